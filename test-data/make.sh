@@ -11,4 +11,5 @@ evocast conservation --alignments alignments.fa --tree tree.nwk --outdir rates
 evocast mutation-features $cohort --outdir counts
 evocast fit-survival --outcome clinical/outcome.tsv --features clinical=clinical/features.tsv \
     --features mutations=counts/features.tsv --steps clinical/summary.json --outdir survival
-rm summary.json */summary.json true_*.tsv survival/predictions.tsv survival/permutations.tsv
+rm -f summary.json */summary.json true_*.tsv survival/predictions.tsv survival/permutations.tsv
+for script in */make.sh; do [ ! -f "$script" ] || sh "$script"; done

@@ -30,7 +30,7 @@ baseCommand:
 inputs:
   model:
     label: Model
-    doc: The model.json of fit-survival.
+    doc: The model.json of fit-survival, fit-classifier or screen-signatures.
     type: File
     inputBinding:
       prefix: --model=

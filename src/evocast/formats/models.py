@@ -16,23 +16,25 @@ from evocast.formats.files import open_input
 
 FORMAT_VERSION = 1
 _STEP_KEYS = ("tool", "version", "parameters", "inputs", "counts", "details")
-_NUMBERS = ("coefficient", "median", "log_unit", "centre", "scale", "minimum", "maximum", "missing_share")
+_MARKS = ("format", "format_version", "evocast_version")
+KINDS = ("survival", "signatures", "classifier")
 
 
 @dataclass(frozen=True)
-class SavedModel:
+class ModelFile:
+    """What models of every kind have. `content` is the kind's own, as plain JSON values."""
+
+    kind: str
     method: str
-    terms: pd.DataFrame
-    baselines: dict[str, tuple[np.ndarray, np.ndarray]]  # by stratum, which is "" if there are none
-    last_time: float  # of follow-up in training; nothing is known beyond it
-    usual_times: list[float]
-    time_unit: str | None
-    risk_percentiles: np.ndarray  # of the training patients, 0 to 100
     training_patients: list[str]  # as `name_hashes`
     steps: list[dict[str, Any]]
+    content: dict[str, Any]
 
     def step(self, tool: str) -> dict[str, Any] | None:
         return next((step for step in self.steps if step["tool"] == tool), None)
+
+    def trained_on(self, patients: Iterable[str]) -> np.ndarray:
+        return np.isin(name_hashes(patients), self.training_patients)
 
 
 def name_hashes(names: Iterable[str]) -> list[str]:
@@ -46,41 +48,32 @@ def read_summary(path: Path) -> dict[str, Any]:
     return summary
 
 
-def write_model(path: Path, model: SavedModel) -> None:
+def write_model(path: Path, model: ModelFile, *, indent: int | None = 1) -> None:
     content = {
-        "format": "evocast-model",
-        "format_version": FORMAT_VERSION,
-        "evocast_version": __version__,
-        "kind": "survival",
-        **vars(model),
-        "terms": model.terms.astype(object).where(model.terms.notna(), None).to_dict("records"),
-        "baselines": {
-            name: {"time": a.tolist(), "cumulative_hazard": b.tolist()} for name, (a, b) in model.baselines.items()
-        },
-        "risk_percentiles": model.risk_percentiles.tolist(),
+        **dict(zip(_MARKS, ("evocast-model", FORMAT_VERSION, __version__), strict=True)),
+        "kind": model.kind,
+        "method": model.method,
+        **model.content,
+        "training_patients": model.training_patients,
         "steps": [{key: step[key] for key in _STEP_KEYS} for step in model.steps],
     }
-    path.write_text(json.dumps(content | {"checksum": _checksum(content)}, indent=1, allow_nan=False) + "\n")
+    path.write_text(json.dumps(content | {"checksum": _checksum(content)}, indent=indent, allow_nan=False) + "\n")
 
 
-def read_model(path: Path) -> SavedModel:
+def read_model(path: Path) -> ModelFile:
     content = _read_json(path)
     if not isinstance(content, dict) or content.get("format") != "evocast-model":
         raise InputError(f"{path}: this is not a whole model.json from evocast.")
-    if content.get("format_version") != FORMAT_VERSION or content.get("kind") != "survival":
+    if content.get("format_version") != FORMAT_VERSION or content.get("kind") not in KINDS:
         raise InputError(f"{path}: this model needs a later evocast; it was made by {content.get('evocast_version')}.")
     if content.pop("checksum", None) != _checksum(content):
-        raise InputError(f"{path}: the model was damaged or edited. Use the file as fit-survival wrote it.")
-    terms = pd.DataFrame(content["terms"], columns=["block", "feature", "category", "clip", *_NUMBERS])
-    read: dict[str, Any] = {
-        "terms": terms.astype(dict.fromkeys(("clip", *_NUMBERS), float)),
-        "baselines": {
-            name: (np.array(each["time"]), np.array(each["cumulative_hazard"]))
-            for name, each in content["baselines"].items()
-        },
-        "risk_percentiles": np.array(content["risk_percentiles"]),
-    }
-    return SavedModel(**{name: (content | read)[name] for name in SavedModel.__dataclass_fields__})
+        raise InputError(f"{path}: the model was damaged or edited. Use the file as evocast wrote it.")
+    shared = {name: content.pop(name) for name in ("kind", "method", "training_patients", "steps")}
+    return ModelFile(**shared, content={name: value for name, value in content.items() if name not in _MARKS})
+
+
+def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def _checksum(content: dict[str, Any]) -> str:

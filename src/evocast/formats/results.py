@@ -9,33 +9,16 @@ import pandas as pd
 
 from evocast.errors import InputError
 from evocast.formats.cells import unprotected
-from evocast.formats.clones import read_assignments, read_trees
+from evocast.formats.clones import read_assignments
 from evocast.formats.features import read_features
 from evocast.formats.files import open_input
 from evocast.formats.models import read_summary
+from evocast.formats.result_kinds import classifiers, heterogeneity, recurrence, survival, trees
 from evocast.formats.tables import read_columns, read_header
+from evocast.formats.trees import read_trees
 
-# For each kind of table: its columns of text, and of numbers.
-_TABLES = {
-    "gains": ("comparison feature_set baseline verdict", "gain lower upper events smallest_visible_gain useful_gain"),
-    "performance": ("feature_set", "c_index lower upper patients events"),
-    "risk_groups": ("patient feature_set risk_group", "time event"),
-    "hazard_ratios": (
-        "kind term contrast",
-        "hazard_ratio lower upper proportional_hazards_p log_rank_p patients events",
-    ),
-    "metrics": ("feature_set metric", "time value lower upper"),
-    "calibration": ("", "time patients predicted observed lower upper"),
-    "shares": ("feature_set", "share lower upper"),
-    "permutations": ("", "permutation c_index"),
-    "importance": ("feature block", "frequency"),
-    "tsne": ("", "tsne_1 tsne_2 time event"),
-    "validation": ("measure", "value lower upper patients events"),
-    "scores": ("patient risk_group outside_training_range imputed", "risk percentile in_training"),
-    "contributions": ("patient feature", "contribution"),
-    "correlations": ("correlation_of", ""),
-    "coefficients": ("block feature category", "coefficient"),
-}
+_FAMILIES = (survival, trees, heterogeneity, recurrence, classifiers)
+_TABLES = {kind: columns for family in _FAMILIES for kind, columns in family.TABLES.items()}
 _READERS = {
     "trees": ("patient clone parent", read_trees),
     "assignments": ("patient position clone ccf", read_assignments),
@@ -75,7 +58,7 @@ def _read_table(path: Path) -> tuple[str, pd.DataFrame] | None:
     for kind, (needed, reader) in _READERS.items():
         if set(needed.split()) <= set(header.names):
             return kind, reader(path)
-    for kind, (texts, numbers) in _TABLES.items():
+    for kind, (texts, numbers) in sorted(_TABLES.items(), key=lambda item: -len(" ".join(item[1]).split())):
         if set(names := f"{texts} {numbers}".split()) <= set(header.names):
             # Some tables have a column for each time or feature.
             numbers += " " + " ".join(name for name in header.names if name.startswith("survival_at_"))

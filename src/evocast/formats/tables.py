@@ -220,3 +220,8 @@ def _refuse_open_quote(header: Header, batch: pa.RecordBatch, lines: np.ndarray)
         for line, cell in zip(lines, column.to_pylist(), strict=True):
             if "\n" in cell and Counter(cell)[header.separator] >= len(header.names) - 1:
                 raise InputError(f"{header.path}, line {line}: a quotation mark is opened and not closed.")
+
+
+def named(*names: str) -> dict[str, tuple[str]]:
+    """Columns that go by one name each, as those of evocast's own tables do."""
+    return {name: (name,) for name in names}

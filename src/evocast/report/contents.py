@@ -2,11 +2,13 @@
 
 import pandas as pd
 
-from evocast.report import features, scores, survival, tumours
+from evocast.report import classifiers, features, heterogeneity, recurrence, scores, survival, trees, tumours
 from evocast.report.answers import Summaries, answers, caveats
 from evocast.report.document import Block, Text
 from evocast.report.losses import losses
 from evocast.report.methods import methods_section
+
+_FAMILIES = (recurrence, classifiers, heterogeneity, trees)
 
 
 def report_blocks(tables: dict[str, pd.DataFrame], summaries: Summaries, note: str | None) -> list[Block]:
@@ -17,6 +19,8 @@ def report_blocks(tables: dict[str, pd.DataFrame], summaries: Summaries, note: s
         blocks += answers(tables.get("gains"), tables["performance"])
     if "validation" in tables:
         blocks += scores.validation_answer(tables["validation"])
+    for family in _FAMILIES:
+        blocks += family.answers(tables, summaries)
     blocks += caveats(summaries)
     if "scores" in tables:
         blocks += scores.scores_section(tables, time_unit)
@@ -37,8 +41,12 @@ def report_blocks(tables: dict[str, pd.DataFrame], summaries: Summaries, note: s
         blocks += features.permutation_section(tables["permutations"], tables["performance"])
     if "importance" in tables:
         blocks += features.importance_section(tables)
+    for family in _FAMILIES:
+        blocks += family.sections(tables, summaries)
     if "spectrum" in tables:
         blocks += tumours.spectrum_section(tables["spectrum"])
     if "assignments" in tables and "trees" in tables:
         blocks += tumours.clones_section(tables["assignments"], tables["trees"], summaries)
-    return blocks + methods_section(summaries)
+    ran = {tool: summary for tool, summary in summaries.items() if "skipped" not in summary["details"]}
+    sentences = {tool: text for family in _FAMILIES for tool, text in family.methods(ran).items()}
+    return blocks + methods_section(summaries, sentences)

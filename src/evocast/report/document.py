@@ -1,7 +1,11 @@
 """The parts of a document. All text is plain text, whatever characters it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+import pandas as pd
+
+Tables = Mapping[str, pd.DataFrame]  # by kind
 
 
 @dataclass(frozen=True)

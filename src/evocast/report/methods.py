@@ -132,12 +132,13 @@ _INPUTS = {
 }
 
 
-def methods_section(summaries: Summaries) -> list[Block]:
+def methods_section(summaries: Summaries, written: Mapping[str, str]) -> list[Block]:
+    """`written` holds the sentences of the tools that other parts of the report describe."""
     ran = {tool: summary for tool, summary in summaries.items() if "skipped" not in summary["details"]}
     sentences = [
-        write(ran[tool]["counts"] | ran[tool]["parameters"] | ran[tool]["details"])
-        for tool, write in _SENTENCES.items()
-        if tool in ran
+        written[tool] if tool in written else _SENTENCES[tool](step["counts"] | step["parameters"] | step["details"])
+        for tool in dict.fromkeys([*_SENTENCES, *written])
+        if (step := ran.get(tool))
     ]
     versions = sorted({summary["version"] for summary in summaries.values()} or {__version__})
     libraries = [f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas", "matplotlib")]

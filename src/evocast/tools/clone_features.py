@@ -7,10 +7,11 @@ import pandas as pd
 
 from evocast.clones.features import clone_sizes, heterogeneity_features, math_scores, tree_features
 from evocast.errors import InputError
-from evocast.formats.clones import read_assignments, read_clones, read_trees
+from evocast.formats.clones import read_assignments, read_clones
 from evocast.formats.features import write_by_patient
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.samples import read_samples
+from evocast.formats.trees import read_trees
 from evocast.tools._shared import ABECASSIS, IMPORTED, TAO, Assignments, Samples, load_cohort
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
 from evocast.wrappers.job import Job

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from evocast.errors import InputError, examples
-from evocast.formats.models import SavedModel, name_hashes, read_summary, write_model
+from evocast.formats.models import ModelFile, name_hashes, read_summary, write_model
+from evocast.formats.survival_models import SurvivalModel
 from evocast.formats.writing import write_table
 from evocast.survival import cross_validation as cv
 from evocast.survival.diagnostics import calibration_table
@@ -134,7 +135,7 @@ def fit_survival(
     groups = risk_groups(predictions, known)
     survival = predictions[predictions["feature_set"] == ALL].groupby("patient")["survival"].mean()
     permuted = cv.permuted_scores(design, known, method, permutations, round(validation.folds), threads)
-    saved = _final_model(design, known, method, summaries)
+    saved = _final_model(design, known, method, time_unit(summaries))
     metrics = cv.metric_table(validation).round(9)
 
     tables = {
@@ -151,7 +152,10 @@ def fit_survival(
     }
     for name, table in tables.items():
         write_table(job.folder / name, table)
-    write_model(job.folder / "model.json", saved)
+    write_model(
+        job.folder / "model.json",
+        ModelFile("survival", model, sorted(name_hashes(known.index)), summaries, saved.content()),
+    )
     job.details |= {
         "events": int(known["event"].sum()),
         "time_unit": saved.time_unit,
@@ -166,18 +170,15 @@ def fit_survival(
         job.warn(f"{unscored} of the {scored + unscored} folds have no comparable pair of patients, and no C-index.")
 
 
-def _final_model(design: Design, known: pd.DataFrame, method: Method, steps: list[dict[str, object]]) -> SavedModel:
+def _final_model(design: Design, known: pd.DataFrame, method: Method, unit: str | None) -> SurvivalModel:
     outcome, everyone = Outcome.from_frame(known), np.ones(len(known), bool)
     model = Trainer(design.parts, outcome, everyone, method).fit(design.feature_sets[ALL])
     strata = sorted(known["stratum"].unique()) if "stratum" in known else [""]
-    return SavedModel(
-        method.name,
+    return SurvivalModel(
         model.terms(design.parts),
         {name: model.baselines[number] for number, name in enumerate(strata)},
         float(outcome.time.max()),
         cv.usual_times(outcome).tolist(),
-        time_unit(steps),
+        unit,
         np.percentile(model.predict(design.parts, everyone), range(101)),
-        sorted(name_hashes(known.index)),
-        steps,
     )

@@ -1,0 +1,3 @@
+"""The tables of the heterogeneity benchmark."""
+
+TABLES: dict[str, tuple[str, str]] = {}

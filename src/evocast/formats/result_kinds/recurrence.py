@@ -1,0 +1,3 @@
+"""The tables of screen-signatures."""
+
+TABLES: dict[str, tuple[str, str]] = {}

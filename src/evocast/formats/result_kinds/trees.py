@@ -1,0 +1,3 @@
+"""The tables of clone-tree and sv-tree."""
+
+TABLES: dict[str, tuple[str, str]] = {}
