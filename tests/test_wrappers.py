@@ -38,12 +38,13 @@ def test_generated_files_are_current():
 
 
 def test_imports_point_one_way():
-    science = {"conservation", "mutations", "clones", "network", "survival", "validation", "figures", "simulate"}
+    plumbing = {"formats", "tools", "wrappers", "report"}
+    science = {path.parent.name for path in (ROOT / "src/evocast").glob("*/__init__.py")} - plumbing
     for path in (ROOT / "src/evocast").glob("*/*.py"):
         modules = [node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
         imported = {module.split(".")[1] for module in modules if module.startswith("evocast.")}
         if path.parent.name in science:
-            assert not imported & {"formats", "tools", "wrappers", "report"}, path
+            assert not imported & plumbing, path
         if path.parent.name == "formats":
             assert not imported & {*science, "tools", "wrappers"}, path
 

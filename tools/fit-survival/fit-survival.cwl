@@ -68,7 +68,7 @@ inputs:
       separate: false
   shortlist:
     label: Candidates fitted in full at each step
-    doc: 'For forward selection: the best by a one-step fit. 0 fits them all, which is much slower.'
+    doc: The best by a one-step fit. 0 fits them all, which is much slower.
     type: int
     default: 8
     inputBinding:

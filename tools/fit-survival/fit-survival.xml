@@ -15,9 +15,13 @@ evocast fit-survival --outdir out --quiet
 --features=$quote('%s=%s' % ($each.block, $each.file))
 #end if
 #end for
---model=$quote(str($model))
---inner-folds=$quote(str($advanced.inner_folds))
---shortlist=$quote(str($advanced.shortlist))
+--model=$quote(str($model_choice.connectable if str($model_choice.model) == 'connectable' else $model_choice.model))
+#if str($model_choice.model) in ['stepwise', 'lasso', 'svm', 'connectable']
+--inner-folds=$quote(str($model_choice.inner_folds))
+#end if
+#if str($model_choice.model) in ['stepwise', 'connectable']
+--shortlist=$quote(str($model_choice.shortlist))
+#end if
 #if $folds
 --folds=$quote('%s=%s' % ($folds.unsanitized.name if $folds.element_identifier == $folds.name else $folds.element_identifier, $folds))
 #end if
@@ -29,7 +33,9 @@ evocast fit-survival --outdir out --quiet
 #end if
 --permutations=$quote(str($permutations))
 --evolutionary=$quote(str($advanced.evolutionary))
-$advanced.no_priors
+#if str($model_choice.model) in ['block-ridge', 'connectable']
+$model_choice.no_priors
+#end if
 --useful-gain=$quote(str($advanced.useful_gain))
 --fold-count=$quote(str($advanced.fold_count))
 --repeats=$quote(str($advanced.repeats))
@@ -54,23 +60,47 @@ $advanced.no_priors
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
-        <param argument="--model" label="Model" type="select">
-            <option value="block-ridge" selected="true">Cox, with a ridge penalty for each block</option>
-            <option value="stepwise">Cox, by forward selection (ℓ0)</option>
-            <option value="lasso">Cox, with the lasso (ℓ1)</option>
-            <option value="svm">Ranking support vector machine</option>
-        </param>
+        <conditional name="model_choice">
+            <param argument="--model" label="Model" type="select">
+                <option value="block-ridge" selected="true">Cox, with a ridge penalty for each block</option>
+                <option value="stepwise">Cox, by forward selection (ℓ0)</option>
+                <option value="lasso">Cox, with the lasso (ℓ1)</option>
+                <option value="svm">Ranking support vector machine</option>
+                <option value="connectable">As a workflow's input says (shows every option)</option>
+            </param>
+            <when value="block-ridge">
+                <param argument="--no-priors" label="Use no prior knowledge" help="By default block ridge expects TP53 mutations and copy-number burden to be slightly adverse." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
+            </when>
+            <when value="stepwise">
+                <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
+                <param argument="--shortlist" label="Candidates fitted in full at each step" help="The best by a one-step fit. 0 fits them all, which is much slower." type="integer" value="8" min="0" />
+            </when>
+            <when value="lasso">
+                <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
+            </when>
+            <when value="svm">
+                <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
+            </when>
+            <when value="connectable">
+                <param argument="--model" label="Model" type="select" name="connectable">
+                    <option value="block-ridge" selected="true">Cox, with a ridge penalty for each block</option>
+                    <option value="stepwise">Cox, by forward selection (ℓ0)</option>
+                    <option value="lasso">Cox, with the lasso (ℓ1)</option>
+                    <option value="svm">Ranking support vector machine</option>
+                </param>
+                <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
+                <param argument="--shortlist" label="Candidates fitted in full at each step" help="The best by a one-step fit. 0 fits them all, which is much slower." type="integer" value="8" min="0" />
+                <param argument="--no-priors" label="Use no prior knowledge" help="By default block ridge expects TP53 mutations and copy-number burden to be slightly adverse." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
+            </when>
+        </conditional>
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, a column a repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
         <param argument="--permutations" label="Permutations" help="Runs with shuffled outcomes, as a control." type="integer" value="0" min="0" max="10000" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
-            <param argument="--shortlist" label="Candidates fitted in full at each step" help="For forward selection: the best by a one-step fit. 0 fits them all, which is much slower." type="integer" value="8" min="0" />
             <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
             <param argument="--evolutionary" label="Evolutionary blocks" help="Only these blocks' gain is credited to evolution." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
                 <validator type="empty_field" />
             </param>
-            <param argument="--no-priors" label="Use no prior knowledge" help="By default block ridge expects TP53 mutations and copy-number burden to be slightly adverse." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
             <param argument="--useful-gain" label="Smallest useful gain in C-index" type="float" value="0.02" min="0" max="0.5" />
             <param argument="--fold-count" label="Number of folds" type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />
@@ -125,7 +155,9 @@ $advanced.no_priors
                 <param name="block" value="mutations" />
                 <param name="file" value="counts/features.tsv" />
             </repeat>
-            <param name="model" value="stepwise" />
+            <conditional name="model_choice">
+                <param name="model" value="stepwise" />
+            </conditional>
             <section name="advanced">
                 <param name="repeats" value="1" />
             </section>
@@ -150,7 +182,9 @@ $advanced.no_priors
                 <param name="block" value="mutations" />
                 <param name="file" value="counts/features.tsv" />
             </repeat>
-            <param name="model" value="lasso" />
+            <conditional name="model_choice">
+                <param name="model" value="lasso" />
+            </conditional>
             <section name="advanced">
                 <param name="repeats" value="1" />
             </section>
@@ -175,7 +209,9 @@ $advanced.no_priors
                 <param name="block" value="mutations" />
                 <param name="file" value="counts/features.tsv" />
             </repeat>
-            <param name="model" value="svm" />
+            <conditional name="model_choice">
+                <param name="model" value="svm" />
+            </conditional>
             <section name="advanced">
                 <param name="repeats" value="1" />
             </section>

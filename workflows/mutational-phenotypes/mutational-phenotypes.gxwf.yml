@@ -1028,10 +1028,8 @@ steps:
         source: Conservation-weighted burden/features_tsv
       features_6|file:
         source: A block of your own features
-      model:
+      model_choice|connectable:
         source: Model
-      advanced|inner_folds:
-        source: Inner folds
       folds:
         source: Folds
       permutations:
@@ -1057,6 +1055,8 @@ steps:
         - Conservation-weighted burden/summary_json
       advanced|seed:
         source: Random seed
+      model_choice|inner_folds:
+        source: Inner folds
     state:
       outcome:
         __class__: ConnectedValue
@@ -1082,16 +1082,20 @@ steps:
       - block: own
         file:
           __class__: ConnectedValue
-      model:
-        __class__: ConnectedValue
-      advanced:
+      model_choice:
+        model: connectable
+        connectable:
+          __class__: ConnectedValue
         inner_folds:
           __class__: ConnectedValue
         shortlist: 8
+        no_priors: false
+      folds:
+        __class__: ConnectedValue
+      advanced:
         blocks:
         evolutionary:
           __class__: ConnectedValue
-        no_priors: false
         useful_gain: 0.02
         fold_count: 5
         repeats: 3
@@ -1101,8 +1105,6 @@ steps:
           __class__: ConnectedValue
         seed:
           __class__: ConnectedValue
-      folds:
-        __class__: ConnectedValue
       times:
       permutations:
         __class__: ConnectedValue

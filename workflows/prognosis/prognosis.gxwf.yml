@@ -1128,7 +1128,7 @@ steps:
         source: Conservation-weighted burden/features_tsv
       features_6|file:
         source: A block of your own features
-      model:
+      model_choice|connectable:
         source: Model
       folds:
         source: Folds
@@ -1182,16 +1182,20 @@ steps:
       - block: own
         file:
           __class__: ConnectedValue
-      model:
-        __class__: ConnectedValue
-      advanced:
+      model_choice:
+        model: connectable
+        connectable:
+          __class__: ConnectedValue
         inner_folds: 3
         shortlist: 8
+        no_priors: false
+      folds:
+        __class__: ConnectedValue
+      advanced:
         blocks:
           __class__: ConnectedValue
         evolutionary:
           __class__: ConnectedValue
-        no_priors: false
         useful_gain: 0.02
         fold_count: 5
         repeats: 3
@@ -1201,8 +1205,6 @@ steps:
           __class__: ConnectedValue
         seed:
           __class__: ConnectedValue
-      folds:
-        __class__: ConnectedValue
       times:
         __class__: ConnectedValue
       permutations: 0

@@ -66,16 +66,16 @@ def fit_survival(
             "For tuning within each training fold. With forward selection, 0 leaves out one patient at a time.",
             minimum=0,
             maximum=20,
-            advanced=True,
+            only_with=("model", "stepwise", "lasso", "svm"),
         ),
     ] = Method.inner_folds,
     shortlist: Annotated[
         int,
         Option(
             "Candidates fitted in full at each step",
-            "For forward selection: the best by a one-step fit. 0 fits them all, which is much slower.",
+            "The best by a one-step fit. 0 fits them all, which is much slower.",
             minimum=0,
-            advanced=True,
+            only_with=("model", "stepwise"),
         ),
     ] = Method.shortlist,
     folds: Annotated[
@@ -96,7 +96,7 @@ def fit_survival(
         Option(
             "Use no prior knowledge",
             "By default block ridge expects TP53 mutations and copy-number burden to be slightly adverse.",
-            advanced=True,
+            only_with=("model", "block-ridge"),
         ),
     ] = False,
     useful_gain: Annotated[

@@ -10,6 +10,7 @@ from evocast.wrappers.registry import load_tool
 from evocast.wrappers.yaml_text import read_yaml
 
 _SPLIT, _MERGE = "split-cohort", "merge-shards"
+_SHARE = "split-screen"  # it and the jobs it feeds only do a later step's work ahead of it, so they can be left out
 
 
 class FromInput(NamedTuple):
@@ -74,8 +75,12 @@ def _add_steps(path: Path, given: Mapping[str, list[Source]], flat: Flat) -> dic
         _refuse_others(path, step, {"run", "in", "out", "scatter", "scatterMethod"})
         run = (path.parent / step["run"]).resolve()
         inputs = {key: resolve(link) for key, link in step["in"].items()}
+        sources = {step["in"][key].partition("/")[0] for key in step.get("scatter", ())}
+        scattered_over = {Path(document["steps"].get(each, {}).get("run", "")).stem for each in sources}
         if run.parents[1] == path.parents[1]:
             outputs = _add_steps(run, inputs, flat)
+        elif _SHARE in (run.stem, *scattered_over):
+            outputs = {key: [] for key in step["out"]}
         elif run.stem == _SPLIT:
             outputs = {output.name: inputs.get(output.name.split("_")[0], []) for output in load_tool(_SPLIT).results}
         elif run.stem == _MERGE:
@@ -84,10 +89,7 @@ def _add_steps(path: Path, given: Mapping[str, list[Source]], flat: Flat) -> dic
             )
             outputs = _outputs(scattered, flat.steps[scattered].tool)
         else:
-            shards = {link.partition("/")[0] for key, link in step["in"].items() if key in step.get("scatter", ())}
-            if name in flat.steps or any(
-                Path(document["steps"].get(each, {}).get("run", "")).stem != _SPLIT for each in shards
-            ):
+            if name in flat.steps or scattered_over - {_SPLIT}:
                 raise ValueError(f"{path}: the step {name} repeats a name, or is scattered over something but shards")
             flat.steps[name] = Step(load_tool(run.stem), inputs)
             outputs = _outputs(name, flat.steps[name].tool)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evocast import BUNDLE, REPOSITORY, __version__
 from evocast.wrappers.declaration import FILE_KINDS, Example, Kind, Parameter, Tool
-from evocast.wrappers.galaxy_form import COLLECTIONS, add, add_form, form_path, shown
+from evocast.wrappers.galaxy_form import COLLECTIONS, CONNECTABLE, add, add_form, cases, form_path, is_selector, shown
 from evocast.wrappers.yaml_text import GENERATED, as_yaml
 
 _PROFILE = "24.0"
@@ -113,6 +113,9 @@ def _command(tool: Tool, parameter: Parameter) -> list[str]:
     match parameter.kind:
         case _ if parameter.name == "threads":
             return [f'{flag} "\\${{GALAXY_SLOTS:-1}}"']
+        case _ if is_selector(tool, parameter):
+            connected = f"${parameter.name}_choice.{CONNECTABLE}"
+            return [f"{flag}=$quote(str({connected} if str({value}) == {CONNECTABLE!r} else {value}))"]
         case Kind.SWITCH:
             lines = [value]
         case Kind.FILE:
@@ -131,8 +134,8 @@ def _command(tool: Tool, parameter: Parameter) -> list[str]:
             if not parameter.required and parameter.written_default is None:
                 lines = given(f"str({value})" if parameter.kind in (Kind.INTEGER, Kind.NUMBER) else value, *lines)
     if parameter.option.only_with:
-        driver, *choices = parameter.option.only_with
-        return given(f"str(${driver}_choice.{driver}) in {choices}", *lines)
+        driver = parameter.option.only_with[0]
+        return given(f"str(${driver}_choice.{driver}) in {cases(parameter)}", *lines)
     return lines
 
 

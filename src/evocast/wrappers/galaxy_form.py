@@ -7,6 +7,8 @@ from evocast.wrappers.declaration import Kind, Parameter, Tool
 
 _SECTIONS = {"collections": "Collections of one file a sample", "advanced": "Advanced options"}
 COLLECTIONS = "collections"
+# A workflow cannot connect a conditional's selector. So each has one more case, which holds a field that it can.
+CONNECTABLE = "connectable"
 
 
 def add(parent: ET.Element, tag: str, text: str | None = None, /, **attributes: Any) -> ET.Element:
@@ -23,10 +25,18 @@ def shown(tool: Tool) -> list[Parameter]:
 
 def form_path(tool: Tool, parameter: Parameter) -> list[str]:
     """The names of the section or conditional around a parameter, then its own."""
-    drivers = {each.option.only_with[0] for each in tool.parameters if each.option.only_with}
-    if driver := parameter.name if parameter.name in drivers else "".join(parameter.option.only_with[:1]):
+    if driver := parameter.name if is_selector(tool, parameter) else "".join(parameter.option.only_with[:1]):
         return [f"{driver}_choice", parameter.name]
     return ["advanced"] * parameter.option.advanced + [parameter.name]
+
+
+def is_selector(tool: Tool, parameter: Parameter) -> bool:
+    return any(each.option.only_with[:1] == (parameter.name,) for each in tool.parameters)
+
+
+def cases(parameter: Parameter) -> list[str]:
+    """Those of its conditional in which a parameter is shown."""
+    return [*parameter.option.only_with[1:], CONNECTABLE]
 
 
 def add_form(root: ET.Element, tool: Tool) -> None:
@@ -41,10 +51,14 @@ def add_form(root: ET.Element, tool: Tool) -> None:
         if around and around[0] not in sections:
             conditional = add(inputs, "conditional", name=around[0])
             _add_field(conditional, parameter)
-            for choice in parameter.option.choices:
+            add(conditional[0], "option", "As a workflow's input says (shows every option)", value=CONNECTABLE)
+            for choice in (*parameter.option.choices, CONNECTABLE):
                 when = add(conditional, "when", value=choice)
+                if choice == CONNECTABLE:
+                    _add_field(when, parameter)
+                    when[0].set("name", CONNECTABLE)
                 for other in tool.parameters:
-                    if other.option.only_with[:1] == (parameter.name,) and choice in other.option.only_with[1:]:
+                    if other.option.only_with[:1] == (parameter.name,) and choice in cases(other):
                         _add_field(when, other)
         else:
             _add_field(sections[around[0]] if around else inputs, parameter)

@@ -7,7 +7,7 @@ from evocast import __version__
 from evocast.wrappers.declaration import FILE_KINDS, Kind, Parameter
 from evocast.wrappers.flattening import Constant, Flat, FromInput, FromStep, Source, Step, flatten
 from evocast.wrappers.galaxy import GALAXY_VERSION, galaxy_id
-from evocast.wrappers.galaxy_form import COLLECTIONS, form_path, shown
+from evocast.wrappers.galaxy_form import COLLECTIONS, CONNECTABLE, cases, form_path, is_selector, shown
 from evocast.wrappers.workflow_tests import expected_file
 from evocast.wrappers.workflows import Workflow
 from evocast.wrappers.yaml_text import as_yaml, read_yaml
@@ -124,17 +124,21 @@ def _step(name: str, step: Step, flat: Flat, labels: dict[str, str], marked: dic
 
     links: dict[str, Any] = {}
     state: dict[str, Any] = {}
-    for field in shown(step.tool):
+    for field in sorted(shown(step.tool), key=lambda field: bool(field.option.only_with)):
         *around, _ = path = form_path(step.tool, field)
         holder = state.setdefault(around[0], {}) if around else state
+        if field.option.only_with and holder[field.option.only_with[0]] not in cases(field):
+            continue
         if field.option.per_sample:
             state.setdefault(COLLECTIONS, {})[f"{field.name}_list"] = None
         if not (sources := step.inputs.get(field.name)):
             # Galaxy will not run a workflow in which a field has no value, even an optional one.
-            if not field.option.only_with or holder[field.option.only_with[0]] in field.option.only_with[1:]:
-                holder[field.name] = field.written_default
+            holder[field.name] = [] if field.kind is Kind.NAMED_FILES else field.written_default
         elif isinstance(sources[0], Constant):
             holder[field.name] = sources[0].value
+        elif is_selector(step.tool, field):
+            holder |= {field.name: CONNECTABLE, CONNECTABLE: _CONNECTED}
+            links[f"{around[0]}|{CONNECTABLE}"] = {"source": link(sources[0])}
         elif field.kind is Kind.NAMED_FILES:
             holder[field.name] = [{"block": _block_name(source, flat), "file": _CONNECTED} for source in sources]
             links |= {f"{'|'.join(path)}_{n}|file": {"source": link(source)} for n, source in enumerate(sources)}

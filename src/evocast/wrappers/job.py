@@ -31,6 +31,7 @@ class Job:
     warnings: list[str] = field(default_factory=list)
     stand_for: dict[str, Any] | None = None  # another tool's summary, to be written as this run's
     quiet: bool = False
+    like: Path | None = None  # the model that this run is to match
 
     def count(self, unit: str, counts: Mapping[str, int]) -> None:
         """Record how many of `unit` (patients, mutations) came in, left for each reason, and went out."""
@@ -86,7 +87,7 @@ def _run(tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool) ->
             arguments = reused_arguments(
                 tool, arguments, dict(zip((name for name, _ in inputs), known, strict=True)), model
             )
-        job = Job(tool.name, folder, quiet=quiet)
+        job = Job(tool.name, folder, quiet=quiet, like=model)
         tool.function(job, **{name: value for name, value in arguments.items() if name != LIKE.name})
         summary = {
             "tool": tool.name,
