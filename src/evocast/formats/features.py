@@ -35,7 +35,7 @@ def read_features(path: Path) -> pd.DataFrame:
     if header.find(PATIENT_COLUMNS) is None and header.find(_CONTEXT_COLUMNS) is not None:
         return _read_catalogue(path)
     cells, names = _read_all(header, {"patient": header.require(PATIENT_COLUMNS)})
-    patients = _patients(cells)
+    patients = patients_of(cells)
     columns = {name: read_covariate(cells, key)[0] for key, name in names.items()}
     del cells  # the text of a wide table is larger than its numbers
     pa.default_memory_pool().release_unused()
@@ -50,7 +50,7 @@ def read_outcome(path: Path) -> pd.DataFrame:
     if len(cells) and "stratum" not in cells:
         header.locate({name: columns[name] for name in ("time", "event")})
     table = {"time": cells.numbers("time", 0), "event": cells.text("event", event_code).astype(float)}
-    return pd.DataFrame(table | ({"stratum": cells.text("stratum")} if "stratum" in cells else {}), _patients(cells))
+    return pd.DataFrame(table | ({"stratum": cells.text("stratum")} if "stratum" in cells else {}), patients_of(cells))
 
 
 def read_folds(path: Path) -> pd.DataFrame:
@@ -59,7 +59,7 @@ def read_folds(path: Path) -> pd.DataFrame:
     cells, names = _read_all(header, {"patient": header.require(PATIENT_COLUMNS)})
     if not names:
         raise InputError(f"{path}: it needs a column of fold numbers for each repeat, beside the patient.")
-    return pd.DataFrame({name: cells.integers(key) for key, name in names.items()}, index=_patients(cells))
+    return pd.DataFrame({name: cells.integers(key) for key, name in names.items()}, index=patients_of(cells))
 
 
 def _read_all(header: Header, known: dict[str, int]) -> tuple[Cells, dict[str, str]]:
@@ -73,7 +73,7 @@ def _read_all(header: Header, known: dict[str, int]) -> tuple[Cells, dict[str, s
     return read_columns(header, known | keys), {f"column {name}": unprotected(name) for name in names}
 
 
-def _patients(cells: Cells) -> pd.Index:
+def patients_of(cells: Cells) -> pd.Index:
     patients = pd.Index(cells.identifiers("patient", patient_of), name="patient")
     cells.check("patient", patients.duplicated(), "is a patient's second row. Give one row a patient")
     return patients

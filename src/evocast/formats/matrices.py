@@ -85,12 +85,22 @@ def read_matrix(
 
 
 def genes_in_name(name: str) -> list[str]:
-    """`AKT1` from `AKT1`, `AKT1|207`, `AKT1.pS473` or `AKT1_pS473`; both genes from `AKT1 AKT2|AKT`."""
-    return [
+    """`AKT1` from `AKT1`, `AKT1|207`, `AKT1.pS473` or `AKT1_pS473`; both genes from `AKT1 AKT2|AKT` or `AKT1_2`."""
+    genes = [
         re.sub(r"[._]p[STY]\d.*|\.\D.*|(?<=\d{11})\.\d+", "", gene)
         for gene in name.partition("|")[0].split()
         if gene != "?"
     ]
+    return [member for gene in genes for member in _family_members(gene)]
+
+
+def _family_members(name: str) -> list[str]:
+    """Each ending replaces that of the first member: `STAT5A_B` is STAT5A and STAT5B, `RAC1_2_3` three genes."""
+    if not re.fullmatch(r"[A-Z][A-Z\d]{2,}(\d(_\d)+|(?<=\d)[A-Z](_[A-Z])+|[A-Z]\d(_[A-Z]\d)+)", name):
+        return [name]
+    first, *endings = name.split("_")
+    members = [first, *(first[: -len(ending)] + ending for ending in endings)]
+    return members if members == sorted(set(members)) else [name]  # NKX2_1 is one gene
 
 
 def _orientation(

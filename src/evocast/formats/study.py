@@ -41,6 +41,20 @@ def read_study(
     outcome = given[given.notna().all(axis=1) & (given["time"] > 0)].astype({"event": int})
     if outcome.empty:
         raise InputError(f"{outcome_file}: no patient has both a status and a time above 0.")
+    counts = {"in": len(given), "no_outcome": len(given) - len(outcome)}
+    return join_study(outcome_file, outcome, counts, feature_files, folds_file, baseline, allow_follow_up)
+
+
+def join_study(
+    outcome_file: Path,
+    outcome: pd.DataFrame,
+    counts: dict[str, int],
+    feature_files: Mapping[str, Path],
+    folds_file: Path | None,
+    baseline: str,
+    allow_follow_up: Collection[str],
+) -> Study:
+    """`outcome` holds the sorted patients who have one, of any kind, and `counts` those who were lost so far."""
     blocks = {}
     for name, path in feature_files.items():
         block = read_features(path)
@@ -52,11 +66,7 @@ def read_study(
         raise InputError("Every table of features is empty. Give at least one with values.")
 
     measured = measured_patients(blocks, baseline)
-    counts = {
-        "in": len(given),
-        "no_outcome": len(given) - len(outcome),
-        "no_features": int((~outcome.index.isin(measured)).sum()),
-    }
+    counts = counts | {"no_features": int((~outcome.index.isin(measured)).sum())}
     unused = len(measured.difference(outcome.index))
     outcome = outcome[outcome.index.isin(measured)]
     folds = None

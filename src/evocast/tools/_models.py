@@ -8,16 +8,38 @@ import numpy as np
 import pandas as pd
 
 from evocast.errors import InputError, examples
-from evocast.formats.study import Study, read_study
+from evocast.formats.labels import read_labels
+from evocast.formats.study import Study, join_study, read_study
 from evocast.validation.blocks import CLINICAL, DRIVERS, EVOLUTIONARY_BLOCKS
 from evocast.wrappers.declaration import Option
 from evocast.wrappers.job import Job
 
 _FEWEST_EVENTS = 5
 _FEWEST_PATIENTS = 20
+_SMALLEST_CLASS = 10
+_SMALLEST_TRAINING_CLASS = 5
 
 OutcomeFile = Annotated[
     Path, Option("Outcome", "Columns patient, time and event, as from import-clinical.", sample="clinical/outcome.tsv")
+]
+LabelFile = Annotated[
+    Path,
+    Option(
+        "Outcome",
+        "Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon.",
+        sample="clinical/outcome.tsv",
+    ),
+]
+Horizon = Annotated[
+    float | None,
+    Option(
+        "Horizon",
+        "For an outcome in time: an event by this time is the poor outcome. Patients censored earlier are left out.",
+        minimum=0,
+    ),
+]
+Folds = Annotated[
+    Path | None, Option("Folds", "A patient column, then fold numbers, a column a repeat. By default they are drawn.")
 ]
 Features = Annotated[
     dict[str, Path],
@@ -60,18 +82,63 @@ def load_study(
     folds: Path | None,
     allowed: Sequence[str],
 ) -> Study:
-    files = dict(zip(by_role(features), features.values(), strict=True))
-    if unknown := set(by_role(blocks)) - files.keys():
-        raise InputError(f"--blocks names {examples(unknown)}, but the blocks are {examples(files, 20)}.")
-    study = read_study(
-        outcome, {k: v for k, v in files.items() if k in by_role(blocks or files)}, folds, CLINICAL, allowed
-    )
+    study = read_study(outcome, _chosen_files(features, blocks), folds, CLINICAL, allowed)
     patients, events = len(study.outcome), study.outcome["event"].sum()
     if patients < _FEWEST_PATIENTS or events < _FEWEST_EVENTS:
         raise InputError(
             f"{outcome}: {patients} patients with features have {events} events. A model needs at least "
             f"{_FEWEST_PATIENTS} patients and {_FEWEST_EVENTS} events."
         )
+    return _recorded(job, study)
+
+
+def load_labelled_study(
+    job: Job,
+    outcome: Path,
+    features: Mapping[str, Path],
+    blocks: Sequence[str],
+    folds: Path | None,
+    allowed: Sequence[str],
+    horizon: float | None,
+) -> Study:
+    """As `load_study`, for two classes. The study's outcome has a `label`, and time and event if the file has."""
+    labels, counts = read_labels(outcome, horizon)
+    require_two_classes(outcome, labels["label"], horizon, "with an outcome")
+    study = join_study(outcome, labels, counts, _chosen_files(features, blocks), folds, CLINICAL, allowed)
+    label = study.outcome["label"]
+    require_two_classes(outcome, label, horizon, "with features")
+    for name, numbers in () if study.folds is None else study.folds.items():
+        held_out = pd.crosstab(numbers, label)
+        if (fewest := (held_out.sum() - held_out).min(axis=1)).min() < _SMALLEST_TRAINING_CLASS:
+            raise InputError(
+                f"{folds}, column {name!r}: without fold {fewest.idxmin()}, one class has {fewest.min()} patients "
+                "left to train on. Spread each class over the folds, or leave out --folds."
+            )
+    job.details |= {"positives": int(label.sum()), "horizon": horizon}
+    return _recorded(job, study)
+
+
+def require_two_classes(path: Path, label: pd.Series, horizon: float | None, who: str) -> None:
+    poor, good = int(label.sum()), int(len(label) - label.sum())
+    if min(poor, good) < _SMALLEST_CLASS:
+        cause = (
+            "one class is too small" if poor and good else "there is only one class" if len(label) else "none is left"
+        )
+        mend = "Check the labels" if horizon is None else f"Try another --horizon than {horizon:g}, in the unit of time"
+        raise InputError(
+            f"{path}: {cause}. Of the patients {who}, {poor} have the poor outcome (label 1) and {good} the good "
+            f"one, and each class needs at least {_SMALLEST_CLASS}. {mend}, or add patients."
+        )
+
+
+def _chosen_files(features: Mapping[str, Path], blocks: Sequence[str]) -> dict[str, Path]:
+    files = dict(zip(by_role(features), features.values(), strict=True))
+    if unknown := set(by_role(blocks)) - files.keys():
+        raise InputError(f"--blocks names {examples(unknown)}, but the blocks are {examples(files, 20)}.")
+    return {name: path for name, path in files.items() if name in by_role(blocks or files)}
+
+
+def _recorded(job: Job, study: Study) -> Study:
     job.count("patients", study.counts)
     job.details["blocks"] = {
         name: {"patients": covered, "features": study.blocks[name].shape[1] if covered else 0}

@@ -24,6 +24,11 @@ def make_folds(strata: pd.Series, folds: int, repeats: int, seed: int) -> pd.Dat
     return pd.DataFrame(table, index=strata.index)
 
 
+def label_folds(label: pd.Series, given: pd.DataFrame | None, folds: int, repeats: int, seed: int) -> pd.DataFrame:
+    """The given folds, or stratified ones: no more than the smaller class has patients, so that each has both."""
+    return make_folds(label, min(folds, label.value_counts().min()), repeats, seed) if given is None else given
+
+
 def splits(folds: pd.DataFrame) -> Iterator[Split]:
     for repeat, numbers in enumerate(folds.to_numpy().T, start=1):
         for fold in np.unique(numbers):

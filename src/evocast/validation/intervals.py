@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, stdtrit
+from scipy.special import expit, ndtr, ndtri, stdtrit
 
 
 class Estimate(NamedTuple):
@@ -43,6 +43,13 @@ def smallest_visible_gain(baseline: float, events: int, folds: float, scores: in
     curve = _concordance_of_spread(spreads)
     spread = np.interp(baseline, curve, spreads)
     return float(np.interp(math.hypot(spread, effect), spreads, curve) - np.interp(spread, spreads, curve))
+
+
+def smallest_visible_auroc_gain(baseline: float, poor: int, good: int, folds: float, scores: int) -> float:
+    """As `smallest_visible_gain`, for two classes whose normal scores lie δ apart, so that AUROC = Φ(δ / √2)."""
+    effect = 2 * stdtrit(scores - 1, 0.975) * math.sqrt(overlap_factor(folds, scores) * (1 / poor + 1 / good))
+    distance = math.sqrt(2) * ndtri(np.clip(baseline, 0.5, 0.9999))
+    return float(ndtr(math.hypot(distance, effect) / math.sqrt(2)) - ndtr(distance / math.sqrt(2)))
 
 
 def verdict(gain: Estimate, smallest_visible: float, useful: float) -> str:

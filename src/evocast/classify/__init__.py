@@ -1,0 +1,1 @@
+"""Classifiers of a poor or good outcome."""
