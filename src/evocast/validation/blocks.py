@@ -12,6 +12,7 @@ from evocast.validation.priors import ESTABLISHED, PRIOR_MEANS
 
 CLINICAL, DRIVERS, ALL, CHANCE = "clinical", "drivers", "all", "chance"
 EVOLUTIONARY_BLOCKS = ("mutations", "clones", "evolution", "evolutionary")
+REGIONS = "regions"  # more regions show more clones, so their number is a confounder of the evolutionary features
 # Columns named FAMILY:... get a penalty of their own within their block.
 _FAMILIES = ("context", "arm", "indel", "cna", "sv", "signature", "set")
 
@@ -47,6 +48,8 @@ class Design:
                     for column in blocks[name].columns
                 ]
             )
+            if name in evolutionary and REGIONS in blocks[name] and blocks[name][REGIONS].nunique() > 1:
+                families = families.where(blocks[name].columns != REGIONS, REGIONS)
             for family in families.unique():
                 parts[Part(name, family)] = Encoded.from_frame(
                     blocks[name].loc[:, families == family] if families.nunique() > 1 else blocks[name]
@@ -63,6 +66,8 @@ class Design:
 
         known = [name for name in (CLINICAL, DRIVERS) if name in sets]
         baseline = [part for name in known for part in sets[name]]
+        if sampling := [part for part in parts if part.family == REGIONS]:
+            known, baseline = [*known, REGIONS], baseline + sampling
         # An arm's level says which genes were gained or lost, not how the tumour evolves.
         evolution = [part for part in parts if part.block in evolutionary and part.family != "arm"]
         evolution = [part for part in evolution if part not in baseline]
