@@ -14,7 +14,7 @@ from pyclone import run_pyclone
 from scipy.special import comb
 
 from evocast.clones.cohort import cluster_cohort
-from evocast.clones.tumour import ClusterSettings
+from evocast.clones.reads import ClusterSettings
 from evocast.formats.cohort import read_cohort
 from evocast.formats.segments import read_segments
 from evocast.genome import AUTOSOMES

@@ -18,7 +18,7 @@ def tumour(random, name, vafs, size, depth=150, **columns):
 
 
 def test_likelihood_equals_scipy():
-    single, early = likelihood_grids(*np.array([[7.0], [60], [4], [0.2], [3], [1]]), 90, 400.0)
+    single, early = likelihood_grids(*np.array([[7.0], [60], [4], [0.2], [3], [1]]), GRID, 90, 400.0)
     reads = betabinom(60, 400 * 0.2 * GRID, 400 * (1 - 0.2 * GRID))
     np.testing.assert_allclose(single[:, 0], 61 * reads.pmf(7) / np.maximum(reads.sf(3), 0.2), rtol=2e-3)
     vafs = 0.2 * GRID[90:] * np.array([[2], [3]])

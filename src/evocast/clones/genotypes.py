@@ -31,7 +31,15 @@ class Loci:
         normal_share = 2 * (1 - purity)
         from_ratio = (self.ratio * (purity * self.ploidy + normal_share) - normal_share) / purity
         copies = np.where(np.isnan(self.total), from_ratio, self.total)
-        return np.maximum(np.where(np.isnan(copies), self.ploidy * self.normal / 2, copies), 1)
+        return np.maximum(np.where(np.isnan(copies), self.ploidy * self.normal_copies / 2, copies), 1)
+
+    def most_mutant_copies(self, purity: float) -> np.ndarray:
+        return np.maximum(np.floor(np.where(np.isnan(self.major), self.tumour_copies(purity), self.major) + 0.5), 1)
+
+    @property
+    def normal_copies(self) -> np.ndarray:
+        """Two where the sex is unknown."""
+        return np.where(np.isnan(self.normal), 2.0, self.normal)
 
     @property
     def source(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 GRID = np.arange(1, 131) / 100  # past 1, since the given purity may be too low
+FIRST_CLONAL = int(np.searchsorted(GRID, 0.75))
 _ERROR_RATE = 0.001
 _HIGHEST_READ_LIMIT = 5
 _HIGHEST_VAF_LIMIT = 0.05
@@ -60,6 +61,7 @@ def likelihood_grids(
     per_copy: np.ndarray,
     most_copies: np.ndarray,
     gained: np.ndarray,
+    grid: np.ndarray,
     first_clonal: int,
     precision: float,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -72,25 +74,25 @@ def likelihood_grids(
     Both are conditional on `limit` variant reads. Otherwise a small clone, of which only the luckier
     mutations are called, would look larger than it is.
     """
-    single = np.empty((len(GRID), len(alt)))
-    early = np.empty((len(GRID) - first_clonal, len(alt)))
+    single = np.empty((len(grid), len(alt)))
+    early = np.empty((len(grid) - first_clonal, len(alt)))
     for i in range(len(alt)):
         uniform = _log_beta(alt[i] + 1, depth[i] - alt[i] + 1)
-        for point in range(len(GRID)):
+        for point in range(len(grid)):
             single[point, i] = math.exp(
-                log_likelihood(alt[i], depth[i], per_copy[i] * GRID[point], precision) - uniform
+                log_likelihood(alt[i], depth[i], per_copy[i] * grid[point], precision) - uniform
             )
-        for point in range(len(GRID)):
-            detected = _detected(limit[i], depth[i], per_copy[i] * GRID[point], precision)
+        for point in range(len(grid)):
+            detected = _detected(limit[i], depth[i], per_copy[i] * grid[point], precision)
             if detected > 0.999:
                 break
             single[point, i] /= max(detected, _LEAST_DETECTED)
         tried = min(int(most_copies[i]) - 1, _MOST_COPIES)
-        for point in range(first_clonal, len(GRID)):
+        for point in range(first_clonal, len(grid)):
             multiple = 0.0
             for step in range(tried):
                 copies = most_copies[i] - step * (most_copies[i] - 1) / tried
-                vaf = per_copy[i] * GRID[point] * copies
+                vaf = per_copy[i] * grid[point] * copies
                 multiple += math.exp(log_likelihood(alt[i], depth[i], vaf, precision) - uniform) / tried
             share = gained[i] if tried else 0.0
             early[point - first_clonal, i] = share * multiple + (1 - share) * single[point, i]

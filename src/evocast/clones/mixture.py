@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from evocast.clones.likelihood import GRID
+from evocast.clones.likelihood import FIRST_CLONAL, GRID
 
-FIRST_CLONAL = int(np.searchsorted(GRID, 0.75))
 CLONAL = int(np.searchsorted(GRID, 1.0))
-_PURITY_ERROR = 0.1  # prior standard deviation of the founding clone's place on the grid
-_OUTLIERS = 0.01
-_GAP = 8  # grid points between two clones, at least
+PURITY_ERROR = 0.1  # prior standard deviation of the founding clone's place on the grid
+OUTLIERS = 0.01
+GAP = 8  # grid points between two clones, at least
 _MOST_ROUNDS = 200
 
 
@@ -28,7 +27,7 @@ class Mixture(NamedTuple):
 
 def fit_mixture(single: np.ndarray, early: np.ndarray, most_clones: int, penalty: float) -> Mixture:
     """Add clones while each raises the log-likelihood by more than `penalty`."""
-    founding = np.array([_OUTLIERS, (1 - _OUTLIERS) / 2, (1 - _OUTLIERS) / 2])
+    founding = np.array([OUTLIERS, (1 - OUTLIERS) / 2, (1 - OUTLIERS) / 2])
     best = Mixture(*_refine(single, early, np.array([CLONAL]), founding))
     while len(best.points) < most_clones:
         grown = [Mixture(*_refine(single, early, *start)) for start in _starts(single, early, best)]
@@ -51,16 +50,16 @@ def _starts(single: np.ndarray, early: np.ndarray, mixture: Mixture) -> list[tup
     """Mixtures with one clone more: where the present one explains the reads worst, and by splitting."""
     points, weights = mixture.points, mixture.weights
     density = clone_likelihoods(single, early, mixture).sum(axis=0) + weights[0]
-    need = (single @ (1 / density))[: points[0] - _GAP + 1]
-    need[(np.abs(np.arange(len(need))[:, None] - points) < _GAP).any(axis=1)] = 0
+    need = (single @ (1 / density))[: points[0] - GAP + 1]
+    need[(np.abs(np.arange(len(need))[:, None] - points) < GAP).any(axis=1)] = 0
     candidates = [(np.append(points, np.argmax(need)), np.append(weights[1:] * 0.85, 0.15))] if need.any() else []
     for clone in range(len(points)):
-        moved, halved = (np.append(points, points[clone] - _GAP), np.append(weights[1:], weights[2 + clone] / 2))
-        moved[clone] = min(points[clone] + _GAP // 2, len(GRID) - 1)
+        moved, halved = (np.append(points, points[clone] - GAP), np.append(weights[1:], weights[2 + clone] / 2))
+        moved[clone] = min(points[clone] + GAP // 2, len(GRID) - 1)
         halved[1 + clone] /= 2
         candidates.append((moved, halved))
     return [
-        (start, np.append(_OUTLIERS, (shares + 0.01) * (1 - _OUTLIERS) / (shares + 0.01).sum()))
+        (start, np.append(OUTLIERS, (shares + 0.01) * (1 - OUTLIERS) / (shares + 0.01).sum()))
         for start, shares in candidates
         if all(_allowed(start, clone, start[clone]) for clone in range(len(start)))
     ]
@@ -73,7 +72,7 @@ def _allowed(points: np.ndarray, clone: int, point: int) -> bool:
         return False
     for other in range(len(points)):
         distance = point - points[other]
-        if other != clone and (distance if clone == 0 else -distance if other == 0 else abs(distance)) < _GAP:
+        if other != clone and (distance if clone == 0 else -distance if other == 0 else abs(distance)) < GAP:
             return False
     return True
 
@@ -94,7 +93,7 @@ def _refine(
                 for clone in range(len(points)):
                     weights[2 + clone] *= _sum_of_ratios(single[points[clone]], density)
                 weights[1:] += 1e-6
-                weights[1:] *= (1 - _OUTLIERS) / weights[1:].sum()
+                weights[1:] *= (1 - OUTLIERS) / weights[1:].sum()
             density[:] = weights[0]
             for clone in range(len(points)):
                 _add_clone(density, single, early, weights, clone, points[clone], 1.0)
@@ -140,7 +139,7 @@ def _sum_of_ratios(likelihood: np.ndarray, density: np.ndarray) -> float:
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _score(density: np.ndarray, founding: int) -> float:
     # Densities lie between the outlier weight and about 1,000, so 64 can be multiplied for one logarithm.
-    total = -0.5 * ((GRID[founding] - 1) / _PURITY_ERROR) ** 2
+    total = -0.5 * ((GRID[founding] - 1) / PURITY_ERROR) ** 2
     for start in range(0, len(density), 64):
         product = 1.0
         for value in density[start : start + 64]:

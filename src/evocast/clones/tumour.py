@@ -1,102 +1,43 @@
 """Finds the clones of one tumour, with its purity where that is missing or wrong."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from evocast.clones.genotypes import Loci
-from evocast.clones.likelihood import GRID, likelihood_grids, vaf_per_copy
-from evocast.clones.mixture import CLONAL, FIRST_CLONAL, Mixture, clone_likelihoods, fit_mixture
+from evocast.clones.likelihood import FIRST_CLONAL, GRID
+from evocast.clones.mixture import CLONAL, Mixture, clone_likelihoods, fit_mixture
+from evocast.clones.reads import ClusterSettings, Reads, Sample
+from evocast.clones.summary import SampleClones, Scale, described, occupied
 
 _LEAST_PURITY = 0.05
 _LEAST_FOUNDING_SHARE = 0.15
 
 
-@dataclass(frozen=True)
-class ClusterSettings:
-    max_clones: int = 6
-    min_mutations: int = 10
-    precision: float = 400.0
-
-
-class Reads(NamedTuple):
-    alt: np.ndarray
-    depth: np.ndarray
-    limit: np.ndarray  # the fewest variant reads that would have been called
-    loci: Loci
-
-    def take(self, rows: np.ndarray) -> "Reads":
-        return Reads(self.alt[rows], self.depth[rows], self.limit[rows], self.loci.take(rows))
-
-
-@dataclass(frozen=True)
-class TumourClones:
-    purity: float
-    purity_source: str  # given, estimated or revised
-    ccf: np.ndarray  # by clone, falling from 1
-    ccf_error: np.ndarray
-    clone: np.ndarray  # by mutation, from 0
-    probability: np.ndarray
-    multiplicity: np.ndarray
-    mutation_ccf: np.ndarray
-    tumour_copies: np.ndarray
-
-
-def cluster_tumour(reads: Reads, fitted: np.ndarray, purity: float, settings: ClusterSettings) -> TumourClones:
+def cluster_tumour(sample: Sample, settings: ClusterSettings) -> SampleClones:
     """Fit clones to the mutations marked `fitted`, then assign every mutation to one."""
-    if fitted.sum() < settings.min_mutations:
-        settings = replace(settings, max_clones=1)
-    fitted = fitted if fitted.any() else ~fitted
-    loci = reads.loci
-    unknown_sex = np.isnan(loci.normal)
-    reads = reads._replace(loci=replace(loci, normal=np.where(unknown_sex, 2.0, loci.normal)))
-    fit, source = _fit_with_purity(reads.take(fitted), purity, settings)
-
-    joint = np.empty((len(fit.mixture.points), len(fitted)))
-    joint[:, fitted] = clone_likelihoods(*fit.grids, fit.mixture)
-    joint[:, ~fitted] = clone_likelihoods(*_grids(reads.take(~fitted), fit.purity, settings), fit.mixture)
-    if unknown_sex.any():
-        on_x = reads.take(unknown_sex)
-        as_male = on_x._replace(loci=replace(on_x.loci, normal=np.ones(len(on_x.alt))))
-        joint[:, unknown_sex] += clone_likelihoods(*_grids(as_male, fit.purity, settings), fit.mixture)
-
-    # CCFs are relative to the founding clone, which corrects a purity that is a little off.
-    peak = GRID[fit.mixture.points[0]]
-    ccf = GRID[fit.mixture.points] / peak
-    copies = reads.loci.tumour_copies(fit.purity)
-    per_copy = peak * vaf_per_copy(fit.purity, copies, reads.loci.normal)
-    mutant_copies = reads.alt / reads.depth / per_copy
-    # Reads that no clone can explain go to the nearest.
-    joint[np.abs(ccf[:, None] - mutant_copies).argmin(axis=0), np.arange(len(copies))] += 1e-200
-    probability = joint / joint.sum(axis=0)
-    kept = np.union1d([0], probability.argmax(axis=0))
-    probability = probability[kept] / probability[kept].sum(axis=0)
-    ccf, clone = ccf[kept], probability.argmax(axis=0)
-
-    multiplicity = np.where(clone == 0, np.clip(mutant_copies.round(), 1, _most_copies(reads.loci, copies)), 1)
-    vaf = np.clip(ccf[:, None] * per_copy, 0.001, 0.99)
-    variance = vaf * (1 - vaf) * (reads.depth + settings.precision) / (reads.depth * (1 + settings.precision))
-    information = (probability**2 * per_copy**2 / variance).sum(axis=1)
-    return TumourClones(
-        fit.purity,
-        source,
-        ccf,
-        np.minimum(1 / np.sqrt(information + 1e-9), 1),
-        clone,
-        probability.max(axis=0),
-        multiplicity.astype(int),
-        mutant_copies / multiplicity,
-        copies,
-    )
+    fit, source = fit_with_purity(sample.reads.take(sample.fitted), sample.purity, settings)
+    joint = np.empty((len(fit.mixture.points), len(sample.fitted)))
+    joint[:, sample.fitted] = clone_likelihoods(*fit.grids, fit.mixture)
+    others = sample.reads.take(~sample.fitted)
+    joint[:, ~sample.fitted] = clone_likelihoods(*others.grids(fit.purity, settings.precision), fit.mixture)
+    if (unknown_sex := np.isnan(sample.reads.loci.normal)).any():
+        as_male = sample.reads.take(unknown_sex).as_male()
+        joint[:, unknown_sex] += clone_likelihoods(*as_male.grids(fit.purity, settings.precision), fit.mixture)
+    scale = Scale(fit.purity, source, fit.peak)
+    ccf, probability = occupied(sample.reads, scale, GRID[fit.mixture.points] / fit.peak, joint)
+    return described(sample.reads, scale, ccf, probability, settings.precision)
 
 
-class _Fit(NamedTuple):
+class Fit(NamedTuple):
     purity: float
     grids: tuple[np.ndarray, np.ndarray]
     mixture: Mixture
     penalised_score: float
+
+    @property
+    def peak(self) -> float:
+        return float(GRID[self.mixture.points[0]])
 
     @property
     def shares(self) -> np.ndarray:
@@ -104,14 +45,14 @@ class _Fit(NamedTuple):
         return np.append(self.mixture.weights[1:3].sum(), self.mixture.weights[3:])
 
 
-def _fit(reads: Reads, purity: float, settings: ClusterSettings) -> _Fit:
-    grids = _grids(reads, purity, settings)
+def _fit(reads: Reads, purity: float, settings: ClusterSettings) -> Fit:
+    grids = reads.grids(purity, settings.precision)
     penalty = math.log(len(reads.alt))  # BIC: a clone adds a place and a weight
-    mixture = fit_mixture(*grids, settings.max_clones, penalty)
-    return _Fit(purity, grids, mixture, mixture.score - penalty * len(mixture.points))
+    mixture = fit_mixture(*grids, settings.most_clones(len(reads.alt)), penalty)
+    return Fit(purity, grids, mixture, mixture.score - penalty * len(mixture.points))
 
 
-def _fit_with_purity(reads: Reads, purity: float, settings: ClusterSettings) -> tuple[_Fit, str]:
+def fit_with_purity(reads: Reads, purity: float, settings: ClusterSettings) -> tuple[Fit, str]:
     """The given purity stands unless it leaves no founding clone, or the reads plainly contradict it."""
     if math.isnan(purity):
         return _estimate_purity(reads, settings), "estimated"
@@ -126,7 +67,7 @@ def _fit_with_purity(reads: Reads, purity: float, settings: ClusterSettings) -> 
     return given, "given"
 
 
-def _estimate_purity(reads: Reads, settings: ClusterSettings) -> _Fit:
+def _estimate_purity(reads: Reads, settings: ClusterSettings) -> Fit:
     """Start from a pure tumour, and lower the purity until the highest sizeable clone is at CCF 1.
 
     That clone may be no more than the mutations on several copies, so the next one down is tried as well.
@@ -139,7 +80,7 @@ def _estimate_purity(reads: Reads, settings: ClusterSettings) -> _Fit:
     return fit
 
 
-def _settle(reads: Reads, purity: float, settings: ClusterSettings) -> _Fit:
+def _settle(reads: Reads, purity: float, settings: ClusterSettings) -> Fit:
     fit = _fit(reads, max(purity, _LEAST_PURITY), settings)
     for _ in range(6):
         needed = min(max(_LEAST_FOUNDING_SHARE, 3 / len(reads.alt)), fit.shares.max())
@@ -151,19 +92,3 @@ def _settle(reads: Reads, purity: float, settings: ClusterSettings) -> _Fit:
             break
         fit = _fit(reads, purity, settings)
     return fit
-
-
-def _most_copies(loci: Loci, copies: np.ndarray) -> np.ndarray:
-    return np.maximum(np.floor(np.where(np.isnan(loci.major), copies, loci.major) + 0.5), 1)
-
-
-def _grids(reads: Reads, purity: float, settings: ClusterSettings) -> tuple[np.ndarray, np.ndarray]:
-    loci = reads.loci
-    copies = loci.tumour_copies(purity)
-    most = _most_copies(loci, copies)
-    # Two copies of unknown alleles are usually one of each, which leaves no room for a second mutant copy.
-    gained = np.where(np.isnan(loci.major) & (most == 2), 0.2, 1.0)
-    per_copy = vaf_per_copy(purity, copies, loci.normal)
-    return likelihood_grids(
-        reads.alt, reads.depth, reads.limit, per_copy, most, gained, FIRST_CLONAL, settings.precision
-    )

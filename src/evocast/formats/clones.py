@@ -6,29 +6,38 @@ import numpy as np
 import pandas as pd
 
 from evocast.formats.alleles import allele
+from evocast.formats.cells import Cells
 from evocast.formats.identifiers import chromosome_name
 from evocast.formats.tables import named, read_table
 
 
 def read_clones(path: Path) -> pd.DataFrame:
-    cells = read_table(path, named("patient", "clone", "ccf", "mutations"), named("ccf_error", "status"))
+    """A row for each patient, clone and sample. A CCF is NaN where none of the clone's mutations has counts."""
+    optional = named("sample", "ccf_error", "status", "purity")
+    cells = read_table(path, named("patient", "clone", "ccf", "mutations"), optional)
     clones = pd.DataFrame(
         {
             "patient": cells.identifiers("patient"),
             "clone": cells.integers("clone", 1),
+            "sample": _samples(cells),
+            "purity": cells.numbers("purity", 0, 1),
             "ccf": cells.numbers("ccf", 0, 1),
             "ccf_error": np.nan_to_num(cells.numbers("ccf_error", 0)),
             "mutations": cells.integers("mutations"),
             "status": pd.Series(cells.text("status")).fillna("ok"),
         }
     )
-    cells.check("ccf", clones["ccf"].isna(), "is missing, and every clone needs it")
-    cells.refuse_repeats("clone", clones[["patient", "clone"]], "is repeated. Give one sample a patient")
+    known = clones.groupby(["patient", "clone"])["ccf"].transform("count") > 0
+    cells.check("ccf", ~known, "is missing, and every clone needs it in at least one sample")
+    cells.refuse_repeats("clone", clones[["patient", "clone", "sample"]], "is repeated. Give a row a clone and sample")
     return clones
 
 
-def read_assignments(path: Path) -> pd.DataFrame:
-    cells = read_table(path, named("patient", "chromosome", "position", "ref", "alt", "clone"), named("ccf"))
+def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
+    """A row a mutation, with its mean CCF over the samples; or a row for each mutation and sample, with its reads."""
+    mutation = ["patient", "chromosome", "position", "ref", "alt"]
+    numbers = ("alt_count", "depth", "multiplicity") if by_sample else ()
+    cells = read_table(path, named(*mutation, "clone"), named("ccf", "sample", *numbers))
     assignments = pd.DataFrame(
         {
             "patient": cells.identifiers("patient"),
@@ -40,4 +49,17 @@ def read_assignments(path: Path) -> pd.DataFrame:
             "ccf": cells.numbers("ccf", 0),
         }
     )
-    return assignments.drop_duplicates(["patient", "chromosome", "position", "ref", "alt"])
+    if (repeated := assignments.duplicated(mutation, keep=False)).any():
+        same = assignments.groupby(mutation)
+        differs = assignments["clone"] != same["clone"].transform("first")
+        cells.check("clone", differs, "is not the clone that an earlier row gives this mutation")
+        if not by_sample:
+            return assignments.assign(ccf=same["ccf"].transform("mean")).drop_duplicates(mutation)
+    if by_sample:
+        assignments = assignments.assign(sample=_samples(cells), **{name: cells.numbers(name, 0) for name in numbers})
+    return assignments.drop_duplicates([*mutation, "sample"]) if repeated.any() else assignments
+
+
+def _samples(cells: Cells) -> np.ndarray:
+    """A table without the column has one sample a patient."""
+    return cells.identifiers("sample" if "sample" in cells else "patient")

@@ -42,9 +42,12 @@ def first_failed_rule(calls: pd.DataFrame, rules: QualityRules) -> pd.Categorica
 
 
 def spare_shared_sites(calls: pd.DataFrame, failed: pd.Categorical) -> pd.Categorical:
-    """Keep a sample's few reads at a site that passes in another sample of the patient: they show absence."""
+    """Keep a sample's reads at a site that passes in another sample of the patient: few reads show absence.
+
+    Callers flag a force-called site where it has few variant reads, so a flag does not remove it either.
+    """
     sites = [calls[name] for name in ("patient", "chromosome", "position", "ref", "alt")]
     passes_somewhere = pd.Series(failed.isna(), calls.index).groupby(sites).transform("any").to_numpy()
     spared = failed.copy()
-    spared[passes_somewhere & failed.isin(["low_depth", "few_variant_reads"])] = np.nan
+    spared[passes_somewhere & failed.isin(["filter_flag", "low_depth", "few_variant_reads"])] = np.nan
     return spared

@@ -3,8 +3,10 @@
 from typing import Annotated
 
 from evocast.clones.cohort import cluster_cohort
-from evocast.clones.trees import MOST_CLONES
-from evocast.clones.tumour import ClusterSettings
+from evocast.clones.methods import METHODS
+from evocast.clones.patients import MUTATION
+from evocast.clones.reads import MOST_IN_ONE_SAMPLE, MOST_IN_SEVERAL_SAMPLES, ClusterSettings
+from evocast.errors import examples
 from evocast.formats.writing import write_table
 from evocast.tools._shared import ABECASSIS, IMPORTED, Mutations, Samples, Segments, Threads, load_cohort, load_segments
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
@@ -33,10 +35,19 @@ def cluster_clones(
     mutations: Mutations,
     samples: Samples = None,
     segments: Segments = None,
-    method: Annotated[str, Option("Method", choices={"beta-binomial": "Beta-binomial mixture"})] = "beta-binomial",
+    method: Annotated[
+        str, Option("Method", choices={name: each.label for name, each in METHODS.items()})
+    ] = ClusterSettings.method,
     max_clones: Annotated[
-        int, Option("Most clones in a tumour", minimum=1, maximum=MOST_CLONES, advanced=True)
-    ] = ClusterSettings.max_clones,
+        int | None,
+        Option(
+            "Most clones in a tumour",
+            f"By default {MOST_IN_ONE_SAMPLE} with one sample, and {MOST_IN_SEVERAL_SAMPLES} with several.",
+            minimum=1,
+            maximum=100,
+            advanced=True,
+        ),
+    ] = None,
     min_mutations: Annotated[
         int,
         Option("Fewest mutations to look for subclones", "Tumours with fewer get one clone.", minimum=1, advanced=True),
@@ -53,24 +64,35 @@ def cluster_clones(
     It uses allele-specific segments, total copy number, log2 ratios, or no segments at all. A missing purity is
     estimated, and one that the reads contradict is revised. Clones are fitted to substitutions on the autosomes
     (and on X if the sex is known); every mutation with read counts is then assigned to one.
+
+    A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
+    sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
     """
     cohort = load_cohort(job, mutations, samples)
     profiles = load_segments(cohort, segments)
-    job.progress(f"{len(cohort.calls):,} mutations of {len(cohort.samples):,} patients, by the {method} mixture")
-    settings = ClusterSettings(max_clones, min_mutations, precision)
-    sizes = cohort.samples["sample"].map(cohort.calls["sample"][cohort.calls["alt_count"] > 0].value_counts())
-    samples_used = cohort.samples.loc[sizes.fillna(0).groupby(cohort.samples["patient"]).idxmax()]
-    calls = cohort.calls[cohort.calls["sample"].isin(samples_used["sample"])]
-    if len(samples_used) < len(cohort.samples):
-        job.warn("For a patient with several samples, clones come from the one with the most mutations.")
-        job.count("mutations", {"in_a_further_sample": len(cohort.calls) - len(calls)})
-    result = cluster_cohort(calls, samples_used, profiles, settings, threads)
+    job.progress(f"{len(cohort.calls):,} mutations of {cohort.samples['patient'].nunique():,} patients, by {method}")
+    settings = ClusterSettings(max_clones, min_mutations, precision, method)
+    result = cluster_cohort(cohort.calls, cohort.samples, profiles, settings, threads)
 
     write_table(job.folder / "clones.tsv", result.clones)
     write_table(job.folder / "assignments.tsv", result.assignments)
     write_table(job.folder / "patients.tsv", result.patients)
-    assigned = len(result.assignments)
-    job.count("mutations", {"no_read_counts": len(calls) - assigned, "out": assigned})
+    counted, assigned = cohort.calls["alt_count"] + cohort.calls["ref_count"] > 0, result.assignments["depth"].count()
+    job.count("mutations", {"no_read_counts": (~counted).sum(), "out": assigned})
+    if unused := counted.sum() - assigned:
+        job.count("mutations", {"in_a_further_sample": unused})
+        job.warn(
+            "A sample without any variant read is left out if its patient has another."
+            if METHODS[method].joint
+            else "This method takes one sample a patient: the one with the most mutations."
+        )
+    if len(gaps := result.assignments[result.assignments["depth"].isna()].drop_duplicates(MUTATION)):
+        job.count("mutations_by_counts", {"unknown_in_some_sample": len(gaps)})
+        job.warn(
+            f"Some mutations of {examples(gaps['patient'].unique())} have no counts in one of the patient's samples. "
+            "They are unknown there, so one that is private to a sample may join a shared clone. "
+            "Force-call every mutation in every sample to tell them apart."
+        )
     job.count("patients", result.patients["status"].value_counts())
     for column in ("purity_source", "copy_number_source"):
         job.count(f"patients_by_{column}", result.patients[column].value_counts().sort_index())

@@ -1,0 +1,106 @@
+"""Finds the clones that a patient's samples share. A mutation without counts in a sample is unknown there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from evocast.clones.joint_mixture import JOINT_GRID, ROWS, clone_probabilities, fit_joint
+from evocast.clones.reads import ClusterSettings, Sample, evenly_spaced
+from evocast.clones.summary import SampleClones, Scale, described
+from evocast.clones.tumour import fit_with_purity
+
+_MOST_CELLS = 150_000  # mutations times samples that place the clones, which bounds the memory
+_MOST_FOR_PURITY = 2000
+_STRAY = 0.001  # the chance that one sample's reads of a mutation are unrelated to its clone
+_EARLY_ON_ONE_COPY = 0.2  # as where only the other allele was gained in this sample
+_LINKING_SHARE = 0.05
+
+
+def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> list[SampleClones]:
+    fitted = np.flatnonzero(np.any([sample.fitted for sample in samples], axis=0))
+    scales = _scales(samples, settings)
+    step = max(_MOST_CELLS // len(samples), 2000)
+    chosen = evenly_spaced(fitted, step)
+    peaks = np.array([round(100 * scale.peak) for scale in scales])
+    likelihoods = _likelihoods(samples, scales, chosen, settings)
+    mixture = fit_joint(likelihoods, peaks, settings.most_clones(len(fitted), len(samples)))
+
+    probability = np.empty((len(mixture.points), len(samples[0].fitted)))
+    probability[:, chosen] = clone_probabilities(likelihoods, mixture)
+    del likelihoods
+    others = np.setdiff1d(np.arange(probability.shape[1]), chosen)
+    for rows in (others[start : start + step] for start in range(0, len(others), step)):
+        probability[:, rows] = clone_probabilities(_likelihoods(samples, scales, rows, settings), mixture)
+    scales = [scale._replace(peak=JOINT_GRID[point]) for scale, point in zip(scales, mixture.points[0], strict=True)]
+    return described_jointly(samples, scales, mixture.points / mixture.points[0], probability, settings)
+
+
+def described_jointly(
+    samples: Sequence[Sample],
+    scales: Sequence[Scale],
+    ccf: np.ndarray,
+    probability: np.ndarray,
+    settings: ClusterSettings,
+) -> list[SampleClones]:
+    """From CCFs by clone and sample, the founding clone first. The others are put in order of their mean CCF."""
+    counted = np.array([sample.reads.depth > 0 for sample in samples])
+    clone = probability.argmax(axis=0)
+    parts = [(0, probability[0], np.inf)]
+    for number in np.setdiff1d(clone, [0]):
+        for inside in _linked_parts(counted, clone == number):
+            known = counted[:, inside & (clone == number)].any(axis=1)
+            parts.append((number, probability[number] * inside, ccf[number, known].sum()))
+    numbers, rows, _ = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
+    probability = np.array(rows) / np.sum(rows, axis=0)
+    return [
+        described(sample.reads, scale, own, probability, settings.precision)
+        for sample, scale, own in zip(samples, scales, ccf[list(numbers)].T, strict=True)
+    ]
+
+
+def _linked_parts(counted: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
+    """Splits all mutations by the groups of samples that a clone's members tie together.
+
+    Mutations counted only in one sample and those counted only in another fit one clone as well as two. Nothing shows
+    that they are in the same cells, so they are not reported as one.
+    """
+    together = counted[:, members].astype(float) @ counted[:, members].T
+    each = together.diagonal()
+    count, group = connected_components((together > 0) & (together >= _LINKING_SHARE * np.minimum(each[:, None], each)))
+    part = np.array([counted[group == number].sum(axis=0) for number in range(count)]).argmax(axis=0)
+    return [part == number for number in np.unique(part[members])]
+
+
+def _scales(samples: Sequence[Sample], settings: ClusterSettings) -> list[Scale]:
+    """Each purity is checked or estimated on the mutations that the most samples have, where there are enough."""
+    present = np.array([(each.reads.alt > 0) & (each.reads.alt >= 0.01 * each.reads.depth) for each in samples])
+    everywhere = present.all(axis=0)
+    scales = []
+    for sample, own in zip(samples, present, strict=True):
+        choices = (sample.fitted & everywhere, sample.fitted & own, sample.reads.alt > 0)
+        rows = next((each for each in choices if each.sum() >= settings.min_mutations), choices[-1])
+        reads = sample.reads.take(evenly_spaced(np.flatnonzero(rows), _MOST_FOR_PURITY))
+        fit, source = fit_with_purity(reads, sample.purity, settings)
+        scales.append(Scale(fit.purity, source, fit.peak))
+    return scales
+
+
+def _likelihoods(
+    samples: Sequence[Sample], scales: Sequence[Scale], rows: np.ndarray, settings: ClusterSettings
+) -> np.ndarray:
+    """As `joint_mixture` wants them. They are 0 without counts, or where the locus is deleted."""
+    likelihoods = np.zeros((len(samples), ROWS, len(rows)), np.float32)
+    for table, sample, scale in zip(likelihoods, samples, scales, strict=True):
+        reads = sample.reads.take(rows)
+        single, early = reads.grids(scale.purity, settings.precision, JOINT_GRID)
+        if (unknown_sex := np.isnan(reads.loci.normal)).any():
+            as_male = reads.take(unknown_sex).as_male().grids(scale.purity, settings.precision, JOINT_GRID)
+            for ours, theirs in zip((single, early), as_male, strict=True):
+                ours[:, unknown_sex] = (ours[:, unknown_sex] + theirs) / 2
+        table[: len(single)] = single
+        table[len(single) :] = (1 - _EARLY_ON_ONE_COPY) * early + _EARLY_ON_ONE_COPY * single[-len(early) :]
+        table += _STRAY
+        np.log(table, out=table)
+        table[:, (reads.depth == 0) | ((reads.loci.total < 0.5) & (reads.alt == 0))] = 0
+    return likelihoods

@@ -1,0 +1,67 @@
+"""What every clustering method starts from: a sample's reads, and the settings."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from evocast.clones.genotypes import Loci
+from evocast.clones.likelihood import FIRST_CLONAL, GRID, likelihood_grids, vaf_per_copy
+
+MOST_IN_ONE_SAMPLE = 6
+MOST_IN_SEVERAL_SAMPLES = 30
+
+
+@dataclass(frozen=True)
+class ClusterSettings:
+    max_clones: int | None = None
+    min_mutations: int = 10
+    precision: float = 400.0
+    method: str = "beta-binomial"
+
+    def most_clones(self, mutations: int, samples: int = 1) -> int:
+        if mutations < self.min_mutations:
+            return 1
+        return self.max_clones or (MOST_IN_ONE_SAMPLE if samples == 1 else MOST_IN_SEVERAL_SAMPLES)
+
+
+class Reads(NamedTuple):
+    alt: np.ndarray
+    depth: np.ndarray  # 0 where the sample has no counts for the mutation
+    limit: np.ndarray  # the fewest variant reads that would have been called
+    loci: Loci
+
+    def take(self, rows: np.ndarray) -> "Reads":
+        return Reads(self.alt[rows], self.depth[rows], self.limit[rows], self.loci.take(rows))
+
+    def as_male(self) -> "Reads":
+        return self._replace(loci=replace(self.loci, normal=np.ones(len(self.alt))))
+
+    def per_copy(self, purity: float) -> np.ndarray:
+        return vaf_per_copy(purity, self.loci.tumour_copies(purity), self.loci.normal_copies)
+
+    def grids(self, purity: float, precision: float, grid: np.ndarray = GRID) -> tuple[np.ndarray, np.ndarray]:
+        """`likelihood_grids`, on a grid that ends as `GRID` does."""
+        most = self.loci.most_mutant_copies(purity)
+        # Two copies of unknown alleles are usually one of each, which leaves no room for a second mutant copy.
+        gained = np.where(np.isnan(self.loci.major) & (most == 2), 0.2, 1.0)
+        first_clonal = FIRST_CLONAL + len(grid) - len(GRID)
+        return likelihood_grids(
+            self.alt, self.depth, self.limit, self.per_copy(purity), most, gained, grid, first_clonal, precision
+        )
+
+
+class Sample(NamedTuple):
+    """A patient's samples all list the same mutations, in the same order."""
+
+    reads: Reads
+    fitted: np.ndarray  # whether a mutation's reads help to place the clones
+    purity: float  # NaN if unknown
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.reads.take(rows), self.fitted[rows], self.purity)
+
+
+def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` of the rows. They are in genome order, so this samples the whole genome."""
+    return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]
