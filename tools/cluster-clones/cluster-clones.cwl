@@ -11,6 +11,9 @@ doc: |
   It uses allele-specific segments, total copy number, log2 ratios, or no segments at all. A missing purity is
   estimated, and one that the reads contradict is revised. Clones are fitted to substitutions on the autosomes
   (and on X if the sex is known); every mutation with read counts is then assigned to one.
+
+  A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
+  sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -51,7 +54,7 @@ inputs:
       separate: false
   method:
     label: Method
-    doc: 'beta-binomial: Beta-binomial mixture'
+    doc: 'beta-binomial: Beta-binomial mixture (the model of PyClone)'
     type: string
     default: beta-binomial
     inputBinding:
@@ -59,8 +62,8 @@ inputs:
       separate: false
   max_clones:
     label: Most clones in a tumour
-    type: int
-    default: 6
+    doc: By default 6 with one sample, and 30 with several.
+    type: int?
     inputBinding:
       prefix: --max-clones=
       separate: false

@@ -17,7 +17,9 @@ evocast cluster-clones --outdir out --quiet
 --segments=$quote('%s=%s' % ($segments.unsanitized.name if $segments.element_identifier == $segments.name else $segments.element_identifier, $segments))
 #end if
 --method=$quote(str($method))
+#if str($advanced.max_clones)
 --max-clones=$quote(str($advanced.max_clones))
+#end if
 --min-mutations=$quote(str($advanced.min_mutations))
 --precision=$quote(str($advanced.precision))
 --threads "\${GALAXY_SLOTS:-1}"
@@ -30,10 +32,10 @@ evocast cluster-clones --outdir out --quiet
         <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--method" label="Method" type="select">
-            <option value="beta-binomial" selected="true">Beta-binomial mixture</option>
+            <option value="beta-binomial" selected="true">Beta-binomial mixture (the model of PyClone)</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--max-clones" label="Most clones in a tumour" type="integer" value="6" min="1" max="8" />
+            <param argument="--max-clones" label="Most clones in a tumour" help="By default 6 with one sample, and 30 with several." type="integer" min="1" max="100" optional="true" />
             <param argument="--min-mutations" label="Fewest mutations to look for subclones" help="Tumours with fewer get one clone." type="integer" value="10" min="1" />
             <param argument="--precision" label="Beta-binomial precision" help="Lower for noisier read counts." type="float" value="400.0" min="10" max="100000" />
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
@@ -71,6 +73,9 @@ for purity, copy number and the number of mutant copies. Clone 1 is the founding
 It uses allele-specific segments, total copy number, log2 ratios, or no segments at all. A missing purity is
 estimated, and one that the reads contradict is revised. Clones are fitted to substitutions on the autosomes
 (and on X if the sex is known); every mutation with read counts is then assigned to one.
+
+A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
+sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
 
 **Examples of the inputs**
 

@@ -725,7 +725,7 @@ steps:
         __class__: ConnectedValue
       method: beta-binomial
       advanced:
-        max_clones: 6
+        max_clones:
         min_mutations: 10
         precision: 400.0
         like:
