@@ -35,10 +35,12 @@ def test_strata_match_r():
 
 
 def test_the_test_of_proportional_hazards_matches_r():
-    assert proportional_hazards_p(X, Outcome.of(TIME, EVENT)) == pytest.approx(
+    assert proportional_hazards_p(X, Outcome.of(TIME, EVENT), fit_cox(X, Outcome.of(TIME, EVENT))) == pytest.approx(
         [0.6937675624, 0.4733656404, 0.1991914725]
     )
-    assert proportional_hazards_p(X, STRATIFIED) == pytest.approx([0.9366771712, 0.3244621848, 0.2135545919])
+    assert proportional_hazards_p(X, STRATIFIED, fit_cox(X, STRATIFIED)) == pytest.approx(
+        [0.9366771712, 0.3244621848, 0.2135545919]
+    )
 
 
 def test_the_true_survival_is_calibrated():

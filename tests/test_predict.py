@@ -77,7 +77,7 @@ def test_a_damaged_or_later_model_is_refused(refused, file, trained):
     cases = {
         "not a whole model": text[:-200],
         "damaged or edited": text.replace('"age"', '"Age"'),
-        "needs a later evocast": json.dumps(json.loads(text) | {"format_version": 2}),
+        "needs a later evocast": json.dumps(json.loads(text) | {"format_version": 99}),
     }
     for message, content in cases.items():
         assert message in refused("predict", model=file(content.encode()), features=files(file, blocks))

@@ -14,7 +14,7 @@ from evocast import __version__
 from evocast.errors import InputError
 from evocast.formats.files import open_input
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _STEP_KEYS = ("tool", "version", "parameters", "inputs", "counts", "details")
 _MARKS = ("format", "format_version", "evocast_version")
 KINDS = ("survival", "signatures", "classifier")
@@ -64,7 +64,7 @@ def read_model(path: Path) -> ModelFile:
     content = _read_json(path)
     if not isinstance(content, dict) or content.get("format") != "evocast-model":
         raise InputError(f"{path}: this is not a whole model.json from evocast.")
-    if content.get("format_version") != FORMAT_VERSION or content.get("kind") not in KINDS:
+    if content.get("format_version") not in range(1, FORMAT_VERSION + 1) or content.get("kind") not in KINDS:
         raise InputError(f"{path}: this model needs a later evocast; it was made by {content.get('evocast_version')}.")
     if content.pop("checksum", None) != _checksum(content):
         raise InputError(f"{path}: the model was damaged or edited. Use the file as evocast wrote it.")

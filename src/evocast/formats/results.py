@@ -20,6 +20,7 @@ from evocast.formats.trees import read_trees
 _FAMILIES = (survival, trees, heterogeneity, recurrence, classifiers)
 _TABLES = {kind: columns for family in _FAMILIES for kind, columns in family.TABLES.items()}
 _READERS = {
+    "sv_trees": ("patient clone parent sv", read_trees),
     "trees": ("patient clone parent", read_trees),
     "assignments": ("patient position clone ccf", read_assignments),
     "spectrum": ("patient snv C>T", read_features),

@@ -32,7 +32,8 @@ class SurvivalModel:
 
     @classmethod
     def from_content(cls, content: dict[str, Any]) -> Self:
-        terms = pd.DataFrame(content["terms"], columns=["block", "feature", "category", *_NUMBERS])
+        terms = pd.DataFrame(content["terms"], columns=["block", "feature", "category", "squared", *_NUMBERS])
+        terms["squared"] = terms["squared"].eq(True)  # version 1 of the format has no squares
         return cls(
             terms.astype(dict.fromkeys(_NUMBERS, float)),
             {

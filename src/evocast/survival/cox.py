@@ -1,7 +1,8 @@
 """Cox's partial likelihood with Efron's rule for ties, and its maximum under a ridge penalty."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from evocast.validation.outcome import Outcome
 
 _MOST_STEPS = 60
+_ROUNDER = 1.5 * 2.0**52  # added to a number, it leaves the nearest integer in the lowest bits
+_LOG_2 = (0.6931471803691238, 1.9082149292705877e-10)  # in two parts, of which the first times k is exact
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 
 
 class CoxFit(NamedTuple):
@@ -59,6 +63,20 @@ def cumulative_hazard(risk: np.ndarray, outcome: Outcome, stratum: int = 0) -> t
     times, events, _ = members.risk_sets()
     at_risk = members.risk_sets(np.exp(risk[rows]))[2]
     return times[events > 0], (events / at_risk).cumsum()[events > 0]
+
+
+def survival_by_stratum(
+    times: np.ndarray,
+    risk: np.ndarray,
+    strata: np.ndarray,
+    baselines: Mapping[Any, tuple[np.ndarray, np.ndarray]],
+    unknown: float,
+) -> np.ndarray:
+    """A patient whose stratum has no baseline gets `unknown`."""
+    survival = np.full((len(risk), len(times)), unknown)
+    for stratum, baseline in baselines.items():
+        survival[strata == stratum] = survival_at(times, risk[strata == stratum], baseline)
+    return survival
 
 
 def survival_at(times: np.ndarray, risk: np.ndarray, baseline: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
@@ -126,10 +144,10 @@ def efron(
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """For patients in `Outcome.order`; see `PartialLikelihood.parts`."""
     patients, features = x.shape
-    highest = risk.max()
-    hazard, means = np.empty(patients), np.empty((event.sum(), features))
+    highest = risk[0]
     for patient in range(patients):
-        hazard[patient] = math.exp(risk[patient] - highest)
+        highest = max(highest, risk[patient])
+    hazard, means = _exponentials(risk, highest), np.empty((event.sum(), features))
     jump, spared = np.zeros(patients), np.zeros(patients)
     sums, tied_sums = np.zeros(features), np.zeros(features)
     value = at_risk = tied = 0.0
@@ -141,9 +159,11 @@ def efron(
         ends_stratum = patient + 1 == patients or stratum[patient + 1] != stratum[patient]
         if event[patient]:
             ties, tied, value = ties + 1, tied + hazard[patient], value + risk[patient] - highest
-            for j in range(features):
-                tied_sums[j] += hazard[patient] * x[patient, j]
-            if ends_stratum or time[patient + 1] != time[patient]:
+            last_at_time = ends_stratum or time[patient + 1] != time[patient]
+            if ties > 1 or not last_at_time:  # a lone event takes no share of these sums
+                for j in range(features):
+                    tied_sums[j] = hazard[patient] * x[patient, j] + (tied_sums[j] if ties > 1 else 0.0)
+            if last_at_time:
                 gone = 0.0
                 for tie in range(ties):
                     share = tie / ties
@@ -158,8 +178,6 @@ def efron(
                     done += 1
                 for other in range(patient + 1 - ties, patient + 1):
                     spared[other] = gone
-                for j in range(features):
-                    tied_sums[j] = 0
                 ties, tied = 0, 0.0
         if ends_stratum:
             at_risk, sums[:] = 0.0, 0
@@ -170,6 +188,26 @@ def efron(
         if patient and stratum[patient - 1] != stratum[patient]:
             cumulative = 0.0
     return value + math.log(product), hazard, means
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+def _exponentials(values: np.ndarray, highest: float) -> np.ndarray:
+    """exp(values − highest) as 2ᵏ · exp(r), to the last digit. Unlike `math.exp`, it runs in vector registers."""
+    result, powers = np.empty(len(values)), np.empty(len(values))
+    for i in range(len(values)):
+        value = max(values[i] - highest, -700.0)
+        powers[i] = value / math.log(2) + _ROUNDER
+        k = powers[i] - _ROUNDER
+        r, series = value - k * _LOG_2[0] - k * _LOG_2[1], 0.0
+        for term in _TAYLOR:
+            series = series * r + term
+        result[i] = series
+    bits = powers.view(np.int64)
+    for i in range(len(values)):
+        bits[i] = (bits[i] + 1023) << 52
+    for i in range(len(values)):
+        result[i] *= powers[i]
+    return result
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from evocast.parallel import ordered_map
-from evocast.survival.cox import survival_at
-from evocast.survival.model import Method, SurvivalModel, Trainer
+from evocast.survival.cox import survival_by_stratum
+from evocast.survival.model import Method, Trainer
 from evocast.validation.blocks import ALL, CHANCE, Design
 from evocast.validation.censored_metrics import censoring_weights, dynamic_auc, integrated_brier_score, uno_concordance
 from evocast.validation.concordance import concordance
@@ -68,7 +68,7 @@ def cross_validate(
             if name == CHANCE:
                 continue
             risk = models[parts].predict(design.parts, split.held_out)
-            survival = _survival(models[parts], risk, own.stratum, grid)
+            survival = survival_by_stratum(grid, risk, own.stratum, models[parts].baselines, unknown=1.0)
             keys = {"feature_set": name, "repeat": split.repeat, "fold": split.fold}
             columns = {"risk": risk, "survival": survival[:, np.searchsorted(grid, horizon)]}
             predictions.append(pd.DataFrame({"patient": table.index[split.held_out], **keys, **columns}))
@@ -130,10 +130,3 @@ def gain_table(validation: Validation, design: Design, table: pd.DataFrame, usef
         rows.append((name, feature_set, baseline, *gain, verdict(gain, visible, useful), events, visible, useful))
     columns = ["comparison", "feature_set", "baseline", "gain", "lower", "upper", "verdict", "events"]
     return pd.DataFrame(rows, columns=[*columns, "smallest_visible_gain", "useful_gain"])
-
-
-def _survival(model: SurvivalModel, risk: np.ndarray, strata: np.ndarray, times: np.ndarray) -> np.ndarray:
-    survival = np.ones((len(risk), len(times)))
-    for stratum, baseline in model.baselines.items():
-        survival[strata == stratum] = survival_at(times, risk[strata == stratum], baseline)
-    return survival

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from evocast.survival.cox import PartialLikelihood, derivatives, fit_cox
+from evocast.survival.cox import CoxFit, PartialLikelihood, derivatives
 from evocast.validation.curves import survival_curve
 from evocast.validation.outcome import Outcome
 
@@ -24,13 +24,12 @@ def calibration_table(survival: pd.Series, table: pd.DataFrame, time: float) -> 
     return pd.DataFrame(rows, columns=_CALIBRATION)
 
 
-def proportional_hazards_p(x: np.ndarray, outcome: Outcome) -> np.ndarray:
+def proportional_hazards_p(x: np.ndarray, outcome: Outcome, fit: CoxFit) -> np.ndarray:
     """For each column, the score test that its coefficient does not drift with time, as in R's `cox.zph`.
 
     Time is measured by the Kaplan-Meier curve.
     """
-    x = x / np.where(x.std(axis=0) > 0, x.std(axis=0), 1)
-    fit, likelihood = fit_cox(x, outcome, 1e-7), PartialLikelihood(x, outcome)
+    likelihood = PartialLikelihood(x, outcome)
     curve, ordered = survival_curve(outcome)["survival"], likelihood.outcome
     drift = 1 - curve.to_numpy()[np.searchsorted(curve.index, ordered.time) - 1]
     drift -= drift[ordered.event].mean()

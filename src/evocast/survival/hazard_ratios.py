@@ -6,11 +6,10 @@ import pandas as pd
 from evocast.survival.cox import fit_cox
 from evocast.survival.diagnostics import proportional_hazards_p
 from evocast.validation.blocks import ALL
-from evocast.validation.curves import log_rank_p
+from evocast.validation.curves import Z_95, log_rank_p
 from evocast.validation.outcome import Outcome
 from evocast.validation.preprocessing import Encoded
 
-_Z = 1.959964
 _BOOTSTRAPS = 400
 _COLUMNS = [
     "kind",
@@ -89,8 +88,8 @@ def _estimates(x: np.ndarray, outcome: Outcome, inflation: float) -> list[tuple[
     fit = fit_cox(x / spread, outcome, penalty=1e-7)
     errors = np.sqrt(np.abs(np.diag(np.linalg.inv(fit.information))))
     coefficients = np.where(errors < 10, fit.coefficients, np.nan) / spread
-    margins = _Z * np.sqrt(inflation) * errors / spread
+    margins = Z_95 * np.sqrt(inflation) * errors / spread
     with np.errstate(over="ignore"):
         bounds = np.exp([coefficients, coefficients - margins, coefficients + margins])
-    tests = np.where(errors < 10, proportional_hazards_p(x, outcome), np.nan)
+    tests = np.where(errors < 10, proportional_hazards_p(x / spread, outcome, fit), np.nan)
     return [(*row, len(x), outcome.event.sum()) for row in np.vstack([bounds, tests]).T]

@@ -6,6 +6,8 @@ import numpy as np
 from evocast.survival.cox import PartialLikelihood, derivatives, fit_cox
 from evocast.validation.outcome import Outcome
 
+_NEAR = 0.8  # of the slope at which a feature enters
+_LENGTHS = 0.5 ** np.arange(20)
 _FREE_RIDGE = 1e-3  # keeps unpenalised features finite when they are redundant or separate the events
 
 
@@ -48,26 +50,30 @@ def lasso_path(
     coefficients, risk = np.zeros(x.shape[1]), np.zeros(size)
     near, columns, information = np.zeros(x.shape[1], bool), x[:, :0], np.empty((0, 0))
     value, expected, _ = likelihood.parts(risk)
+    slopes = np.abs((event - expected) @ x)
     for number, penalty in enumerate(penalties):
         limits = np.where(free, 0, penalty * size)
+        entering = ((slopes > limits) & ~near).any()
         for attempt in range(1, 200):
-            gradient = (event - expected) @ x - _FREE_RIDGE * free * coefficients
-            entering = ((np.abs(gradient) > limits) & ~near).any()
-            if entering or attempt % 4 == 0:
-                near = (np.abs(gradient) > 0.7 * limits) | (coefficients != 0)
-                columns = np.ascontiguousarray(x[:, near])
+            if entering or attempt % 5 == 0:
+                near = (slopes > _NEAR * limits) | (coefficients != 0)
+                columns = x.take(np.flatnonzero(near), axis=1)
                 information = derivatives(columns, risk, *likelihood.outcome, np.ones(size))[2]
                 information[np.diag_indices_from(information)] += _FREE_RIDGE
-            old, limit = coefficients[near], limits[near]
-            step = _descend(information, gradient[near], old, limit, tolerance * size / 10) - old
-            if step @ information @ step < tolerance * size:
+            old, limit, entering = coefficients[near], limits[near], False
+            gradient = (event - expected) @ columns - _FREE_RIDGE * free[near] * old
+            step, gain = _descend(information, gradient, old, limit, tolerance * size / 10)
+            if gain >= tolerance * size:
+                before, change = value - limit @ np.abs(old), columns @ step
+                for length in _LENGTHS:
+                    value, expected, _ = likelihood.parts(risk + length * change)
+                    if value - limit @ np.abs(old + length * step) >= before - 1e-6:
+                        break
+                coefficients[near], risk = old + length * step, risk + length * change
+                continue
+            slopes = np.abs((event - expected) @ x)  # the one pass over all features
+            if not (entering := ((slopes > limits) & ~near).any()):
                 break
-            before, change = value - limit @ np.abs(old), columns @ step
-            for length in 0.5 ** np.arange(20):
-                value, expected, _ = likelihood.parts(risk + length * change)
-                if value - limit @ np.abs(old + length * step) >= before - 1e-6:
-                    break
-            coefficients[near], risk = old + length * step, risk + length * change
         path[number] = coefficients
     return path
 
@@ -75,8 +81,8 @@ def lasso_path(
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _descend(
     information: np.ndarray, gradient: np.ndarray, start: np.ndarray, limits: np.ndarray, tolerance: float
-) -> np.ndarray:
-    """Coordinate ascent on the quadratic approximation, with its ℓ1 penalty."""
+) -> tuple[np.ndarray, float]:
+    """Coordinate ascent on the quadratic approximation with its ℓ1 penalty: the step, and step · information · step."""
     coefficients, slope = start.copy(), gradient.copy()
     for _ in range(1000):
         largest = 0.0
@@ -90,4 +96,4 @@ def _descend(
                     slope[k] -= change * information[j, k]
         if largest < tolerance:
             break
-    return coefficients
+    return coefficients - start, np.sum((coefficients - start) * (gradient - slope))

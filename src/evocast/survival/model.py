@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evocast.survival.block_ridge import BlockRidgeCox, Group
+from evocast.survival.clinical_terms import curvature_rules, linear_rules
 from evocast.survival.cox import cumulative_hazard
-from evocast.validation.blocks import CLINICAL, Part
+from evocast.validation.blocks import CLINICAL, CURVATURE, Part
 from evocast.validation.folds import assign_folds
 from evocast.validation.outcome import Outcome
 from evocast.validation.preprocessing import Encoded, Preprocessing
@@ -38,10 +39,17 @@ class Trainer:
         self._rules, self._groups = {}, {}
         for part, encoded in parts.items():
             values, clinical = encoded.values[training], part.block == CLINICAL
-            self._rules[part] = Preprocessing.fit(values, plain=clinical)
-            names = encoded.features[self._rules[part].columns]
-            means = np.array([PRIOR_MEANS[part.block, name] for name in names]) if part.family == ESTABLISHED else None
-            self._groups[part] = Group(self._rules[part].apply(values), clinical, means)
+            if part.family == CURVATURE:
+                rules: Preprocessing = curvature_rules(values)
+            elif clinical and method.name == "block-ridge":
+                rules = linear_rules(values)
+            else:
+                rules = Preprocessing.fit(values, plain=clinical)
+            means = None
+            if part.family in (ESTABLISHED, CURVATURE):
+                names = encoded.features[rules.columns]
+                means = np.array([PRIOR_MEANS.get((part.block, name), 0.0) for name in names])
+            self._rules[part], self._groups[part] = rules, Group(rules.apply(values), clinical and means is None, means)
 
     def fit(self, parts: Sequence[Part]) -> "SurvivalModel":
         groups = [self._groups[part] for part in parts]
@@ -106,6 +114,7 @@ class SurvivalModel:
                 "block": part.block,
                 "feature": encoded.features[columns],
                 "category": encoded.categories[columns],
+                "squared": part.family == CURVATURE,
                 "coefficient": self.coefficients[part],
                 **{name: getattr(rules, name) for name in ("median", "log_unit", "centre", "scale")},
                 "clip": np.where(np.isfinite(rules.clip), rules.clip, np.nan),

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from evocast.errors import InputError, examples
+from evocast.survival.clinical_terms import squared
 from evocast.survival.cox import fit_cox
 from evocast.survival.model import sum_by_patient
 from evocast.validation.concordance import concordance
+from evocast.validation.curves import Z_95
 from evocast.validation.outcome import Outcome
 from evocast.validation.preprocessing import Preprocessing
 
@@ -50,7 +52,7 @@ def score_patients(terms: pd.DataFrame, blocks: Mapping[str, pd.DataFrame], pati
     scaled = Preprocessing(np.arange(len(terms)), clip=terms["clip"].fillna(np.inf).to_numpy(float), **rules).apply(
         values
     )
-    parts = scaled * terms["coefficient"].to_numpy(float)
+    parts = np.where(terms["squared"], squared(scaled), scaled) * terms["coefficient"].to_numpy(float)
 
     def by_feature(table: np.ndarray) -> pd.DataFrame:
         return (
@@ -72,7 +74,7 @@ def validate_scores(risk: np.ndarray, outcome: Outcome, seed: int) -> pd.DataFra
     draws = np.random.default_rng(seed).integers(len(risk), size=(_BOOTSTRAPS, len(risk)))
     limits = np.nanpercentile([concordance(outcome.take(rows), risk[rows]) for rows in draws], [2.5, 97.5])
     fit = fit_cox(risk[:, None], outcome, 1e-7)
-    slope = fit.coefficients[0] + np.array([0, -1.96, 1.96]) / np.sqrt(fit.information[0, 0])
+    slope = fit.coefficients[0] + np.array([0, -Z_95, Z_95]) / np.sqrt(fit.information[0, 0])
     rows = [
         ("harrell_c", concordance(outcome, risk), *limits),
         ("calibration_slope", *(slope if risk.std() else slope * np.nan)),

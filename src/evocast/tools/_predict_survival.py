@@ -9,7 +9,7 @@ from evocast.formats.identifiers import require_overlap
 from evocast.formats.models import ModelFile
 from evocast.formats.outcomes import PER_YEAR
 from evocast.formats.survival_models import SurvivalModel
-from evocast.survival.cox import survival_at
+from evocast.survival.cox import survival_by_stratum
 from evocast.survival.diagnostics import calibration_table
 from evocast.survival.hazard_ratios import hazard_ratios
 from evocast.survival.scoring import Scores, score_patients, validate_scores
@@ -68,10 +68,9 @@ def _survival(job: Job, saved: SurvivalModel, risk: np.ndarray, known: pd.DataFr
     strata = (
         known.get("stratum", pd.Series(None, known.index)) if "" not in saved.baselines else pd.Series("", known.index)
     )
-    survival = pd.DataFrame(np.nan, known.index, [f"survival_at_{time:g}" for time in times])
-    for name, baseline in saved.baselines.items():
-        rows = (strata.astype(str).str.casefold() == name.casefold()).to_numpy()
-        survival.loc[rows] = survival_at(times, risk[rows], baseline).round(6)
+    baselines = {name.casefold(): baseline for name, baseline in saved.baselines.items()}
+    chances = survival_by_stratum(times, risk, strata.astype(str).str.casefold().to_numpy(), baselines, unknown=np.nan)
+    survival = pd.DataFrame(chances.round(6), known.index, [f"survival_at_{time:g}" for time in times])
     if unplaced := survival.iloc[:, 0].isna().sum():
         job.warn(
             f"{unplaced} patients are in none of the model's strata, {examples(saved.baselines)}, and get no survival."

@@ -122,7 +122,8 @@ def fit_survival(
     study = load_study(job, outcome, features, blocks, folds, allow_follow_up)
     if unknown := set(evolutionary) - {*EVOLUTIONARY_BLOCKS, *features}:
         raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(features, 20)}.")
-    known, design = study.outcome, Design.of(study.blocks, evolutionary, model == "block-ridge" and not no_priors)
+    known, ridge = study.outcome, model == "block-ridge"
+    design = Design.of(study.blocks, evolutionary, priors=ridge and not no_priors, curvature=ridge)
     method = Method(model, inner_folds, shortlist, seed)
     numbers = make_folds(known["event"], fold_count, repeats, seed) if study.folds is None else study.folds
     job.progress(f"{len(known):,} patients, {known['event'].sum():,} events, {len(design.feature_sets)} feature sets")
@@ -148,7 +149,7 @@ def fit_survival(
         "hazard_ratios.tsv": hazard_ratios(groups, study.blocks.get(CLINICAL), known, overlap),
         "shares.tsv": shares_of_risk(groups, known, overlap, seed).round(6),
         "permutations.tsv": pd.DataFrame({"permutation": np.arange(permutations) + 1, "c_index": permuted}),
-        "coefficients.tsv": saved.terms[["block", "feature", "category", "coefficient"]],
+        "coefficients.tsv": saved.terms[["block", "feature", "category", "coefficient", "squared"]],
     }
     for name, table in tables.items():
         write_table(job.folder / name, table)

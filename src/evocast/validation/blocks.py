@@ -13,6 +13,7 @@ from evocast.validation.priors import ESTABLISHED, PRIOR_MEANS
 CLINICAL, DRIVERS, ALL, CHANCE = "clinical", "drivers", "all", "chance"
 EVOLUTIONARY_BLOCKS = ("mutations", "clones", "evolution", "evolutionary")
 REGIONS = "regions"  # more regions show more clones, so their number is a confounder of the evolutionary features
+CURVATURE = "curvature"  # the family of the clinical covariates' squares
 # Columns named FAMILY:... get a penalty of their own within their block.
 _FAMILIES = ("context", "arm", "indel", "cna", "sv", "signature", "set")
 
@@ -36,6 +37,7 @@ class Design:
         blocks: Mapping[str, pd.DataFrame],
         evolutionary: Collection[str] = EVOLUTIONARY_BLOCKS,
         priors: bool = True,
+        curvature: bool = False,
     ) -> "Design":
         """The blocks must have the same patients in the same order."""
         if reserved := {ALL, CHANCE} & blocks.keys():
@@ -54,6 +56,8 @@ class Design:
                 parts[Part(name, family)] = Encoded.from_frame(
                     blocks[name].loc[:, families == family] if families.nunique() > 1 else blocks[name]
                 )
+            if curvature and name == CLINICAL:
+                parts[Part(name, CURVATURE)] = Encoded.from_frame(blocks[name].select_dtypes("number"))
         sets = {part.block: tuple(each for each in parts if each.block == part.block) for part in parts}
 
         def named(name: str, members: Collection[Part]) -> str:

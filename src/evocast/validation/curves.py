@@ -6,13 +6,15 @@ from scipy.special import chdtrc
 
 from evocast.validation.outcome import Outcome
 
+Z_95 = 1.959963985  # the normal quantile of a 95% interval
+
 
 def survival_curve(outcome: Outcome) -> pd.DataFrame:
     """Survival from each time on, with Greenwood's 95% band on the log-log scale."""
     times, events, at_risk = outcome.risk_sets()
     survival = np.cumprod(1 - events / at_risk)
     with np.errstate(all="ignore"):  # the band is undefined at 0 and 1
-        spread = np.exp(1.959963985 * np.sqrt(np.cumsum(events / (at_risk * (at_risk - events)))) / -np.log(survival))
+        spread = np.exp(Z_95 * np.sqrt(np.cumsum(events / (at_risk * (at_risk - events)))) / -np.log(survival))
     curve = pd.DataFrame({"survival": survival, "lower": survival**spread, "upper": survival ** (1 / spread)}, times)
     return pd.concat([pd.DataFrame(1.0, [0.0], curve.columns), curve])
 
