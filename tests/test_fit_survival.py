@@ -176,3 +176,27 @@ def test_every_model_finds_the_planted_features(fit, flags):
 def test_shuffled_outcomes_score_a_half(fit):
     out = fit(*study(13, evolution=1.0), model="stepwise", repeats=1, permutations=8)
     assert out.table("permutations.tsv")["c_index"].mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_bent_effect_is_found_and_is_the_clinics(fit, run, file):
+    outcome, blocks = study(11, 400)
+    random, bend = np.random.default_rng(0), ((blocks["clinical"]["age"] - 60) / 10) ** 2
+    outcome = outcome.assign(time=random.exponential(np.exp(-0.5 * bend)), event=1)
+    blocks["clones"]["f0"] = bend + random.normal(size=400)  # would gain over a straight line in age
+    out = fit(outcome, blocks, repeats=1)
+    best = concordance_index(outcome["time"], -bend)
+    assert out.table("performance.tsv", "feature_set").loc["clinical", "c_index"] > best - 0.03
+    assert "gain" not in verdicts(out).values()
+    scored = run("predict", model=out / "model.json", features={k: file(v) for k, v in blocks.items()})
+    percentiles = json.loads((out / "model.json").read_text())["risk_percentiles"]
+    np.testing.assert_allclose(np.percentile(scored.table("predictions.tsv")["risk"], range(101)), percentiles)
+
+
+@pytest.mark.parametrize("model", ["block-ridge", "lasso"])
+def test_conservation_favours_the_conserved_of_two_like_genes(fit, file, model):
+    outcome, blocks = study(12, 300, evolution=0.8)
+    twins = blocks["clones"][["f0", "f0", "f1"]].set_axis(["SLOW", "FAST", "MIDDLE"], axis=1)
+    rates = file("gene | rate\nSLOW | 1\nMIDDLE | 2\nFAST | 4")
+    out = fit(outcome, {"genes": twins}, model=model, conservation=rates, repeats=1)
+    slow, fast, _ = out.table("coefficients.tsv")["coefficient"]
+    assert slow > 0.3 and fast == pytest.approx(slow / 4 if model == "block-ridge" else 0, abs=1e-3)

@@ -81,6 +81,27 @@ inputs:
     inputBinding:
       prefix: --folds=
       separate: false
+  conservation:
+    label: Rates of evolution
+    doc: The genes.tsv of conservation, or any table of genes and rates. Features of conserved genes are favoured.
+    type: File?
+    inputBinding:
+      prefix: --conservation=
+      separate: false
+  rate_column:
+    label: Column of rates
+    doc: If it is not named rate. Lower must mean more conserved.
+    type: string?
+    inputBinding:
+      prefix: --rate-column=
+      separate: false
+  gene_map:
+    label: Gene of each feature
+    doc: The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes.
+    type: File?
+    inputBinding:
+      prefix: --gene-map=
+      separate: false
   blocks:
     label: Blocks to use
     doc: Separated by commas. By default, all that are given.

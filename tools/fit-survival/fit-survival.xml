@@ -25,6 +25,15 @@ evocast fit-survival --outdir out --quiet
 #if $folds
 --folds=$quote('%s=%s' % ($folds.unsanitized.name if $folds.element_identifier == $folds.name else $folds.element_identifier, $folds))
 #end if
+#if $conservation
+--conservation=$quote('%s=%s' % ($conservation.unsanitized.name if $conservation.element_identifier == $conservation.name else $conservation.element_identifier, $conservation))
+#end if
+#if $advanced.rate_column
+--rate-column=$quote(str($advanced.rate_column))
+#end if
+#if $gene_map
+--gene-map=$quote('%s=%s' % ($gene_map.unsanitized.name if $gene_map.element_identifier == $gene_map.name else $gene_map.element_identifier, $gene_map))
+#end if
 #if $advanced.blocks
 --blocks=$quote(str($advanced.blocks))
 #end if
@@ -94,9 +103,12 @@ $model_choice.no_priors
             </when>
         </conditional>
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, a column a repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--conservation" label="Rates of evolution" help="The genes.tsv of conservation, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--gene-map" label="Gene of each feature" help="The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
         <param argument="--permutations" label="Permutations" help="Runs with shuffled outcomes, as a control." type="integer" value="0" min="0" max="10000" />
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--rate-column" label="Column of rates" help="If it is not named rate. Lower must mean more conserved." type="text" optional="true" />
             <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
             <param argument="--evolutionary" label="Evolutionary blocks" help="Only these blocks' gain is credited to evolution." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
                 <validator type="empty_field" />
@@ -250,6 +262,12 @@ Block of features::
     patient   age  stage
     SIM-0001  69   2
     SIM-0002  72   2
+
+Rates of evolution::
+
+    gene  rate                positions  species
+    TP53  0.2585673388174936  30         12
+    KRAS  0.4047749861994409  30         12
 
 **Outputs**
 

@@ -1092,7 +1092,9 @@ steps:
         no_priors: false
       folds:
         __class__: ConnectedValue
+      conservation:
       advanced:
+        rate_column:
         blocks:
         evolutionary:
           __class__: ConnectedValue
@@ -1105,6 +1107,7 @@ steps:
           __class__: ConnectedValue
         seed:
           __class__: ConnectedValue
+      gene_map:
       times:
       permutations:
         __class__: ConnectedValue

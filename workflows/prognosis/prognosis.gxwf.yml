@@ -1191,7 +1191,9 @@ steps:
         no_priors: false
       folds:
         __class__: ConnectedValue
+      conservation:
       advanced:
+        rate_column:
         blocks:
           __class__: ConnectedValue
         evolutionary:
@@ -1205,6 +1207,7 @@ steps:
           __class__: ConnectedValue
         seed:
           __class__: ConnectedValue
+      gene_map:
       times:
         __class__: ConnectedValue
       permutations: 0

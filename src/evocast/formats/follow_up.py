@@ -10,9 +10,10 @@ from evocast.formats.tables import simplified
 _FOLLOW_UP = re.compile(
     r"(os|dss|dfi|dfs|pfi|pfs|rfs|efs|dmfs|bcr)(time|status|months|days|years|event|cr|timecr)?"
     r"|time|event|status|dead|died|deceased|alive|censored|censor|outcome|relapsed?|recurred|progression"
+    r"|resp(onse)?(simple)?|[et](os|rfs|dmfs)"
     r"|psavalue|radiationtherapy|postoperativerxtx|targetedmoleculartherapy|formcompletiondate"
     r"|.*(vitalstatus|tumou?rstatus|neoplasmcancerstatus|newtumou?r|newneoplasm|treatmentoutcome"
-    r"|therapyoutcome|death|survival|followup|lastcontact|lastknown|recurrence|diseasefree|progressionfree"
+    r"|therapyoutcome|death|remission|survival|followup|lastcontact|lastknown|recurrence|diseasefree|progressionfree"
     r"|firstrecurrent|metastaticbreastcarcinoma|firstnonlymphnodemetastasis).*"
     r"|additional.*therapy|daysto(?!birth|initialpathologicdiagnosis|diagnosis).*|(?!birth).*daysto"
 )

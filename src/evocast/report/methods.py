@@ -75,7 +75,7 @@ def _survival(step: Values) -> str:
     inner = f"inner {step['inner_folds']}-fold" if step["inner_folds"] else "inner leave-one-out"
     models = {
         "block-ridge": "Cox models (Efron ties) had a ridge penalty for each block, set by the Laplace-approximated "
-        "marginal likelihood; clinical covariates were almost unpenalised.",
+        "marginal likelihood; clinical covariates were almost unpenalised, and each numeric one had a shrunk square.",
         "stepwise": f"Cox models (Efron ties) were built by forward selection on {inner} concordance, after one of "
         "each pair of features correlated beyond 0.8 was dropped (Tao et al. 2021).",
         "lasso": f"Cox models (Efron ties) had a lasso penalty, set by {inner} partial likelihood; clinical "
@@ -84,6 +84,8 @@ def _survival(step: Values) -> str:
     }
     strata = f" Patients were compared within {step['strata']} strata." * (step["strata"] > 1)
     priors = f" {listing(step['priors'])} had priors centred on a small adverse effect." if step["priors"] else ""
+    if isinstance(step.get("conservation"), dict):
+        priors += " Features of conserved genes were penalised less (Liu et al. 2017)."
     return (
         f"The blocks of features, with the number usable, were {listing(blocks)}. "
         f"{models[step['model']]}{priors}{strata} "

@@ -60,7 +60,7 @@ def cross_validate(
     grid = np.union1d(np.linspace(0, times[-1], 21)[1:-1], times)
 
     def validate(split: Split) -> tuple[list[pd.DataFrame], list[tuple[object, ...]]]:
-        trainer = Trainer(design.parts, outcome, ~split.held_out, method)
+        trainer = Trainer(design, outcome, ~split.held_out, method)
         models = {parts: trainer.fit(parts) for parts in dict.fromkeys(design.feature_sets.values())}
         own, weights = outcome.take(split.held_out), censoring_weights(outcome.take(~split.held_out))
         predictions, metrics = [], []

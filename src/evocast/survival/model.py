@@ -9,7 +9,7 @@ import pandas as pd
 from evocast.survival.block_ridge import BlockRidgeCox, Group
 from evocast.survival.clinical_terms import curvature_rules, linear_rules
 from evocast.survival.cox import cumulative_hazard
-from evocast.validation.blocks import CLINICAL, CURVATURE, Part
+from evocast.validation.blocks import CLINICAL, CURVATURE, Design, Part
 from evocast.validation.folds import assign_folds
 from evocast.validation.outcome import Outcome
 from evocast.validation.preprocessing import Encoded, Preprocessing
@@ -34,10 +34,10 @@ class Method:
 class Trainer:
     """Fits models to one set of training patients. Nothing of the others is looked at."""
 
-    def __init__(self, parts: Mapping[Part, Encoded], outcome: Outcome, training: np.ndarray, method: Method) -> None:
+    def __init__(self, design: Design, outcome: Outcome, training: np.ndarray, method: Method) -> None:
         self._outcome, self._method = outcome.take(training), method
-        self._rules, self._groups = {}, {}
-        for part, encoded in parts.items():
+        self._rules, self._groups, self._stretch = {}, {}, {}
+        for part, encoded in design.parts.items():
             values, clinical = encoded.values[training], part.block == CLINICAL
             if part.family == CURVATURE:
                 rules: Preprocessing = curvature_rules(values)
@@ -45,11 +45,17 @@ class Trainer:
                 rules = linear_rules(values)
             else:
                 rules = Preprocessing.fit(values, plain=clinical)
-            means = None
+            x, names, means = rules.apply(values), encoded.features[rules.columns], None
+            # A wider column needs a smaller coefficient. This makes the weight a factor on a feature's prior variance
+            # under a ridge penalty, and a divisor of its penalty under the lasso.
+            self._stretch[part] = np.ones(len(names))
+            if design.weights and not clinical and part.family != ESTABLISHED:
+                weights = np.array([design.weights[part.block, name] for name in names])
+                self._stretch[part] = weights if method.name == "lasso" else np.sqrt(weights)
+                x *= self._stretch[part]
             if part.family in (ESTABLISHED, CURVATURE):
-                names = encoded.features[rules.columns]
                 means = np.array([PRIOR_MEANS.get((part.block, name), 0.0) for name in names])
-            self._rules[part], self._groups[part] = rules, Group(rules.apply(values), clinical and means is None, means)
+            self._rules[part], self._groups[part] = rules, Group(x, clinical and means is None, means)
 
     def fit(self, parts: Sequence[Part]) -> "SurvivalModel":
         groups = [self._groups[part] for part in parts]
@@ -63,7 +69,7 @@ class Trainer:
         strata = np.unique(self._outcome.stratum)
         return SurvivalModel(
             {part: self._rules[part] for part in parts},
-            dict(zip(parts, coefficients, strict=True)),
+            {part: each * self._stretch[part] for part, each in zip(parts, coefficients, strict=True)},
             {stratum: cumulative_hazard(risk, self._outcome, stratum) for stratum in strata},
         )
 

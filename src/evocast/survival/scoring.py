@@ -24,6 +24,7 @@ class Scores:
     patients: pd.DataFrame  # risk, and the names of features that were imputed or outside their training range
     contributions: pd.DataFrame  # by patient and (block, feature): its part of the risk
     values: pd.DataFrame  # the same, as given
+    scaled: np.ndarray  # by patient and term
 
 
 def score_patients(terms: pd.DataFrame, blocks: Mapping[str, pd.DataFrame], patients: pd.Index) -> Scores:
@@ -66,7 +67,7 @@ def score_patients(terms: pd.DataFrame, blocks: Mapping[str, pd.DataFrame], pati
         "outside_training_range": _names(beyond | unseen),
         "imputed": _names(given.isna()),
     }
-    return Scores(pd.DataFrame(table, patients), by_feature(parts), given)
+    return Scores(pd.DataFrame(table, patients), by_feature(parts), given, scaled)
 
 
 def validate_scores(risk: np.ndarray, outcome: Outcome, seed: int) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Fit a survival model, and cross-validate what each block of features adds."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from evocast.survival import cross_validation as cv
 from evocast.survival.diagnostics import calibration_table
 from evocast.survival.hazard_ratios import hazard_ratios, risk_groups, shares_of_risk
 from evocast.survival.model import MODELS, Method, Trainer
+from evocast.tools._conservation import Conservation, FeatureGenes, RateColumn, load_weights
 from evocast.tools._models import Blocks, Features, OutcomeFile, Steps, Times, load_study, parse_times, time_unit
 from evocast.tools._shared import ABECASSIS, TAO, AllowFollowUp, Seed, Threads
 from evocast.validation.blocks import ALL, CLINICAL, EVOLUTIONARY_BLOCKS, Design
@@ -82,6 +84,9 @@ def fit_survival(
         Path | None,
         Option("Folds", "A patient column, then fold numbers, a column a repeat. By default they are drawn."),
     ] = None,
+    conservation: Conservation = None,
+    rate_column: RateColumn = None,
+    gene_map: FeatureGenes = None,
     blocks: Blocks = (),
     times: Times = (),
     permutations: Annotated[
@@ -124,6 +129,11 @@ def fit_survival(
         raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(features, 20)}.")
     known, ridge = study.outcome, model == "block-ridge"
     design = Design.of(study.blocks, evolutionary, priors=ridge and not no_priors, curvature=ridge)
+    if conservation:
+        if model == "stepwise":
+            raise InputError("--conservation weighs a penalty, and --model stepwise has none. Choose another model.")
+        weights = load_weights(job, study.blocks, conservation, rate_column, gene_map)["weight"]
+        design = replace(design, weights=weights.to_dict())
     method = Method(model, inner_folds, shortlist, seed)
     numbers = make_folds(known["event"], fold_count, repeats, seed) if study.folds is None else study.folds
     job.progress(f"{len(known):,} patients, {known['event'].sum():,} events, {len(design.feature_sets)} feature sets")
@@ -173,7 +183,7 @@ def fit_survival(
 
 def _final_model(design: Design, known: pd.DataFrame, method: Method, unit: str | None) -> SurvivalModel:
     outcome, everyone = Outcome.from_frame(known), np.ones(len(known), bool)
-    model = Trainer(design.parts, outcome, everyone, method).fit(design.feature_sets[ALL])
+    model = Trainer(design, outcome, everyone, method).fit(design.feature_sets[ALL])
     strata = sorted(known["stratum"].unique()) if "stratum" in known else [""]
     return SurvivalModel(
         model.terms(design.parts),

@@ -1,7 +1,7 @@
 """How named blocks of features make up the feature sets that are compared."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pandas as pd
@@ -30,6 +30,7 @@ class Design:
     parts: dict[Part, Encoded]
     feature_sets: dict[str, tuple[Part, ...]]
     comparisons: dict[str, tuple[str, str]]  # a headline's name: its feature set and its baseline
+    weights: Mapping[tuple[str, str], float] = field(default_factory=dict)  # prior, by block and feature; 1 is neutral
 
     @classmethod
     def of(

@@ -18,17 +18,20 @@ def staged(outdir: Path) -> Iterator[Path]:
     created = [folder for folder in (outdir, *outdir.parents) if not folder.exists()]
     try:
         outdir.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=".evocast-", dir=outdir))
+        stage = Path(tempfile.mkdtemp(prefix=".evocast-unfinished-", dir=outdir))
     except OSError as error:
         raise InputError(f"Cannot write to {outdir}: {error.strerror}. Choose another --outdir.") from None
     try:
         yield stage
-        # A summary marks its folder as complete, so it moves last.
-        files = (path for path in stage.rglob("*") if path.is_file())
-        for path in sorted(files, key=lambda path: path.name == "summary.json"):
-            target = outdir / path.relative_to(stage)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+        moves = {path: outdir / path.relative_to(stage) for path in stage.rglob("*") if path.is_file()}
+        for folder in {target.parent for target in moves.values()}:  # what may fail comes before what replaces
+            folder.mkdir(parents=True, exist_ok=True)
+        # A summary marks its folder as complete, so the old one goes first and the new one comes last.
+        summaries = [path for path in moves if path.name == "summary.json"]
+        for path in summaries:
+            moves[path].unlink(missing_ok=True)
+        for path in sorted(moves, key=summaries.__contains__):
+            path.replace(moves[path])
     finally:
         shutil.rmtree(stage, ignore_errors=True)
         for folder in created:
