@@ -2,7 +2,7 @@
 name: evocast_clone_features
 owner: evocast
 description: Measure each tumour's heterogeneity and the shape of its clone tree.
-long_description: "From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF, the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths, each averaged over all trees that fit."
+long_description: "From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF, the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant, each averaged over all trees that fit."
 categories:
 - Variant Analysis
 - Statistics

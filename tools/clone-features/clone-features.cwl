@@ -6,8 +6,11 @@ doc: |
   Measure each tumour's heterogeneity and the shape of its clone tree.
 
   From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF,
-  the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths, each averaged over
-  all trees that fit.
+  the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant,
+  each averaged over all trees that fit.
+
+  Several samples of a patient count as one mixture of equal parts. More samples show more clones, so their number
+  is given as `regions`, which the models keep in the baseline and do not credit to evolution.
 
   A tumour with too few mutations to look for subclones has empty features: it is not known to have one clone.
 $namespaces:
@@ -57,10 +60,17 @@ inputs:
       separate: false
   trees:
     label: Clone trees
-    doc: The trees.tsv of clone-tree.
+    doc: The trees.tsv of clone-tree, or of sv-tree.
     type: File?
     inputBinding:
       prefix: --trees=
+      separate: false
+  sv_trees:
+    label: SV trees
+    doc: The trees.tsv of sv-tree, beside the clone trees.
+    type: File?
+    inputBinding:
+      prefix: --sv-trees=
       separate: false
   like:
     label: Run as for this model

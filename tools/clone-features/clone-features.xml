@@ -24,6 +24,9 @@ evocast clone-features --outdir out --quiet
 #if $trees
 --trees=$quote('%s=%s' % ($trees.unsanitized.name if $trees.element_identifier == $trees.name else $trees.element_identifier, $trees))
 #end if
+#if $sv_trees
+--sv-trees=$quote('%s=%s' % ($sv_trees.unsanitized.name if $sv_trees.element_identifier == $sv_trees.name else $sv_trees.element_identifier, $sv_trees))
+#end if
 #if $advanced.like
 --like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
 #end if
@@ -33,7 +36,8 @@ evocast clone-features --outdir out --quiet
         <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--clones" label="Clones" help="The clones.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--trees" label="Clone trees" help="The trees.tsv of clone-tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--trees" label="Clone trees" help="The trees.tsv of clone-tree, or of sv-tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--sv-trees" label="SV trees" help="The trees.tsv of sv-tree, beside the clone trees." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
         </section>
@@ -59,8 +63,11 @@ evocast clone-features --outdir out --quiet
 **What it does**
 
 From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF,
-the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths, each averaged over
-all trees that fit.
+the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant,
+each averaged over all trees that fit.
+
+Several samples of a patient count as one mixture of equal parts. More samples show more clones, so their number
+is given as `regions`, which the models keep in the baseline and do not credit to evolution.
 
 A tumour with too few mutations to look for subclones has empty features: it is not known to have one clone.
 

@@ -3,13 +3,17 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Clone trees
 doc: |
-  Order each tumour's clones in a tree.
+  Order each patient's clones in a tree, with their copy-number events.
 
-  Finds every tree in which no clone's children together hold more cells than it does.
+  Finds the trees in which no clone's children together hold more cells than it does, in any sample. Give the
+  clones of cluster-clones; or your own clusters, as assignments with the mutations or as Pairtree's files.
 
-  One sample seldom decides between a chain and a branching tree. The table shows the most typical tree, with
-  the number of trees that fit, the share of them that agree on each parent, and the ancestors that a clone has
-  in all of them. Parent 0 is the normal cells.
+  With segments, it places gains and losses of each allele on the branches, adds clones that show only in copy
+  number, and moves mutations whose VAF a subclonal event has shifted.
+
+  Few samples seldom decide between a chain and a branching tree. The table shows the most typical of the best
+  trees, with the support for each parent and the ancestors that a clone has in all trees that fit. Parent 0 is
+  the normal cells.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -21,18 +25,105 @@ hints:
         version:
         - 0.1.0
   ResourceRequirement:
-    coresMin: 1
-    ramMin: 400
+    coresMin: $(inputs.threads)
+    ramMin: 1200
 baseCommand:
 - evocast
 - clone-tree
 inputs:
   clones:
     label: Clones
-    doc: The clones.tsv of cluster-clones.
-    type: File
+    doc: 'The clones.tsv of cluster-clones: CCFs by clone and sample.'
+    type: File?
     inputBinding:
       prefix: --clones=
+      separate: false
+  assignments:
+    label: Clone assignments
+    doc: 'Those of cluster-clones, or your own clusters: patient, chromosome, position, ref, alt and clone.'
+    type: File?
+    inputBinding:
+      prefix: --assignments=
+      separate: false
+  mutations:
+    label: Mutations
+    doc: The calls that were clustered. Gives read counts and genes.
+    type: File?
+    inputBinding:
+      prefix: --mutations=
+      separate: false
+  samples:
+    label: Samples
+    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    type: File?
+    inputBinding:
+      prefix: --samples=
+      separate: false
+  segments:
+    label: Copy-number segments
+    doc: The segments.tsv of import-cohort.
+    type: File?
+    inputBinding:
+      prefix: --segments=
+      separate: false
+  figures:
+    label: A figure and a Newick file for each patient
+    doc: Written to patients.zip.
+    type: boolean
+    default: false
+    inputBinding:
+      prefix: --figures
+  drivers:
+    label: Driver genes
+    doc: One symbol a line, in place of the built-in list.
+    type: File?
+    inputBinding:
+      prefix: --drivers=
+      separate: false
+  genes:
+    label: Gene coordinates
+    doc: With gene, chromosome, start and end. Names the drivers that copy number or a breakpoint changes.
+    type: File?
+    inputBinding:
+      prefix: --genes=
+      separate: false
+  ssm:
+    label: Pairtree read counts
+    doc: An .ssm file a patient, named after them.
+    type:
+    - 'null'
+    - type: array
+      items: File
+      inputBinding:
+        prefix: --ssm=
+        separate: false
+    inputBinding: {}
+  params:
+    label: Pairtree clusters
+    doc: The .params.json of each .ssm file.
+    type:
+    - 'null'
+    - type: array
+      items: File
+      inputBinding:
+        prefix: --params=
+        separate: false
+    inputBinding: {}
+  copy_number_error:
+    label: Standard error of copy number
+    doc: In copies, at two copies.
+    type: double
+    default: 0.1
+    inputBinding:
+      prefix: --copy-number-error=
+      separate: false
+  threads:
+    label: Threads
+    doc: Results are the same for any number.
+    type: int
+    default: 1
+    inputBinding:
+      prefix: --threads=
       separate: false
   like:
     label: Run as for this model
@@ -85,6 +176,96 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/trees.nwk
+  mutations_tsv:
+    label: Clone of each mutation in the tree
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/mutations.tsv
+  named_mutations_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).mutations.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/mutations.tsv
+  fractions_tsv:
+    label: Clones in each sample
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/fractions.tsv
+  named_fractions_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).fractions.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/fractions.tsv
+  alternatives_tsv:
+    label: Trees that fit, with their support
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/alternatives.tsv
+  named_alternatives_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).alternatives.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/alternatives.tsv
+  events_tsv:
+    label: Copy-number events of each clone
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/events.tsv
+  named_events_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).events.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/events.tsv
+  patients_zip:
+    label: A figure and a Newick file for each patient
+    format: edam:format_3987
+    type: File?
+    outputBinding:
+      glob: $(inputs.outdir)/patients.zip
+  named_patients_zip:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).patients.zip
+        file:
+          type: File?
+          outputBinding:
+            glob: $(inputs.outdir)/patients.zip
   summary_json:
     label: Run summary
     format: edam:format_3464

@@ -517,7 +517,7 @@ steps:
   Clone trees:
     tool_id: evocast_clone_tree
     tool_version: 0.1.0+galaxy0
-    doc: Order each tumour's clones in a tree.
+    doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
         source: Cluster clones/clones_tsv
@@ -526,9 +526,22 @@ steps:
     state:
       clones:
         __class__: ConnectedValue
+      assignments:
+      mutations:
+      samples:
+      segments:
+      figures: false
       advanced:
+        drivers:
+        genes:
+        ssm:
+        params:
+        copy_number_error: 0.1
         like:
           __class__: ConnectedValue
+      collections:
+        ssm_list:
+        params_list:
     out:
       trees_tsv:
         hide: true
@@ -536,6 +549,21 @@ steps:
       trees_nwk:
         hide: true
         rename: 'Clone trees: Clone trees in Newick format'
+      mutations_tsv:
+        hide: true
+        rename: 'Clone trees: Clone of each mutation in the tree'
+      fractions_tsv:
+        hide: true
+        rename: 'Clone trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'Clone trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'Clone trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'Clone trees: A figure and a Newick file for each patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -630,7 +658,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 350
+      top: 560
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.1.0+galaxy0
@@ -839,6 +867,7 @@ steps:
         __class__: ConnectedValue
       trees:
         __class__: ConnectedValue
+      sv_trees:
       advanced:
         like:
           __class__: ConnectedValue
@@ -897,7 +926,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 910
+      top: 1120
 report:
   markdown: |
     From variant calls to five blocks of features: drivers, mutations, clones, pathways and conservation. It never sees an outcome, and a patient's features depend on no other patient.

@@ -10,7 +10,7 @@
     - name: Any
       file:
         class: File
-        checksum: sha1$8a982a4ba974e9524694058f1346aced5ac9d4bd
+        checksum: sha1$e277012aab7adc5860fd17286a0e2c391b57d824
     - Any
     - Any
     results: Any

@@ -10,6 +10,7 @@ _MATH_LEAST_VAF = 0.075
 _FEWEST_MUTATIONS = 5
 _HETEROGENEITY = ("clones", "major_clone_share", "smallest_ccf", "shannon_index", "major_clone_ccf")
 _TOPOLOGY = ("tree_clones", "largest_clone_fraction", "diversity", "height_edges", "largest_clone_depth_edges")
+_CLASSES = ("snv", "indel", "cna", "sv")
 _LENGTHS = ("height", "largest_clone_depth", "branch_total", "branch_mean", "branch_sd", "branch_max")
 
 
@@ -47,14 +48,20 @@ def heterogeneity_features(clones: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, "index", float, list(_HETEROGENEITY))
 
 
-def tree_features(trees: pd.DataFrame) -> pd.DataFrame:
-    """From `clone_sizes` of a tree table: each feature's mean over the patient's fitting trees.
+def pooled_clones(clones: pd.DataFrame) -> pd.DataFrame:
+    """A row a clone, as if equal parts of a patient's samples were mixed: the mean CCF, where it is known."""
+    return clones.groupby(["patient", "clone"], as_index=False, sort=False).agg({"ccf": "mean", "mutations": "max"})
 
-    The trunk, from normal cells to the founding clone, counts as a branch.
+
+def tree_features(trees: pd.DataFrame) -> pd.DataFrame:
+    """Each feature's mean over the patient's fitting trees, weighted by their support.
+
+    Lengths are in `mutations`, and in each class of variant that has a column. The trunk, from normal cells to the
+    founding clone, counts as a branch.
     """
-    kinds = {"": "mutations", "_snv": "snv", "_indel": "indel"}
+    kinds = {"": "mutations"} | {f"_{name}": name for name in _CLASSES if name in trees}
     lengths = trees[list(kinds.values())].to_numpy(float)
-    numbers, ccfs, parents = (trees[name].to_numpy() for name in ("clone", "ccf", "parents"))
+    numbers, ccfs, parents, weights = (trees[name].to_numpy() for name in ("clone", "ccf", "parents", "weights"))
     rows = {}
     for patient, members in trees.groupby("patient").indices.items():
         index = {number: rank for rank, number in enumerate(numbers[members])} | {0: -1}
@@ -66,6 +73,13 @@ def tree_features(trees: pd.DataFrame) -> pd.DataFrame:
         for branches in lengths[members].T:
             depth = lineage @ branches
             row += [depth.max(axis=1), depth[largest], branches.sum(), branches.mean(), branches.std(), branches.max()]
-        rows[patient] = [np.mean(values) for values in row]
+        support = np.array(weights[members[0]] or np.ones(len(fitting)))
+        rows[patient] = [support @ values / support.sum() if np.ndim(values) else values for values in row]
     columns = [*_TOPOLOGY, *(name + suffix for suffix in kinds for name in _LENGTHS)]
     return pd.DataFrame.from_dict(rows, "index", float, columns)
+
+
+def sv_tree_features(trees: pd.DataFrame) -> pd.DataFrame:
+    """To stand beside those of the clone trees: lengths in SVs as `..._sv`, and the rest as `sv_tree:...`."""
+    features = tree_features(trees).drop(columns=list(_LENGTHS))
+    return features.rename(columns=lambda name: name if name.endswith("_sv") else f"sv_tree:{name}")

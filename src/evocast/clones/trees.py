@@ -1,13 +1,66 @@
-"""Every tree that one sample's clones allow.
+"""Clone trees as arrays, and every tree that one sample's clones allow.
 
-A tree is an array that gives each clone's parent, as an index; the founding clone, 0, has the parent −1.
+A tree gives each clone's parent, as an index; a founding clone has the parent −1.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
-import pandas as pd
 
 MOST_CLONES = 8  # they have 5,040 trees at most
 _ERRORS_ALLOWED = 2.0
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The trees that fit one patient, the one shown first."""
+
+    trees: np.ndarray
+    weights: np.ndarray  # they sum to 1
+    ccf: np.ndarray  # by clone and sample, in the tree shown
+    complete: bool = True  # false if the trees are a sample of more
+
+    @classmethod
+    def showing(cls, first: int, trees: np.ndarray, weights: np.ndarray, ccf: np.ndarray, complete: bool) -> "Forest":
+        order = np.append(first, np.delete(np.arange(len(trees)), first))
+        return cls(trees[order], weights[order] / weights.sum(), ccf, complete)
+
+    def of_clones(self, kept: np.ndarray) -> "Forest":
+        """With only these clones, in this order. Children of the others go to the nearest ancestor that is kept."""
+        trees, place = self.trees, np.full(len(self.ccf) + 1, -1)
+        place[kept] = np.arange(len(kept))
+        while (gone := (trees >= 0) & (place[trees] < 0)).any():
+            trees = np.where(gone, np.take_along_axis(trees, trees, axis=1), trees)
+        distinct, first, same = np.unique(place[trees[:, kept]], axis=0, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        return Forest(distinct[order], np.bincount(same.ravel(), self.weights)[order], self.ccf[kept], self.complete)
+
+    @property
+    def founder(self) -> int:
+        """The largest clone that arises from normal cells."""
+        return int(np.argmax(np.where(self.trees[0] < 0, self.ccf.sum(axis=1), -1)))
+
+
+def one_sample_forest(ccf: np.ndarray, error: np.ndarray) -> Forest:
+    """All trees that fit count alike. Of those that need no allowance, the most typical is shown."""
+    order = np.argsort(-ccf, kind="stable")
+    ranked = fitting_trees(ccf[order], error[order])
+    trees = np.empty_like(ranked)
+    trees[:, order] = np.append(order, -1)[ranked]
+    weights, exact = np.ones(len(trees)), (children_sums(trees, ccf) <= ccf + 1e-9).all(axis=1)
+    return Forest.showing(most_typical(trees, weights, exact), trees, weights, ccf[:, None], True)
+
+
+def edge_support(trees: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By tree and clone: the weight of the trees that give the clone the same parent."""
+    shares = np.zeros((trees.shape[1], trees.shape[1] + 1))
+    np.add.at(shares, (np.arange(trees.shape[1]), trees), weights[:, None])
+    return shares[np.arange(trees.shape[1]), trees]
+
+
+def most_typical(trees: np.ndarray, weights: np.ndarray, eligible: np.ndarray) -> int:
+    """The first of the eligible trees whose edges have the most support."""
+    return int(np.argmax(edge_support(trees, weights).sum(axis=1).round(9) * eligible))
 
 
 def fitting_trees(ccf: np.ndarray, error: np.ndarray) -> np.ndarray:
@@ -32,10 +85,13 @@ def children_sums(trees: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def ancestry(trees: np.ndarray) -> np.ndarray:
     """[tree, clone, other] is true where `other` is the clone itself or one of its ancestors."""
-    lineage = np.tile(np.eye(trees.shape[1], dtype=bool), (len(trees), 1, 1))
-    for clone in range(trees.shape[1]):
-        rows = np.flatnonzero(trees[:, clone] >= 0)
-        lineage[rows, clone] |= lineage[rows, trees[rows, clone]]
+    lineage = np.zeros((*trees.shape, trees.shape[1]), bool)
+    tree, clone = np.indices(trees.shape).reshape(2, -1)
+    above = clone
+    while len(above):
+        lineage[tree, clone, above] = True
+        above = trees[tree, above]
+        tree, clone, above = tree[above >= 0], clone[above >= 0], above[above >= 0]
     return lineage
 
 
@@ -43,34 +99,3 @@ def clone_fractions(trees: np.ndarray, ccf: np.ndarray) -> np.ndarray:
     """By tree and clone: the share of tumour cells in the clone itself and in none of its descendants."""
     fractions = np.maximum(ccf - children_sums(trees, ccf), 0)
     return fractions / np.maximum(fractions.sum(axis=1, keepdims=True), 1e-12)
-
-
-def tree_table(clones: pd.DataFrame) -> pd.DataFrame:
-    """A row a clone. The tree shown is the one whose edges the fitting trees share most."""
-    clones = clones.sort_values(["patient", "ccf", "clone"], ascending=[True, False, True], ignore_index=True)
-    numbers, ccfs, errors = (clones[name].to_numpy() for name in ("clone", "ccf", "ccf_error"))
-    rows = []
-    for members in clones.groupby("patient").indices.values():
-        ccf, names = ccfs[members], np.append(numbers[members], 0)
-        trees = fitting_trees(ccf, errors[members])
-        shares = (trees[:, :, None] == np.arange(-1, len(ccf))).mean(axis=0)
-        support = shares[np.arange(len(ccf)), trees + 1]
-        exact = (children_sums(trees, ccf) <= ccf + 1e-9).all(axis=1)
-        order = np.argsort(-support.sum(axis=1) * exact, kind="stable")
-        trees, support = trees[order], support[order[0]]
-        certain = ancestry(trees).all(axis=0) & ~np.eye(len(ccf), dtype=bool)
-        fractions = clone_fractions(trees[:1], ccf)[0]
-        for clone in range(len(ccf)):
-            rows.append(
-                (
-                    names[trees[0, clone]],
-                    round(fractions[clone], 4),
-                    round(support[clone], 4),
-                    len(trees),
-                    "|".join(map(str, names[:-1][certain[clone]])),
-                    "|".join(map(str, names[trees[:, clone]])),
-                )
-            )
-    columns = ["parent", "clone_fraction", "support", "trees", "certain_ancestors", "parent_in_each_tree"]
-    table = clones.join(pd.DataFrame(rows, columns=columns))
-    return table[["patient", "clone", "parent", "ccf", "clone_fraction", "mutations", *columns[2:]]]

@@ -9,6 +9,7 @@ import pandas as pd
 from evocast.formats.calls import CallSet
 from evocast.formats.files import text_lines
 from evocast.formats.identifiers import chromosome_name, sample_of_file
+from evocast.formats.sv_support import SUPPORT
 from evocast.formats.tables import read_columns, read_header
 
 COLUMNS = [
@@ -33,6 +34,10 @@ _OPTIONAL = {
     "sample": ("sample", "sample_id", "Tumor_Sample_Barcode"),
     "sv_type": ("sv_type", "svclass", "type"),
     "filter": ("filter",),
+    "alt_count": ("alt_count", "t_alt_count", "tumor_alt_count"),
+    "ref_count": ("ref_count", "t_ref_count", "tumor_ref_count"),
+    "vaf": ("vaf", "t_vaf", "tumor_vaf"),
+    "junction_cn": ("junction_cn", "junctionCopyNumber", "jcn"),
 }
 _TYPE_WORDS = {"del": "DEL", "dup": "DUP", "inv": "INV", "tra": "TRA", "ins": "INS", "sgl": "SGL"}
 
@@ -47,9 +52,12 @@ def read_bedpe(path: Path | None, into: CallSet | None = None) -> pd.DataFrame:
 
 
 def each_junction_once(table: pd.DataFrame, into: CallSet) -> pd.DataFrame:
-    """Those that pass their filter. A single breakend has the second chromosome `.`, as in BEDPE."""
+    """Those that pass their filter. A single breakend has the second chromosome `.`, as in BEDPE.
+
+    The columns of `SUPPORT` follow the others, where they hold anything.
+    """
     passing = table.pop("filter").fillna("PASS").str.upper().eq("PASS")
-    table = table[passing].reindex(columns=COLUMNS)
+    table = table[passing].reindex(columns=[*COLUMNS, *(name for name in SUPPORT if table[name].notna().any())])
     first, second = (["chrom" + side, "start" + side, "end" + side, "strand" + side] for side in "12")
     rank = {
         name: pd.to_numeric(table[name].replace({"X": "23", "Y": "24"}), "coerce").fillna(99)
@@ -79,6 +87,7 @@ def _from_bedpe(path: Path, into: CallSet) -> pd.DataFrame:
     table = pd.DataFrame(
         {name: cells.text(name) for name in ("name", "filter")} | {"sample": cells.identifiers("sample")}
     )
+    table = table.assign(**{name: cells.numbers(name, 0, 1 if name == "vaf" else 2**31) for name in SUPPORT})
     for side in "12":
         start, end = cells.integers(f"start{side}", -1), cells.integers(f"end{side}", -1)
         table[f"chrom{side}"] = cells.identifiers(f"chrom{side}", chromosome_name)

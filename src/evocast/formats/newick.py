@@ -51,17 +51,17 @@ def reference_species(species: Collection[str]) -> str:
     return next((name for name in species if _HUMAN.fullmatch(name)), next(iter(species)))
 
 
-def write_clone_trees(path: Path, trees: pd.DataFrame) -> None:
-    """A line a patient. The root is named for the patient; a branch's length is its number of mutations."""
+def clone_trees(trees: pd.DataFrame) -> dict[str, str]:
+    """A line a patient. The root is named for the patient; a branch's length is its number of mutations, or of SVs."""
     roots: dict[str, Clade] = {}
     clades = {}
     for row in trees.itertuples():
         clades[row.patient, 0] = roots.setdefault(row.patient, Clade(0, row.patient))
-        clades[row.patient, row.clone] = Clade(row.mutations, f"clone_{row.clone}")
+        clades[row.patient, row.clone] = Clade(row.sv if "sv" in trees else row.mutations, f"clone_{row.clone}")
     for row in trees.itertuples():
         clades[row.patient, row.parent].clades.append(clades[row.patient, row.clone])
-    with path.open("w", encoding="utf-8") as file:
-        NewickIO.write((Tree(root) for root in roots.values()), file, format_branch_length="%d")
+    lines = NewickIO.Writer(map(Tree, roots.values())).to_strings(format_branch_length="%d")
+    return {patient: line + "\n" for patient, line in zip(roots, lines, strict=True)}
 
 
 def _without_version(name: str) -> str:

@@ -10,6 +10,7 @@ from evocast.errors import InputError
 from evocast.formats.bedpe import COLUMNS, each_junction_once, no_svs, read_bedpe
 from evocast.formats.calls import CallSet
 from evocast.formats.identifiers import chromosome_name
+from evocast.formats.sv_support import SUPPORT, TAG_TYPES, junction_support
 from evocast.formats.vcf_files import is_vcf, open_vcf
 from evocast.formats.vcf_samples import Naming, sample_name, tumour_columns
 
@@ -25,7 +26,7 @@ def read_svs(path: Path, naming: Naming, into: CallSet) -> pd.DataFrame:
 
 def _from_vcf(path: Path, naming: Naming, into: CallSet) -> pd.DataFrame:
     rows, mates = [], set()
-    with open_vcf(path, {}, rename_end=True) as (header, records):
+    with open_vcf(path, TAG_TYPES, rename_end=True) as (header, records):
         tumours, _ = tumour_columns(header, naming) or ([], None)
         if len(header.samples) > 2 and len(tumours) != 1:
             raise InputError(f"{path}: it has {len(header.samples)} samples. Give one tumour's SVs a file.")
@@ -46,10 +47,12 @@ def _from_vcf(path: Path, naming: Naming, into: CallSet) -> pd.DataFrame:
                     mates |= {info.get("MATEID"), info.get("PARID")} - {None}
                 chrom2, end2, strands, kind = junction
                 ends = (chromosome_name(record.chrom), record.pos - 1, record.pos, chrom2, max(end2 - 1, -1), end2)
-                rows.append((*ends, record.id, ".", *strands, sample, kind, flags))
+                length = abs(end2 - record.pos) if chrom2 == ends[0] else float("inf")
+                support = junction_support((record.samples[name] for name in tumours or header.samples), info, length)
+                rows.append((*ends, record.id, ".", *strands, sample, kind, flags, *support))
             else:
                 into.skip("not_a_junction")
-    return pd.DataFrame(rows, columns=[*COLUMNS, "filter"]).astype(no_svs().dtypes)
+    return pd.DataFrame(rows, columns=[*COLUMNS, "filter", *SUPPORT]).astype(no_svs().dtypes)
 
 
 def _junction(path: Path, record: Any, info: dict[str, Any]) -> tuple[str, int, str, str] | None:

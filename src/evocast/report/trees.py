@@ -1,17 +1,76 @@
 """The report's parts on clone-tree and sv-tree."""
 
+import pandas as pd
+
+from evocast.figures.style import as_svg
+from evocast.figures.trees import tree_plot
 from evocast.report.answers import Summaries
-from evocast.report.document import Block, Tables
+from evocast.report.document import Block, Picture, Tables, Text, heading
+
+_MOST_DRAWN = 14  # clones that fit on a page
 
 
 def answers(tables: Tables, summaries: Summaries) -> list[Block]:
-    return []
+    regions = summaries.get("clone-features", {}).get("details", {}).get("regions")
+    if not regions:
+        return []
+    text = f"Patients have {regions['fewest']} to {regions['most']} samples, and more samples show more clones."
+    if (correlation := regions["spearman"].get("tree_clones", regions["spearman"].get("clones"))) is not None:
+        text += f" Here the two counts have a Spearman correlation of {correlation:.2f}.".replace("-", "−")
+    if "fit-survival" in summaries:
+        text += " The number of samples is in the baseline of the gain from evolution, and so is not credited to it."
+    return [Text(text, "notice")]
 
 
 def sections(tables: Tables, summaries: Summaries) -> list[Block]:
-    return []
+    blocks: list[Block] = []
+    for kind in ("trees", "sv_trees"):
+        if kind in tables and len(trees := tables[kind]):
+            blocks += _section(kind, trees, "structural variants" if "sv" in trees else "mutations")
+    return blocks
 
 
 def methods(summaries: Summaries) -> dict[str, str]:
     """Sentences by tool, for the tools that ran."""
-    return {}
+    sentences = {}
+    if "clone-tree" in summaries:
+        details = summaries["clone-tree"]["details"]
+        text = "For one sample, all clone trees that obey the sum rule to within two standard errors were enumerated."
+        if details.get("patients_with_several_samples"):
+            text += " For several, topologies were searched and weighted by their binomial likelihood."
+        if details.get("patients_with_copy_number"):
+            text += " Copy-number events were placed on the branches by penalised least squares."
+        sentences["clone-tree"] = text
+    if "sv-tree" in summaries:
+        sentences["sv-tree"] = (
+            "Trees of structural variants followed the model of TUSV: junctions were grouped by BIC, and whole copy "
+            "numbers and clone fractions were fitted in turn by integer and linear programming with HiGHS."
+        )
+    return sentences
+
+
+def _section(kind: str, trees: pd.DataFrame, variants: str) -> list[Block]:
+    resolved = trees[trees["status"] == "ok"]
+    patients = resolved.groupby("patient")
+    title, total = heading(f"Trees from {variants}"), trees["patient"].nunique()
+    if resolved.empty:
+        return [title, Text(f"None of the {total:,} patients has {variants} that could be ordered in a tree.")]
+    sizes, settled = patients.size(), patients["support"].min() >= 0.95
+    text = f"{len(sizes):,} of {total:,} patients have {variants} that could be ordered. The median number of clones "
+    text += f"is {sizes.median():g}."
+    if (sizes > 2).any():
+        text += f" Of the {(sizes > 2).sum():,} with three or more, {settled[sizes > 2].sum():,} have support of at "
+        text += "least 0.95 for every branch."
+    if "cna" in resolved and resolved["cna"].sum():
+        trunk = resolved["cna"][resolved["parent"] == 0].sum() / resolved["cna"].sum()
+        text += f" {trunk:.0%} of the {resolved['cna'].sum():,.0f} copy-number events are on a trunk."
+    named = resolved["drivers"].ne("").groupby(resolved["patient"]).sum()
+    ranks = pd.DataFrame({"named": named, "clones": sizes})[sizes <= _MOST_DRAWN]
+    if ranks.empty:
+        return [title, Text(text)]
+    example = ranks.sort_values(["named", "clones"], ascending=False, kind="stable").index[0]
+    caption = (
+        "The patient with driver genes (in italics) in the most clones, or else with the most clones. Each clone has "
+        "what it adds to its parent; a CNA is a copy-number event. A dotted branch has support under 0.95."
+    )
+    return [title, Text(text), Picture(kind, as_svg(tree_plot(patients.get_group(example))), caption)]

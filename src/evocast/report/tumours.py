@@ -4,7 +4,7 @@ import pandas as pd
 
 from evocast.figures.clones import clone_plot
 from evocast.figures.spectrum import spectrum_plot
-from evocast.figures.style import as_svg
+from evocast.figures.style import CLONE_COLOURS, as_svg
 from evocast.report.answers import Summaries
 from evocast.report.document import Block, Picture, Text, heading, listing
 
@@ -35,13 +35,16 @@ def clones_section(assignments: pd.DataFrame, trees: pd.DataFrame, summaries: Su
         if sources:
             text += f" Purity was {listing([f'{source} for {count:,}' for source, count in sorted(sources.items())])}."
         blocks.append(Text(text))
+    trees = trees[trees.groupby("patient")["clone"].transform("size") <= len(CLONE_COLOURS)]
     if trees.empty:
         return blocks
     caption = (
         "Example tumours, each with a high but not extreme mutation count for its number of clones. Above: each "
         "mutation's own CCF, coloured by clone; read noise takes some past 1. Below: the most typical tree, with the n "
-        "mutations that each clone adds. Dotted lines are other parents that one sample cannot rule out."
+        "mutations that each clone adds. Dotted lines are other parents that the data cannot rule out."
     )
+    if (trees["samples"] > 1).any():
+        caption += " For a patient with several samples, a CCF is their mean."
     figure = clone_plot(_examples(trees), assignments, trees)
     return [*blocks, Picture("clones", as_svg(figure), caption)]
 

@@ -1,0 +1,33 @@
+"""Reads copy-number segments from the <CNV> records of a VCF, as in TUSV's input."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from evocast.errors import InputError
+from evocast.formats.cells import Cells
+from evocast.formats.vcf_files import open_vcf
+from evocast.formats.vcf_samples import Naming, sample_name, tumour_columns
+
+
+def segment_cells(path: Path) -> Cells:
+    """FORMAT/CN holds the copies of each allele, or their total."""
+    rows = []
+    with open_vcf(path, {"FORMAT/CN": "Float"}, rename_end=True) as (header, records):
+        tumours, _ = tumour_columns(header, Naming()) or ([], None)
+        if len(tumours) != 1:
+            raise InputError(f"{path}: a VCF of segments needs one tumour column, with a name such as TUMOR.")
+        sample = sample_name(header, tumours[0], Naming())
+        for record in records:
+            copies = record.samples[tumours[0]].get("CN") if record.alts == ("<CNV>",) else None
+            if copies and None not in copies:
+                end = np.atleast_1d(dict(record.info).get("STOP", ""))[0]
+                minor = round(min(copies), 4) if len(copies) == 2 else ""
+                rows.append((sample, record.chrom, record.pos, end, round(sum(copies), 4), minor))
+    if not rows:
+        raise InputError(f"{path}: this VCF has no <CNV> record with FORMAT/CN. Give the segments as a table.")
+    names = ("sample", "chromosome", "start", "end", "total", "minor")
+    columns = {name: pa.array([str(row[place]) for row in rows]) for place, name in enumerate(names)}
+    labels = {"start": "POS", "end": "END", "total": "CN", "minor": "CN"}
+    return Cells(path, columns, labels, np.arange(len(rows)), place=lambda n: f"{path}, at {rows[n][1]}:{rows[n][2]}")
