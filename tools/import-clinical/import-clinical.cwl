@@ -10,6 +10,8 @@ doc: |
   A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
   no status, or no follow-up time above 0, are left out of the outcome and counted. Columns that are known to
   be recorded at follow-up are refused as covariates.
+
+  The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -125,6 +127,34 @@ inputs:
     type: string?
     inputBinding:
       prefix: --positive=
+      separate: false
+  negative:
+    label: Labels of the good outcome
+    doc: Any other label is then an error. By default, all others.
+    type: string?
+    inputBinding:
+      prefix: --negative=
+      separate: false
+  gleason:
+    label: Column of Gleason scores
+    doc: With the T stage, adds the NICE risk group of prostate cancer.
+    type: string?
+    inputBinding:
+      prefix: --gleason=
+      separate: false
+  t_stage:
+    label: Column of T stages
+    doc: For the NICE risk group.
+    type: string?
+    inputBinding:
+      prefix: --t-stage=
+      separate: false
+  psa:
+    label: Column of PSA at diagnosis
+    doc: In ng/mL. Without it, the group is named nice_risk_without_psa.
+    type: string?
+    inputBinding:
+      prefix: --psa=
       separate: false
   patient_column:
     label: Patient column

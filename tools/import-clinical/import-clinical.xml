@@ -52,6 +52,18 @@ evocast import-clinical --outdir out --quiet
 #if $advanced.positive
 --positive=$quote(str($advanced.positive))
 #end if
+#if $advanced.negative
+--negative=$quote(str($advanced.negative))
+#end if
+#if $advanced.gleason
+--gleason=$quote(str($advanced.gleason))
+#end if
+#if $advanced.t_stage
+--t-stage=$quote(str($advanced.t_stage))
+#end if
+#if $advanced.psa
+--psa=$quote(str($advanced.psa))
+#end if
 #if $advanced.patient_column
 --patient-column=$quote(str($advanced.patient_column))
 #end if
@@ -83,6 +95,10 @@ evocast import-clinical --outdir out --quiet
             <param argument="--horizon" label="Horizon" help="Adds a label: an event by this time, or none. Patients censored earlier are left out." type="float" min="0" optional="true" />
             <param argument="--label" label="Label column" help="An outcome of two classes, in place of time and event." type="text" optional="true" />
             <param argument="--positive" label="Labels of the poor outcome" help="Separated by commas." type="text" optional="true" />
+            <param argument="--negative" label="Labels of the good outcome" help="Any other label is then an error. By default, all others." type="text" optional="true" />
+            <param argument="--gleason" label="Column of Gleason scores" help="With the T stage, adds the NICE risk group of prostate cancer." type="text" optional="true" />
+            <param argument="--t-stage" label="Column of T stages" help="For the NICE risk group." type="text" optional="true" />
+            <param argument="--psa" label="Column of PSA at diagnosis" help="In ng/mL. Without it, the group is named nice_risk_without_psa." type="text" optional="true" />
             <param argument="--patient-column" label="Patient column" help="Needed only if it has an unusual name." type="text" optional="true" />
             <param argument="--sheet" label="Excel sheet" help="Needed only if several sheets fit." type="text" optional="true" />
             <param argument="--time-unit" label="Unit of time" help="Labels the figures and the model. By default it is taken from the time column's name, if there." type="select" optional="true">
@@ -133,6 +149,8 @@ Takes the outcome and the covariates that you name. No other column is used.
 A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
 no status, or no follow-up time above 0, are left out of the outcome and counted. Columns that are known to
 be recorded at follow-up are refused as covariates.
+
+The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
 
 **Examples of the inputs**
 

@@ -30,7 +30,7 @@ inputs:
   matrix:
     label: Matrix
     doc: Names in the first row and column, and numbers in the rest.
-    type: File
+    type: File?
     inputBinding:
       prefix: --matrix=
       separate: false

@@ -9,7 +9,9 @@
     <command detect_errors="exit_code">
 #from shlex import quote
 evocast import-matrix --outdir out --quiet
+#if $matrix
 --matrix=$quote('%s=%s' % ($matrix.unsanitized.name if $matrix.element_identifier == $matrix.name else $matrix.element_identifier, $matrix))
+#end if
 #if $gene_map
 --gene-map=$quote('%s=%s' % ($gene_map.unsanitized.name if $gene_map.element_identifier == $gene_map.name else $gene_map.element_identifier, $gene_map))
 #end if
@@ -36,7 +38,7 @@ evocast import-matrix --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--matrix" label="Matrix" help="Names in the first row and column, and numbers in the rest." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--matrix" label="Matrix" help="Names in the first row and column, and numbers in the rest." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-map" label="Gene of each probe or antibody" help="Its name in the first column, and a column of genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--samples-in" label="Samples are in" help="Needed only if the names do not show it." type="select" optional="true">
             <option value="rows">Rows</option>

@@ -52,6 +52,7 @@ class Clinical:
     time_unit: str | None
     counts: dict[str, int]
     redacted: int
+    good_labels: dict[str, int]  # the values of a label column that count as the good outcome, with their rows
 
 
 def read_clinical(path: Path, request: Request) -> Clinical:
@@ -112,6 +113,7 @@ def _interpret(cells: Cells, request: Request, all_names: list[str]) -> Clinical
     table, unit = pd.DataFrame(), None
     if request.outcome.names:
         table, unit = read_outcome_columns(cells, request.outcome, all_names)
+    good = pd.Series(cells.text("label", str.casefold))[table["label"] == 0] if "label" in table else pd.Series()
     if request.strata:
         table["stratum"] = cells.text("strata", str.casefold)
     outcome_columns = list(table)
@@ -143,4 +145,6 @@ def _interpret(cells: Cells, request: Request, all_names: list[str]) -> Clinical
             f"{cells.path}: no patient has a usable outcome in {examples(request.outcome.names.values())}."
         )
     redacted = int(pd.notna(cells.text("redaction")).sum())
-    return Clinical(outcome, table[keys].rename(columns=labels), kinds, unit, counts, redacted)
+    return Clinical(
+        outcome, table[keys].rename(columns=labels), kinds, unit, counts, redacted, good.value_counts().to_dict()
+    )

@@ -12,6 +12,7 @@ from evocast.formats.outcomes import label_at
 from evocast.formats.tables import read_columns, read_header
 
 _PATIENT = {"patient": PATIENT_COLUMNS}
+_COLUMNS = _PATIENT | {name: (name,) for name in ("label", "time", "event")}
 _WORDS = {0: r"0([.,]0+)?|false|no|good", 1: r"1([.,]0+)?|true|yes|poor"}
 
 
@@ -20,7 +21,7 @@ def read_labels(path: Path, horizon: float | None) -> tuple[pd.DataFrame, dict[s
 
     A label of 1 is the poor outcome. With a horizon it is an event by then, and those censored earlier have none.
     """
-    header = read_header(path, _PATIENT | {name: (name,) for name in ("label", "time", "event")})
+    header = read_header(path, _COLUMNS)
     followed = header.find(["time"]) is not None and header.find(["event"]) is not None
     if horizon is not None and not followed:
         raise InputError(f"{path}: --horizon needs the columns time and event. For a ready label, leave it out.")
@@ -41,6 +42,14 @@ def read_labels(path: Path, horizon: float | None) -> tuple[pd.DataFrame, dict[s
         counts = {"in": len(given), "no_outcome": len(given) - len(table)}
         counts["censored_before_horizon"] = int(table["label"].isna().sum())
     return table[table["label"].notna()].astype({"label": int}).sort_index(), counts
+
+
+def outcome_kind(path: Path) -> str | None:
+    """`label` or `time`; None for a patient column alone, which stands for an absent outcome."""
+    header = read_header(path, _COLUMNS)
+    if len(header.names) == 1:
+        return None
+    return "time" if header.find(["label"]) is None and header.find(["time"]) is not None else "label"
 
 
 def _label_code(text: str) -> int:

@@ -33,12 +33,17 @@ class OutcomeColumns:
     horizon: float | None = None
     label: str | None = None
     positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if bool(self.time) != bool(self.event) or (not self.time and (self.start or self.horizon or self.event_values)):
             raise InputError("An outcome in time needs both --time and --event.")
         if bool(self.label) != bool(self.positive) or (self.label and self.time):
             raise InputError("Give either --time and --event, or --label and --positive.")
+        if self.negative and not self.label:
+            raise InputError("--negative needs --label and --positive.")
+        if self.horizon == 0:
+            raise InputError("--horizon must be above 0.")
 
     @property
     def names(self) -> dict[str, str]:
@@ -59,7 +64,7 @@ def event_code(text: str) -> int | None:
 def read_outcome_columns(cells: Cells, wanted: OutcomeColumns, all_names: list[str]) -> tuple[pd.DataFrame, str | None]:
     """Time and event, or a label, for each row; and the unit of time, if the table shows it."""
     if wanted.label:
-        return pd.DataFrame({"label": _is_among(cells, "label", wanted.positive)}), None
+        return pd.DataFrame({"label": _labels(cells, wanted)}), None
     if wanted.event_values:
         event = _is_among(cells, "event", wanted.event_values)
     else:
@@ -94,6 +99,17 @@ def label_at(outcome: pd.DataFrame, horizon: float) -> pd.Series:
     """1 for an event by the horizon, 0 for none by then, and missing for a patient censored earlier."""
     early = outcome["event"].eq(1) & (outcome["time"] <= horizon)
     return early.astype(float).where(early | (outcome["time"] >= horizon))
+
+
+def _labels(cells: Cells, wanted: OutcomeColumns) -> np.ndarray:
+    label = _is_among(cells, "label", wanted.positive)
+    if wanted.negative:
+        good = cells.equals_any("label", wanted.negative)
+        cells.check("label", good & (label == 1), "is in both --positive and --negative")
+        cells.check(
+            "label", ~good & (label == 0), "is in neither --positive nor --negative. Add it to one, or empty it"
+        )
+    return label
 
 
 def _is_among(cells: Cells, name: str, values: tuple[str, ...]) -> np.ndarray:

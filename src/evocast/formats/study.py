@@ -11,6 +11,8 @@ from evocast.formats.features import read_features, read_folds, read_outcome
 from evocast.formats.follow_up import refuse_follow_up
 from evocast.formats.identifiers import require_overlap
 
+_MANY_GENES = 50
+
 
 @dataclass(frozen=True)
 class Study:
@@ -27,6 +29,11 @@ def measured_patients(blocks: Mapping[str, pd.DataFrame], baseline: str) -> pd.I
     """Those with a row in any block other than `baseline`, if there are such blocks."""
     deciding = [block for name, block in blocks.items() if name != baseline and len(block)] or list(blocks.values())
     return pd.Index(sorted({patient for block in deciding for patient in block.index}), object, name="patient")
+
+
+def not_genes(columns: pd.Index) -> pd.Index:
+    """BCR and EFS are outcomes in a clinical table, but genes in a table of many."""
+    return columns.drop(["BCR", "EFS"], errors="ignore") if len(columns) > _MANY_GENES else columns
 
 
 def read_study(
@@ -58,7 +65,7 @@ def join_study(
     blocks = {}
     for name, path in feature_files.items():
         block = read_features(path)
-        refuse_follow_up(path, block.columns, allow_follow_up)
+        refuse_follow_up(path, not_genes(block.columns) if name != baseline else block.columns, allow_follow_up)
         if block.notna().to_numpy().any():
             require_overlap(str(outcome_file), outcome.index, f"the block {name!r} ({path})", block.index)
             blocks[name] = block

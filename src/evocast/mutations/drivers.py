@@ -28,6 +28,14 @@ def driver_mutations(calls: pd.DataFrame, patients: pd.Index, drivers: pd.Index)
     )
 
 
+def every_mutated_gene(calls: pd.DataFrame, patients: pd.Index) -> pd.DataFrame:
+    """1 where a patient has a non-silent call in a gene, for each gene that has any."""
+    calls = calls[calls["variant_class"].isin(NON_SILENT) & calls["gene"].notna()]
+    genes = calls["gene"].astype(object).str.upper().replace(FORMER_SYMBOLS)
+    named = pd.Index(genes.unique(), object).difference(["UNKNOWN"]).sort_values()
+    return count_by_patient(calls, genes, patients, named).gt(0).astype(np.int8)
+
+
 def driver_copy_number(segments: pd.DataFrame, coordinates: pd.DataFrame) -> pd.DataFrame:
     """By sample, `cna:GENE`: 1 for a gain, −1 for a loss, 0 for neither, from `relative_segments`."""
     levels = region_levels(segments, coordinates)

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from evocast.errors import InputError
+from evocast.errors import InputError, examples
 from evocast.formats.clinical import Request, read_clinical
 from evocast.formats.features import no_features, write_by_patient
 from evocast.formats.outcomes import OutcomeColumns
+from evocast.tools._nice import nice_columns, nice_covariate
 from evocast.tools._shared import TAO, AllowFollowUp, Sheet, Study
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
 from evocast.wrappers.job import Job
@@ -96,6 +97,30 @@ def import_clinical(
     positive: Annotated[
         tuple[str, ...], Option("Labels of the poor outcome", "Separated by commas.", advanced=True, of_data=True)
     ] = (),
+    negative: Annotated[
+        tuple[str, ...],
+        Option(
+            "Labels of the good outcome",
+            "Any other label is then an error. By default, all others.",
+            advanced=True,
+            of_data=True,
+        ),
+    ] = (),
+    gleason: Annotated[
+        str | None,
+        Option(
+            "Column of Gleason scores", "With the T stage, adds the NICE risk group of prostate cancer.", advanced=True
+        ),
+    ] = None,
+    t_stage: Annotated[str | None, Option("Column of T stages", "For the NICE risk group.", advanced=True)] = None,
+    psa: Annotated[
+        str | None,
+        Option(
+            "Column of PSA at diagnosis",
+            "In ng/mL. Without it, the group is named nice_risk_without_psa.",
+            advanced=True,
+        ),
+    ] = None,
     patient_column: Annotated[
         str | None, Option("Patient column", "Needed only if it has an unusual name.", advanced=True, of_data=True)
     ] = None,
@@ -117,23 +142,33 @@ def import_clinical(
     A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
     no status, or no follow-up time above 0, are left out of the outcome and counted. Columns that are known to
     be recorded at follow-up are refused as covariates.
+
+    The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
     """
     source = clinical or study
-    if source is None and not (time or covariates or label):
+    if source is None and not (time or covariates or label or gleason):
         job.skip("No clinical data were given.")
         for name in ("outcome.tsv", "features.tsv"):
             write_by_patient(job.folder / name, no_features())
         return
     if source is None:
         raise InputError("Give a --clinical table, or a cBioPortal --study.")
-    outcome = OutcomeColumns(time, event, start, event_values, horizon, label, positive)
+    outcome = OutcomeColumns(time, event, start, event_values, horizon, label, positive, negative)
     wanted: dict[str, list[str]] = {}
     for column, value in _pairs("--keep", keep):
         wanted.setdefault(column, []).append(value)
     renamed = dict(_pairs("--rename", rename))
+    measures = nice_columns(gleason, t_stage, psa)
+    names = list(dict.fromkeys([*covariates, *measures.values()]))
     table = read_clinical(
-        source, Request(covariates, outcome, wanted, patient_column, sheet, allow_follow_up, strata, renamed)
+        source, Request(names, outcome, wanted, patient_column, sheet, allow_follow_up, strata, renamed)
     )
+    if measures:
+        group = nice_covariate(
+            job, source, {flag: table.covariates.iloc[:, names.index(name)] for flag, name in measures.items()}
+        )
+        table.covariates = table.covariates.iloc[:, : len(set(covariates))].assign(**{group.name: group})
+        table.kinds = {name: table.kinds.get(name, "ordered") for name in table.covariates}
 
     write_by_patient(job.folder / "outcome.tsv", table.outcome)
     write_by_patient(job.folder / "features.tsv", table.covariates)
@@ -146,6 +181,11 @@ def import_clinical(
             for name, kind in table.kinds.items()
         },
     }
+    if len(table.good_labels) > 1 and not negative:
+        job.warn(
+            f"Several labels count as the good outcome: {examples(table.good_labels, 8)}. If one is a slip or means "
+            "unknown, empty its cells; otherwise name them with --negative."
+        )
     if table.redacted:
         job.warn(f"{table.redacted} patients are marked in the Redaction column, and were kept.")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import pandas as pd
 
-from evocast.formats.features import write_by_patient
+from evocast.formats.features import no_features, write_by_patient
 from evocast.formats.follow_up import refuse_follow_up
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.matrices import genes_in_name, read_gene_map, read_matrix
@@ -33,8 +33,9 @@ from evocast.wrappers.job import Job
 def import_matrix(
     job: Job,
     matrix: Annotated[
-        Path, Option("Matrix", "Names in the first row and column, and numbers in the rest.", sample="expression.tsv")
-    ],
+        Path | None,
+        Option("Matrix", "Names in the first row and column, and numbers in the rest.", sample="expression.tsv"),
+    ] = None,
     gene_map: Annotated[
         Path | None, Option("Gene of each probe or antibody", "Its name in the first column, and a column of genes.")
     ] = None,
@@ -60,6 +61,11 @@ def import_matrix(
 
     The table of genes has a row for each feature and gene, from the map or else from the feature's own name.
     """
+    if matrix is None:
+        job.skip("No matrix was given.")
+        write_by_patient(job.folder / "features.tsv", no_features())
+        write_table(job.folder / "genes.tsv", pd.DataFrame(columns=["feature", "gene"]))
+        return
     listed, symbols = read_gene_map(gene_map) if gene_map else {}, read_symbols(hgnc)
     people = read_samples(sample_sheet) if sample_sheet else None
     known = () if people is None else set(people["sample"])

@@ -10,6 +10,7 @@ from evocast.validation.intervals import Estimate, fold_interval, smallest_visib
 
 METRICS = ("auroc", "balanced_accuracy", "average_precision")
 _BOOTSTRAPS = 1000
+_CURVE_POINTS = 200
 
 
 def counts_above(label: np.ndarray, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,6 +89,35 @@ def gain_table(
         rows.append((name, feature_set, baseline, *gain, verdict(gain, visible, useful), poor, visible, useful))
     columns = ["comparison", "feature_set", "baseline", "gain", "lower", "upper", "verdict", "positives"]
     return pd.DataFrame(rows, columns=[*columns, "smallest_visible_gain", "useful_gain"])
+
+
+def curve_table(predictions: pd.DataFrame, label: pd.Series) -> pd.DataFrame:
+    """Points of each feature set's ROC and precision-recall curves. Risks are ranked within a fold, then pooled."""
+    groups = predictions.groupby(["feature_set", "repeat", "fold"])["risk"]
+    ranks = ((groups.rank() - 0.5) / groups.transform("size") * _CURVE_POINTS).round()
+    tables = []
+    for name, own in predictions.groupby("feature_set", sort=False):
+        poor, good = counts_above(label.loc[own["patient"]].to_numpy(), ranks[own.index].to_numpy())
+        precision = poor[1:] / (poor + good)[1:]
+        points = {"sensitivity": poor / poor[-1], "specificity": 1 - good / good[-1]}
+        tables.append(pd.DataFrame({"feature_set": name, **points, "precision": np.r_[precision[0], precision]}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def confusion_table(predictions: pd.DataFrame, label: pd.Series) -> pd.DataFrame:
+    """Each feature set's patients by outcome and prediction, as the mean over the repeats."""
+    poor, said = label.loc[predictions["patient"]].to_numpy() == 1, predictions["predicted"].to_numpy() == 1
+    cells = {
+        "true_poor": poor & said,
+        "false_good": poor & ~said,
+        "false_poor": ~poor & said,
+        "true_good": ~poor & ~said,
+    }
+    table = pd.DataFrame(cells).groupby(predictions["feature_set"].to_numpy(), sort=False).mean() * len(label)
+    table["sensitivity"] = table["true_poor"] / label.sum()
+    table["specificity"] = table["true_good"] / (len(label) - label.sum())
+    table["accuracy"] = (table["true_poor"] + table["true_good"]) / len(label)
+    return table.rename_axis("feature_set").reset_index()
 
 
 def validation_table(label: np.ndarray, risk: np.ndarray, predicted: np.ndarray, seed: int) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 _CLIP = 4.0
 _COLUMNS_AT_ONCE = 500  # bounds the memory that a wide block takes
-_FEWEST_DIFFERING = 5  # patients who differ from the rest, for a feature to be usable
+FEWEST_DIFFERING = 5  # patients who differ from the rest, for a feature to be usable
 _SKEWED = 1.0
 
 
@@ -45,19 +45,19 @@ class Preprocessing:
     clip: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, plain: bool = False) -> "Preprocessing":
+    def fit(cls, values: np.ndarray, plain: bool = False, fewest: int = FEWEST_DIFFERING) -> "Preprocessing":
         """`plain` keeps each feature linear and unclipped, as in an ordinary Cox model of clinical covariates."""
         starts = range(0, max(values.shape[1], 1), _COLUMNS_AT_ONCE)
-        pieces = [cls._fit(values[:, start : start + _COLUMNS_AT_ONCE], plain, start) for start in starts]
+        pieces = [cls._fit(values[:, start : start + _COLUMNS_AT_ONCE], plain, fewest, start) for start in starts]
         return cls(*map(np.concatenate, zip(*pieces, strict=True)))
 
     @staticmethod
-    def _fit(values: np.ndarray, plain: bool, first_column: int) -> tuple[np.ndarray, ...]:
+    def _fit(values: np.ndarray, plain: bool, fewest: int, first_column: int) -> tuple[np.ndarray, ...]:
         ordered = np.sort(values, axis=0)  # NaN goes last
         known = len(values) - np.isnan(values).sum(axis=0)
         every = np.arange(values.shape[1])
         median = (ordered[np.maximum(known - 1, 0) // 2, every] + ordered[known // 2, every]) / 2
-        columns = np.flatnonzero(((values > median) | (values < median)).sum(axis=0) >= _FEWEST_DIFFERING)
+        columns = np.flatnonzero(((values > median) | (values < median)).sum(axis=0) >= fewest)
         ordered, known, median = ordered[:, columns], known[columns], median[columns]
         filled = np.where(np.isnan(values[:, columns]), median, values[:, columns])
 
@@ -83,6 +83,19 @@ class Preprocessing:
         values -= self.centre
         values /= self.scale
         return np.clip(values, -self.clip, self.clip, out=values)
+
+    def table(self, encoded: Encoded) -> pd.DataFrame:
+        """A row for each column used, with its rules, and what `encoded` holds of it."""
+        table = {
+            "feature": encoded.features[self.columns],
+            "category": encoded.categories[self.columns],
+            **{name: getattr(self, name) for name in ("median", "log_unit", "centre", "scale")},
+            "clip": np.where(np.isfinite(self.clip), self.clip, np.nan),
+            "minimum": np.nanmin(encoded.values, axis=0, initial=np.inf)[self.columns],
+            "maximum": np.nanmax(encoded.values, axis=0, initial=-np.inf)[self.columns],
+            "missing_share": np.isnan(encoded.values).mean(axis=0)[self.columns],
+        }
+        return pd.DataFrame(table)
 
 
 def _logged(values: np.ndarray, unit: np.ndarray) -> np.ndarray:

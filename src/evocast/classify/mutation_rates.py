@@ -1,0 +1,105 @@
+"""Zhang's comparison of mutation rates between two groups, and the three ways of choosing genes by it."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, entr, gammaln
+
+SELECTIONS = {
+    "filter": "Three rules: rate, difference in rate, and chi-square p",
+    "top-n": "The smallest Fisher p-values",
+    "mrmr": "Most relevance and least redundancy (mRMR)",
+}
+_LEAST_RATE = _LEAST_DIFFERENCE = 0.05
+_LARGEST_P = 0.1
+_MRMR_POOL = 500
+
+
+def rate_table(mutated: np.ndarray, label: np.ndarray) -> pd.DataFrame:
+    """A row for each column of `mutated`, which holds 1, 0 or NaN. Chi-square has Yates's correction, as in R."""
+    a, b = (np.count_nonzero(mutated[label == code] == 1, axis=0) for code in (1, 0))
+    poor, good = (np.count_nonzero(~np.isnan(mutated[label == code]), axis=0) for code in (1, 0))
+    everyone, hit = (poor + good).astype(float), a + b
+    with np.errstate(invalid="ignore", divide="ignore"):
+        excess = np.maximum(np.abs(a * good - b * poor) - everyone / 2, 0)
+        statistic = np.nan_to_num(everyone * excess**2 / (hit * (everyone - hit) * poor * good))
+        rates = {"rate_poor": a / poor, "rate_good": b / good}
+    table = pd.DataFrame({"mutated_poor": a, "patients_poor": poor, "mutated_good": b, "patients_good": good, **rates})
+    table["difference"] = table["rate_poor"] - table["rate_good"]
+    table["chi_square_p"] = chdtrc(1, statistic)
+    table["fisher_p"] = np.array(list(map(_fisher, a.tolist(), b.tolist(), poor.tolist(), good.tolist())), float)
+    table["passes_filter"] = (
+        (np.maximum(*rates.values()) >= _LEAST_RATE)
+        & (table["difference"].abs().round(12) >= _LEAST_DIFFERENCE)
+        & (table["chi_square_p"] <= _LARGEST_P)
+    )
+    return table
+
+
+def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
+    order = np.argsort(-p, kind="stable")
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return adjusted
+
+
+def choose_genes(mutated: np.ndarray, label: np.ndarray, selection: str, most: int | None) -> np.ndarray:
+    """Columns, the best first. The filter alone needs no number, and may pass none."""
+    if selection == "mrmr":
+        return _mrmr(mutated == 1, label, most or mutated.shape[1])
+    table = rate_table(mutated, label)
+    order = np.argsort(table["fisher_p"].to_numpy(np.float32), kind="stable")
+    return (order[table["passes_filter"].to_numpy()[order]] if selection == "filter" else order)[:most]
+
+
+def as_present(values: np.ndarray) -> np.ndarray:
+    """1, 0 or NaN. A count that is often 0 is present above 0, and any other feature above its median."""
+    counts = (np.nanmin(values, axis=0) == 0) & (((values == 0).mean(axis=0) >= 0.1) | (np.nanmax(values, axis=0) == 1))
+    limit = np.zeros(values.shape[1])
+    limit[~counts] = np.nanmedian(values[:, ~counts], axis=0)
+    return np.where(np.isnan(values), np.float32(np.nan), values > limit)
+
+
+def hypergeometric(hit: int, inside: int, outside: int) -> np.ndarray:
+    """The chance that 0, 1, ... `hit` of `hit` draws without replacement come from the `inside`."""
+    drawn = np.arange(hit + 1)
+    ways = [gammaln(k + 1) + gammaln(n - k + 1) for n, k in ((inside, drawn), (outside, hit - drawn))]
+    logs = -np.where((drawn <= inside) & (hit - drawn <= outside), ways[0] + ways[1], np.inf)
+    chances = np.exp(logs - logs.max())
+    return chances / chances.sum()
+
+
+@cache
+def _fisher(a: int, b: int, poor: int, good: int) -> float:
+    chances = hypergeometric(a + b, poor, good)
+    return min(float(chances[chances <= chances[a] * (1 + 1e-7)].sum()), 1.0)
+
+
+def _mrmr(present: np.ndarray, label: np.ndarray, most: int) -> np.ndarray:
+    """Peng's greedy rule: information about the label, less the mean information shared with the genes chosen."""
+    relevance = _information(present.astype(np.float32), label.astype(np.float32))
+    pool = np.argsort(-relevance, kind="stable")[: max(_MRMR_POOL, most)]
+    values, left, shared = present[:, pool].astype(np.float32), relevance[pool], np.zeros(len(pool))
+    chosen: list[int] = []
+    for number in range(min(most, len(pool))):
+        chosen.append(int(np.argmax((left - shared / max(number, 1)).round(12))))
+        shared += _information(values, values[:, chosen[-1]])
+        left[chosen[-1]] = -np.inf
+    return pool[chosen]
+
+
+def _information(columns: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The mutual information of each 0/1 column with another."""
+
+    def entropy(*counts: np.ndarray | float) -> np.ndarray:
+        return sum((entr(count / len(other)) for count in counts), np.zeros(1))
+
+    both, own, theirs, n = (
+        (other @ columns).astype(float),
+        columns.sum(axis=0, dtype=float),
+        int(other.sum()),
+        len(other),
+    )
+    joint = entropy(both, own - both, theirs - both, n - own - theirs + both)
+    return (entropy(own, n - own) + entropy(theirs, n - theirs) - joint).round(12)

@@ -1,0 +1,211 @@
+"""The path of ℓ1-penalised logistic regression, and stability selection along it."""
+
+import numba
+import numpy as np
+
+TOLERANCE = 1e-7  # on a coefficient's squared change times its curvature, as in glmnet
+_ENTERING_AT_ONCE = 24
+_LONGEST_STEP = 4.0  # in a patient's log odds; the quadratic approximation holds no further
+
+_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@_kernel
+def stability(
+    x: np.ndarray, label: np.ndarray, bootstraps: np.ndarray, fractions: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each feature: the bootstraps whose path ever selects it, and the steps of all paths that do.
+
+    `bootstraps` has a row each, of how often it drew each patient.
+    """
+    runs, steps = np.zeros(x.shape[1], np.int64), np.zeros(x.shape[1], np.int64)
+    for counts in bootstraps:
+        path = lasso_path(x, label, counts, fractions, most, TOLERANCE)
+        own = np.zeros(x.shape[1], np.int64)
+        for step in range(len(path)):
+            for j in range(len(own)):
+                own[j] += path[step, j] != 0
+        for j in range(len(own)):
+            runs[j] += own[j] > 0
+            steps[j] += own[j]
+    return runs, steps
+
+
+@_kernel
+def lasso_path(
+    x: np.ndarray, label: np.ndarray, counts: np.ndarray, fractions: np.ndarray, most: int, tolerance: float
+) -> np.ndarray:
+    """A row of coefficients for each λ: the minimum of the mean log loss + λ Σ |β|, with a free intercept.
+
+    λ falls through `fractions` of the smallest that selects nothing, until `most` features are selected; later rows
+    repeat that one. `x` is float32 and is not standardised here, so a column scaled by W has the penalty λ / W.
+    A proximal Newton method runs on the few features that are near entry, and all are checked before λ moves on.
+    """
+    rows = np.flatnonzero(counts)
+    n, width = len(rows), x.shape[1]
+    room = min(width, n + 2 * _ENTERING_AT_ONCE) + 1
+    share, y, residual, curvature, odds = np.empty(n), np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    total, mean = counts.sum(), 0.0
+    for i in range(n):
+        share[i], y[i] = counts[rows[i]] / total, label[rows[i]]
+        mean += share[i] * y[i]
+    # The working set: place 0 is the intercept.
+    members, beta, columns = np.zeros(room, np.int64), np.zeros(room), np.empty((room, n))
+    information, work = np.empty((room, room)), np.empty((3, max(room, n)))
+    size, beta[0] = 1, np.log(mean / (1 - mean))
+    for i in range(n):
+        columns[0, i], odds[i] = 1.0, beta[0]
+    _update(odds, y, share, residual, curvature)
+    pull, path = np.empty(width, np.float32), np.zeros((len(fractions), width))
+    largest = _pulls(x, rows, residual, members, size, pull)
+
+    for number in range(len(fractions)):
+        penalty = largest * fractions[number]
+        for attempt in range(1000 if size <= most and largest > 1e-7 else 0):
+            before, size = size, _admit(x, rows, pull, penalty, members, beta, columns, size)
+            if attempt and size == before:
+                break
+            _solve(columns, size, beta, penalty, tolerance, odds, y, share, residual, curvature, information, work)
+            _pulls(x, rows, residual, members, size, pull)
+            size = _dismiss(members, beta, columns, size)
+        for place in range(1, size):
+            path[number, members[place]] = beta[place]
+    return path
+
+
+@_kernel
+def _update(odds: np.ndarray, y: np.ndarray, share: np.ndarray, residual: np.ndarray, curvature: np.ndarray) -> None:
+    for i in range(len(odds)):
+        chance = 1 / (1 + np.exp(min(-odds[i], 50.0)))
+        residual[i], curvature[i] = share[i] * (y[i] - chance), share[i] * max(chance * (1 - chance), 1e-5)
+
+
+@_kernel
+def _pulls(
+    x: np.ndarray, rows: np.ndarray, residual: np.ndarray, members: np.ndarray, size: int, pull: np.ndarray
+) -> float:
+    """The size of the gradient of each feature outside the working set, and the largest."""
+    for j in range(len(pull)):
+        pull[j] = 0
+    for i in range(len(rows)):
+        row, weight = x[rows[i]], np.float32(residual[i])
+        for j in range(len(pull)):
+            pull[j] += weight * row[j]
+    for place in range(1, size):
+        pull[members[place]] = 0
+    largest = np.float32(0)
+    for j in range(len(pull)):
+        pull[j] = abs(pull[j])
+        largest = max(largest, pull[j])
+    return float(largest)
+
+
+@_kernel
+def _admit(
+    x: np.ndarray,
+    rows: np.ndarray,
+    pull: np.ndarray,
+    penalty: float,
+    members: np.ndarray,
+    beta: np.ndarray,
+    columns: np.ndarray,
+    size: int,
+) -> int:
+    """Adds the features that pull hardest, of those that pull harder than the penalty."""
+    end = size
+    for j in range(len(pull)):
+        if pull[j] > penalty:
+            place = end
+            if end < min(size + _ENTERING_AT_ONCE, len(members)):
+                end += 1
+            else:
+                place -= 1
+                if place < size or pull[members[place]] >= pull[j]:
+                    continue
+            while place > size and pull[members[place - 1]] < pull[j]:
+                members[place] = members[place - 1]
+                place -= 1
+            members[place] = j
+    for place in range(size, end):
+        beta[place] = 0.0
+        for i in range(len(rows)):
+            columns[place, i] = x[rows[i], members[place]]
+    return end
+
+
+@_kernel
+def _dismiss(members: np.ndarray, beta: np.ndarray, columns: np.ndarray, size: int) -> int:
+    for place in range(size - 1, 0, -1):
+        if beta[place] == 0:
+            size -= 1
+            members[place], beta[place] = members[size], beta[size]
+            for i in range(columns.shape[1]):
+                columns[place, i] = columns[size, i]
+    return size
+
+
+@_kernel
+def _solve(
+    columns: np.ndarray,
+    size: int,
+    beta: np.ndarray,
+    penalty: float,
+    tolerance: float,
+    odds: np.ndarray,
+    y: np.ndarray,
+    share: np.ndarray,
+    residual: np.ndarray,
+    curvature: np.ndarray,
+    information: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    """Newton steps on the working set, each by coordinate descent. The information is renewed if progress slows."""
+    n, slope, target, scratch = len(odds), work[0], work[1], work[2]
+    moved, renew = np.inf, True
+    for _ in range(100):
+        for a in range(size):
+            total = 0.0
+            for i in range(n):
+                total += columns[a, i] * residual[i]
+                scratch[i] = columns[a, i] * curvature[i]
+            slope[a], target[a] = total, beta[a]
+            for b in range(a + 1 if renew else 0):
+                total = 0.0
+                for i in range(n):
+                    total += scratch[i] * columns[b, i]
+                information[a, b] = information[b, a] = total
+        first, enough = 0.0, tolerance
+        for sweep in range(1000):
+            largest = 0.0
+            for a in range(size):
+                own = information[a, a]
+                force = slope[a] + own * target[a]
+                limit = penalty if a else 0.0
+                new = (force - min(max(force, -limit), limit)) / own
+                change = new - target[a]
+                if change != 0:
+                    target[a], largest = new, max(largest, own * change * change)
+                    for b in range(size):
+                        slope[b] -= change * information[a, b]
+            if not sweep:
+                first, enough = largest, max(tolerance, largest * 1e-3)
+            if largest < enough:
+                break
+        for i in range(n):
+            scratch[i] = 0.0
+        for a in range(size):
+            change = target[a] - beta[a]
+            for i in range(n):
+                scratch[i] += change * columns[a, i]
+        reach = _LONGEST_STEP
+        for i in range(n):
+            reach = max(reach, abs(scratch[i]))
+        length = _LONGEST_STEP / reach * (0.5 if first > moved else 1.0)
+        for a in range(size):
+            beta[a] = target[a] if length == 1 else beta[a] + length * (target[a] - beta[a])
+        for i in range(n):
+            odds[i] += length * scratch[i]
+        _update(odds, y, share, residual, curvature)
+        if first < tolerance:
+            return
+        moved, renew = first, first > 0.1 * moved

@@ -1,0 +1,24 @@
+"""What compare-rates and mutated-genes share."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from evocast.errors import InputError
+from evocast.mutations.drivers import every_mutated_gene
+from evocast.tools._shared import load_cohort
+from evocast.wrappers.job import Job
+
+ZHANG = "10.7150/jca.21261"
+
+
+def load_mutated_genes(job: Job, mutations: Path, samples: Path | None) -> pd.DataFrame:
+    """1 or 0, by sequenced patient and gene."""
+    cohort = load_cohort(job, mutations, samples)
+    if cohort.annotated.empty:
+        raise InputError(f"{mutations}: the calls have no gene symbols or variant classes. Annotate them, as with VEP.")
+    if lacking := len(cohort.patients) - len(cohort.annotated):
+        job.warn(f"The calls of {lacking} patients lack gene symbols or variant classes, so they are left out.")
+    table = every_mutated_gene(cohort.pooled, cohort.annotated)
+    job.details["genes"] = table.shape[1]
+    return table

@@ -1,0 +1,25 @@
+"""Mark which genes each patient has a non-silent mutation in."""
+
+from evocast.formats.features import write_by_patient
+from evocast.tools._mutated import ZHANG, load_mutated_genes
+from evocast.tools._shared import IMPORTED, Mutations, Samples
+from evocast.wrappers.declaration import Example, Output, Section, tool
+from evocast.wrappers.job import Job
+
+
+@tool(
+    "Mutated genes",
+    Section.FEATURES,
+    memory=1300,
+    outputs=[Output("features.tsv", "Mutated genes by patient", block="genes")],
+    citations=[ZHANG],
+    examples=[Example(IMPORTED, {"features.tsv": r"\tTP53\b.*\nSIM-0001(\t[01])+\n"})],
+)
+def mutated_genes(job: Job, mutations: Mutations, samples: Samples = None) -> None:
+    """Writes a column for every gene that any patient has mutated: 1 for a mutation that changes the protein, and 0
+    for none. No gene is chosen here, since that belongs inside a model's training fold.
+
+    Give it to fit-classifier and predict as the block named genes.
+    """
+    table = load_mutated_genes(job, mutations, samples)
+    write_by_patient(job.folder / "features.tsv", table)

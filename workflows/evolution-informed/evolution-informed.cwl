@@ -1,0 +1,176 @@
+cwlVersion: v1.2
+class: Workflow
+label: Evolution-informed classifier
+doc: |
+  Do expression or protein levels predict the outcome beyond the clinic, and does it help to favour conserved genes?
+  The model of Liu 2017: weighted stability selection and a vote of random forests, with a shuffled-rates control.
+requirements:
+  MultipleInputFeatureRequirement: {}
+
+inputs:
+  matrix: {type: File, label: Expression or protein levels, doc: Samples in rows or in columns.}
+  clinical: {type: File, label: Clinical table, doc: "A row a patient: TSV, CSV or Excel."}
+  label: {type: "string?", label: Label column, doc: "An outcome of two classes. Or else give a time, an event and a horizon."}
+  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
+  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as PFI.time."}
+  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
+  horizon: {type: "double?", label: Horizon, doc: "An event by this time is the poor outcome. Patients censored earlier are left out."}
+  covariates:
+    type: string?
+    label: Covariate columns
+    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
+  alignments: {type: "File?", label: Protein alignments, doc: "FASTA, with a tree. Or else give a ready table of rates."}
+  tree: {type: "File?", label: Species tree, doc: "Newick, with branch lengths."}
+  rates: {type: "File?", label: Ready table of rates, doc: A gene and its rate of evolution; lower is more conserved.}
+  rate_column: {type: "string?", label: Column of rates, doc: If it is not named rate.}
+  gene_map: {type: "File?", label: Gene of each probe or antibody, doc: "Its name in the first column, and a column of genes."}
+  transcripts: {type: "File?", label: Gene of each transcript, doc: For alignments named by transcript.}
+  first_column: {type: "string?", label: First column of measurements, doc: Columns of the matrix before it are passed over.}
+  samples_in: {type: "string?", label: Samples are in, doc: "rows or columns, if the names do not show it."}
+  balance: {type: double, default: 0.5, label: Balance, doc: "Conservation's share of the composite weight, from 0 to 1."}
+  submodels: {type: int, default: 100, label: Submodels}
+  bootstraps: {type: int, default: 100, label: Bootstraps, doc: For each submodel's stability selection.}
+  features:
+    # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-classifier checks them.
+    type: {type: array, items: Any}
+    default: []
+    label: A block of your own features
+    doc: A table with a row a patient.
+  gene_sets: {type: "File?", label: Gene sets, doc: "GMT, to test for enrichment among the selected genes."}
+  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
+  keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
+  negative: {type: "string?", label: Labels of the good outcome, doc: Any other label is then an error.}
+  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sample.}
+  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
+  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
+  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
+  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets of the clinical table fit.}
+  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
+  time_unit: {type: "string?", label: Unit of time, doc: "days, weeks, months or years."}
+  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
+  repeats: {type: int, default: 3, label: Repeats of cross-validation}
+  no_variants: {type: boolean, default: false, label: Compare no variants, doc: "Skips the comparisons, to save time."}
+  title: {type: string, default: Evolution-informed classifier, label: Title of the report}
+  note: {type: "string?", label: Note under the title}
+  seed: {type: int, default: 1, label: Random seed}
+  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+
+steps:
+  import_clinical:
+    run: ../../tools/import-clinical/import-clinical.cwl
+    in:
+      clinical: clinical
+      label: label
+      positive: positive
+      negative: negative
+      time: time
+      event: event
+      horizon: horizon
+      covariates: covariates
+      keep: keep
+      start: start
+      event_values: event_values
+      sheet: sheet
+      patient_column: patient_column
+      time_unit: time_unit
+      allow_follow_up: allow_follow_up
+    out: [outcome_tsv, named_features_tsv, summary_json, named_summary_json, folder]
+
+  import_matrix:
+    run: ../../tools/import-matrix/import-matrix.cwl
+    in:
+      matrix: matrix
+      gene_map: gene_map
+      first_column: first_column
+      samples_in: samples_in
+      sample_sheet: sample_sheet
+      hgnc: hgnc
+      allow_follow_up: allow_follow_up
+    out: [named_features_tsv, genes_tsv, summary_json, named_summary_json, folder]
+
+  conservation:
+    run: ../../tools/conservation/conservation.cwl
+    in:
+      alignments: alignments
+      tree: tree
+      gene_map: transcripts
+      threads: threads
+    out: [genes_tsv, named_summary_json, folder]
+
+  fit_classifier:
+    run: ../../tools/fit-classifier/fit-classifier.cwl
+    in:
+      outcome: import_clinical/outcome_tsv
+      features:
+        source: [import_clinical/named_features_tsv, import_matrix/named_features_tsv, features]
+        linkMerge: merge_flattened
+      steps:
+        source: [import_clinical/summary_json, import_matrix/summary_json]
+        linkMerge: merge_flattened
+      conservation: conservation/genes_tsv
+      rates: rates
+      rate_column: rate_column
+      gene_map: import_matrix/genes_tsv
+      balance: balance
+      submodels: submodels
+      bootstraps: bootstraps
+      gene_sets: gene_sets
+      folds: folds
+      repeats: repeats
+      no_variants: no_variants
+      allow_follow_up: allow_follow_up
+      seed: seed
+      threads: threads
+    out:
+      - gains_tsv
+      - performance_tsv
+      - predictions_tsv
+      - variants_tsv
+      - importance_tsv
+      - model_json
+      - named_gains_tsv
+      - named_performance_tsv
+      - named_confusion_tsv
+      - named_curves_tsv
+      - named_variants_tsv
+      - named_importance_tsv
+      - named_enrichment_tsv
+      - named_summary_json
+      - folder
+
+  report:
+    run: ../../tools/report/report.cwl
+    in:
+      result:
+        source:
+          - import_clinical/named_summary_json
+          - import_matrix/named_summary_json
+          - conservation/named_summary_json
+          - fit_classifier/named_gains_tsv
+          - fit_classifier/named_performance_tsv
+          - fit_classifier/named_confusion_tsv
+          - fit_classifier/named_curves_tsv
+          - fit_classifier/named_variants_tsv
+          - fit_classifier/named_importance_tsv
+          - fit_classifier/named_enrichment_tsv
+          - fit_classifier/named_summary_json
+        linkMerge: merge_flattened
+      title: title
+      note: note
+    out: [report_pdf, report_html, figures_zip, folder]
+
+outputs:
+  report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
+  report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
+  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  gains: {type: File, label: Headline gains, outputSource: fit_classifier/gains_tsv}
+  performance: {type: File, label: Accuracy by feature set, outputSource: fit_classifier/performance_tsv}
+  variants: {type: File, label: Accuracy by variant and size, outputSource: fit_classifier/variants_tsv}
+  importance: {type: File, label: Selection frequencies, outputSource: fit_classifier/importance_tsv}
+  predictions: {type: File, label: Out-of-fold predictions, outputSource: fit_classifier/predictions_tsv}
+  fitted_model: {type: File, label: Fitted model, outputSource: fit_classifier/model_json}
+  folders:
+    type: Directory[]
+    label: A folder a step
+    outputSource: [import_clinical/folder, import_matrix/folder, conservation/folder, fit_classifier/folder, report/folder]
+    linkMerge: merge_flattened

@@ -1,0 +1,198 @@
+cwlVersion: v1.2
+class: Workflow
+label: Mutation classifier
+doc: |
+  Do the genes that are mutated in a tumour predict the outcome beyond the clinic? The model of Zhang 2017: genes chosen
+  by their mutation rates and a support vector machine, with the NICE risk group of prostate cancer as a baseline.
+requirements:
+  MultipleInputFeatureRequirement: {}
+
+inputs:
+  mutations: {type: "File[]", label: Mutations, doc: "Somatic calls with gene symbols, as MAF or annotated VCF."}
+  clinical: {type: File, label: Clinical table, doc: "A row a patient: TSV, CSV or Excel."}
+  label: {type: "string?", label: Label column, doc: "An outcome of two classes. Or else give a time, an event and a horizon."}
+  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
+  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as PFI.time."}
+  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
+  horizon: {type: "double?", label: Horizon, doc: "An event by this time is the poor outcome. Patients censored earlier are left out."}
+  covariates:
+    type: string?
+    label: Covariate columns
+    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
+  gleason: {type: "string?", label: Column of Gleason scores, doc: "With the T stage, adds the NICE risk group."}
+  t_stage: {type: "string?", label: Column of T stages, doc: For the NICE risk group.}
+  psa: {type: "string?", label: Column of PSA at diagnosis, doc: "Without it, the group is a variant, and named so."}
+  model: {type: string, default: svm, label: Model, doc: svm or evolution-informed.}
+  selection: {type: string, default: filter, label: Choice of genes, doc: "filter, top-n or mrmr."}
+  top: {type: int, default: 43, label: Number of genes, doc: For top-n and mrmr.}
+  kernel: {type: string, default: tuned, label: Kernel, doc: "tuned, linear, radial, polynomial or sigmoid."}
+  inner_folds: {type: int, default: 10, label: Inner folds, doc: For tuning the kernel.}
+  features:
+    # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-classifier checks them.
+    type: {type: array, items: Any}
+    default: []
+    label: A block of your own features
+    doc: A table with a row a patient.
+  gene_sets: {type: "File?", label: Gene sets, doc: "GMT, to test for enrichment among the selected genes."}
+  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
+  keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
+  negative: {type: "string?", label: Labels of the good outcome, doc: Any other label is then an error.}
+  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sample.}
+  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
+  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
+  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
+  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets of the clinical table fit.}
+  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
+  time_unit: {type: "string?", label: Unit of time, doc: "days, weeks, months or years."}
+  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
+  repeats: {type: int, default: 3, label: Repeats of cross-validation}
+  no_variants: {type: boolean, default: false, label: Compare no variants, doc: "Skips the comparisons, to save time."}
+  tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
+  name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
+  title: {type: string, default: Mutation classifier, label: Title of the report}
+  note: {type: "string?", label: Note under the title}
+  seed: {type: int, default: 1, label: Random seed}
+  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+
+steps:
+  import_clinical:
+    run: ../../tools/import-clinical/import-clinical.cwl
+    in:
+      clinical: clinical
+      label: label
+      positive: positive
+      negative: negative
+      time: time
+      event: event
+      horizon: horizon
+      covariates: covariates
+      keep: keep
+      start: start
+      event_values: event_values
+      sheet: sheet
+      patient_column: patient_column
+      time_unit: time_unit
+      allow_follow_up: allow_follow_up
+      gleason: gleason
+      t_stage: t_stage
+      psa: psa
+    out: [outcome_tsv, named_features_tsv, summary_json, named_summary_json, folder]
+
+  import_cohort:
+    run: ../../tools/import-cohort/import-cohort.cwl
+    in:
+      mutations: mutations
+      sample_sheet: sample_sheet
+      hgnc: hgnc
+      tumour_samples: tumour_samples
+      name_by_file: name_by_file
+    out: [mutations_maf, samples_tsv, summary_json, named_summary_json, folder]
+
+  filter_quality:
+    run: ../../tools/filter-quality/filter-quality.cwl
+    in:
+      mutations: import_cohort/mutations_maf
+      samples: import_cohort/samples_tsv
+    out: [mutations_maf, summary_json, named_summary_json, folder]
+
+  mutated_genes:
+    run: ../../tools/mutated-genes/mutated-genes.cwl
+    in:
+      mutations: filter_quality/mutations_maf
+      samples: import_cohort/samples_tsv
+    out: [named_features_tsv, folder]
+
+  compare_rates:
+    run: ../../tools/compare-rates/compare-rates.cwl
+    in:
+      mutations: filter_quality/mutations_maf
+      samples: import_cohort/samples_tsv
+      outcome: import_clinical/outcome_tsv
+    out: [rates_tsv, named_rates_tsv, named_oncoplot_tsv, named_summary_json, folder]
+
+  fit_classifier:
+    run: ../../tools/fit-classifier/fit-classifier.cwl
+    in:
+      outcome: import_clinical/outcome_tsv
+      features:
+        source: [import_clinical/named_features_tsv, mutated_genes/named_features_tsv, features]
+        linkMerge: merge_flattened
+      steps:
+        source: [import_clinical/summary_json, import_cohort/summary_json, filter_quality/summary_json]
+        linkMerge: merge_flattened
+      model: model
+      selection: selection
+      top: top
+      kernel: kernel
+      inner_folds: inner_folds
+      gene_sets: gene_sets
+      folds: folds
+      repeats: repeats
+      no_variants: no_variants
+      allow_follow_up: allow_follow_up
+      seed: seed
+      threads: threads
+    out:
+      - gains_tsv
+      - performance_tsv
+      - predictions_tsv
+      - variants_tsv
+      - importance_tsv
+      - model_json
+      - named_gains_tsv
+      - named_performance_tsv
+      - named_confusion_tsv
+      - named_curves_tsv
+      - named_variants_tsv
+      - named_importance_tsv
+      - named_enrichment_tsv
+      - named_summary_json
+      - folder
+
+  report:
+    run: ../../tools/report/report.cwl
+    in:
+      result:
+        source:
+          - import_clinical/named_summary_json
+          - import_cohort/named_summary_json
+          - filter_quality/named_summary_json
+          - compare_rates/named_rates_tsv
+          - compare_rates/named_oncoplot_tsv
+          - compare_rates/named_summary_json
+          - fit_classifier/named_gains_tsv
+          - fit_classifier/named_performance_tsv
+          - fit_classifier/named_confusion_tsv
+          - fit_classifier/named_curves_tsv
+          - fit_classifier/named_variants_tsv
+          - fit_classifier/named_importance_tsv
+          - fit_classifier/named_enrichment_tsv
+          - fit_classifier/named_summary_json
+        linkMerge: merge_flattened
+      title: title
+      note: note
+    out: [report_pdf, report_html, figures_zip, folder]
+
+outputs:
+  report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
+  report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
+  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  gains: {type: File, label: Headline gains, outputSource: fit_classifier/gains_tsv}
+  performance: {type: File, label: Accuracy by feature set, outputSource: fit_classifier/performance_tsv}
+  variants: {type: File, label: Accuracy by variant and size, outputSource: fit_classifier/variants_tsv}
+  importance: {type: File, label: Selection frequencies, outputSource: fit_classifier/importance_tsv}
+  predictions: {type: File, label: Out-of-fold predictions, outputSource: fit_classifier/predictions_tsv}
+  fitted_model: {type: File, label: Fitted model, outputSource: fit_classifier/model_json}
+  rates: {type: File, label: Mutation rates by outcome, outputSource: compare_rates/rates_tsv}
+  folders:
+    type: Directory[]
+    label: A folder a step
+    outputSource:
+      - import_clinical/folder
+      - import_cohort/folder
+      - filter_quality/folder
+      - mutated_genes/folder
+      - compare_rates/folder
+      - fit_classifier/folder
+      - report/folder
+    linkMerge: merge_flattened
