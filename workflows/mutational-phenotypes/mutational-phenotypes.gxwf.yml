@@ -483,6 +483,10 @@ steps:
         horizon:
         label:
         positive:
+        negative:
+        gleason:
+        t_stage:
+        psa:
         patient_column:
           __class__: ConnectedValue
         sheet:
