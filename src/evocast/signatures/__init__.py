@@ -1,0 +1,1 @@
+"""Multiple Survival Screening: gene signatures that tell recurring tumours apart, and their vote."""

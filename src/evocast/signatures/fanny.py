@@ -1,0 +1,162 @@
+"""FANNY (Kaufman and Rousseeuw 1990) with two clusters, membership exponent 1.2 and Euclidean distance.
+
+With weights w = membership ** 1.2, it minimises the sum over clusters of Σ wᵢ wⱼ dᵢⱼ / (2 Σ wᵢ). Like R's
+`cluster::fanny`, it starts from the first half of the samples against the second, and updates a sample at a time.
+
+Each update waits on the one before, so one problem cannot fill a vector register. Many run side by side instead, a
+lane each. Lanes never mix, and no sum is reordered, so a partition is the same on any processor and in any batch.
+"""
+
+import numba
+import numpy as np
+
+_LANES = 32
+_MOST_SWEEPS = 500
+_TOLERANCE = 1e-15  # of the objective, as in R
+_SAFETY = 3000.0  # a partition is final once no sample is within this many times the last sweep's largest move of a tie
+_INSIDE, _OUTSIDE = 0.9**1.2, 0.1**1.2
+# Rows of the state, which has a column a lane: Σ wᵢ and Σ wᵢ wⱼ dᵢⱼ for each cluster, and two figures of the last sweep.
+_MASS, _SPREAD, _MOVE, _MARGIN, _ROWS = 0, 2, 4, 5, 6
+_kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+@_kernel
+def partitions(values: np.ndarray, datasets: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    """By dataset, set and sample: whether it is in the second cluster.
+
+    `values` has a row a gene. A row of `datasets` lists samples, and a row of `sets` lists genes.
+    """
+    size, problems = datasets.shape[1], len(datasets) * len(sets)
+    second = np.empty((problems, size), np.bool_)
+    squares = np.empty((len(values), size * (size - 1) // 2))
+    pairs = np.empty(squares.shape[1])
+    distances = np.zeros((squares.shape[1] + 1, _LANES))  # the last row is a sample's distance to itself
+    places = _places(size)
+    weights, state, reach = np.ones((places.shape[1], 2, _LANES)), np.ones((_ROWS, _LANES)), np.empty(2 * _LANES)
+    problem, sweeps, objective = np.full(_LANES, -1), np.zeros(_LANES, np.int64), np.zeros(_LANES)
+    started = finished = 0
+    while finished < problems:
+        for lane in range(_LANES):
+            if problem[lane] < 0 and started < problems:
+                if started % len(sets) == 0:
+                    _square_differences(values, datasets[started // len(sets)], squares)
+                _pair_distances(squares, sets[started % len(sets)], pairs)
+                _start(pairs, size, distances, weights, state, lane)
+                problem[lane], sweeps[lane], objective[lane] = started, 0, _objective(state, lane)
+                started += 1
+        _sweep(distances, places, weights, state, reach)
+        for lane in range(_LANES):
+            if problem[lane] < 0:
+                continue
+            before, objective[lane] = objective[lane], _objective(state, lane)
+            sweeps[lane] += 1
+            moving = abs(objective[lane] - before) > _TOLERANCE * objective[lane]
+            if not moving or _SAFETY * state[_MOVE, lane] < state[_MARGIN, lane] or sweeps[lane] == _MOST_SWEEPS:
+                for sample in range(size):
+                    second[problem[lane], sample] = weights[sample, 1, lane] > weights[sample, 0, lane]
+                problem[lane] = -1
+                finished += 1
+    return second.reshape(len(datasets), len(sets), size)
+
+
+@_kernel
+def _places(size: int) -> np.ndarray:
+    """The row of each pair's distance. Columns are padded to a multiple of four with the row of zeros."""
+    places = np.full((size, (size + 3) // 4 * 4), size * (size - 1) // 2, np.uint32)
+    for first in range(size):
+        for other in range(first):
+            places[first, other] = places[other, first] = first * (first - 1) // 2 + other
+    return places
+
+
+@_kernel
+def _square_differences(values: np.ndarray, samples: np.ndarray, squares: np.ndarray) -> None:
+    for gene in range(len(values)):
+        chosen = values[gene][samples]
+        for first in range(len(samples)):
+            row = squares[gene, first * (first - 1) // 2 :]
+            for other in range(first):
+                row[other] = (chosen[first] - chosen[other]) ** 2
+
+
+@_kernel
+def _pair_distances(squares: np.ndarray, genes: np.ndarray, pairs: np.ndarray) -> None:
+    pairs[:] = 0
+    rest = len(genes) - len(genes) % 5
+    for at in range(0, rest, 5):  # five at a time, since storing the total is what takes longest
+        a, b, c = squares[genes[at]], squares[genes[at + 1]], squares[genes[at + 2]]
+        d, e = squares[genes[at + 3]], squares[genes[at + 4]]
+        for pair in range(len(pairs)):
+            pairs[pair] += (a[pair] + b[pair]) + (c[pair] + d[pair]) + e[pair]
+    for gene in genes[rest:]:
+        a = squares[gene]
+        for pair in range(len(pairs)):
+            pairs[pair] += a[pair]
+    for pair in range(len(pairs)):
+        pairs[pair] = np.sqrt(pairs[pair])
+
+
+@_kernel
+def _start(pairs: np.ndarray, size: int, distances: np.ndarray, weights: np.ndarray, state: np.ndarray, lane: int) -> None:
+    half = size // 2
+    for pair in range(len(pairs)):
+        distances[pair, lane] = pairs[pair]
+    early, late = np.zeros(size), np.zeros(size)  # each sample's distance to the later ones of each half
+    for first in range(size):
+        row, sums = pairs[first * (first - 1) // 2 :], early if first < half else late
+        for other in range(first):
+            sums[other] += row[other]
+    for cluster, (a, b) in enumerate(((_INSIDE, _OUTSIDE), (_OUTSIDE, _INSIDE))):
+        weights[:half, cluster, lane], weights[half:size, cluster, lane] = a, b
+        state[_MASS + cluster, lane] = half * a + (size - half) * b
+        state[_SPREAD + cluster, lane] = 2 * (a * a * early.sum() + a * b * late[:half].sum() + b * b * late[half:].sum())
+
+
+@_kernel
+def _objective(state: np.ndarray, lane: int) -> float:
+    return (state[_SPREAD, lane] / state[_MASS, lane] + state[_SPREAD + 1, lane] / state[_MASS + 1, lane]) / 2
+
+
+@_kernel
+def _sweep(distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray, reach: np.ndarray) -> None:
+    """Updates every sample once, in every lane."""
+    state[_MOVE], state[_MARGIN] = 0.0, 1.0
+    for sample in range(len(places)):
+        reach[:] = 0.0  # Σ wⱼ dᵢⱼ of this sample, for each cluster
+        for j in range(0, places.shape[1], 4):
+            p0, p1, p2, p3 = places[sample, j], places[sample, j + 1], places[sample, j + 2], places[sample, j + 3]
+            four = weights[j : j + 4]
+            for lane in range(_LANES):
+                d0, d1, d2, d3 = distances[p0, lane], distances[p1, lane], distances[p2, lane], distances[p3, lane]
+                reach[lane] += (d0 * four[0, 0, lane] + d1 * four[1, 0, lane]) + (
+                    d2 * four[2, 0, lane] + d3 * four[3, 0, lane]
+                )
+                reach[_LANES + lane] += (d0 * four[0, 1, lane] + d1 * four[1, 1, lane]) + (
+                    d2 * four[2, 1, lane] + d3 * four[3, 1, lane]
+                )
+        for lane in range(_LANES):
+            mass0, mass1 = state[_MASS, lane], state[_MASS + 1, lane]
+            # The distances to the two clusters, both times (mass0 · mass1)², which spares two divisions.
+            far0 = (reach[lane] * mass0 - state[_SPREAD, lane] / 2) * mass1 * mass1
+            far1 = (reach[_LANES + lane] * mass1 - state[_SPREAD + 1, lane] / 2) * mass0 * mass0
+            ratio = max(min(far0, far1), 0.0) / max(far0, far1, 1e-300)
+            larger = _larger_weight(ratio)
+            smaller = larger * ratio**6
+            new0, new1 = (larger, smaller) if far0 <= far1 else (smaller, larger)
+            change0, change1 = new0 - weights[sample, 0, lane], new1 - weights[sample, 1, lane]
+            weights[sample, 0, lane], weights[sample, 1, lane] = new0, new1
+            state[_MASS, lane], state[_MASS + 1, lane] = mass0 + change0, mass1 + change1
+            state[_SPREAD, lane] += 2 * change0 * reach[lane]
+            state[_SPREAD + 1, lane] += 2 * change1 * reach[_LANES + lane]
+            state[_MOVE, lane] = max(state[_MOVE, lane], abs(change0 - change1))
+            state[_MARGIN, lane] = min(state[_MARGIN, lane], larger - smaller)
+
+
+@numba.njit(inline="always")
+def _larger_weight(ratio: float) -> float:
+    """(1 + ratio⁵) ** −1.2 to 12 digits, for a ratio of 0 to 1. A call of `pow` would not be vectorised."""
+    fifth = ratio**5
+    root = 0.99985 + fifth * (-0.195 + fifth * (0.0916 - 0.026 * fifth))  # near (1 + fifth) ** −0.2
+    root *= 1.2 - 0.2 * (1 + fifth) * root**5  # Newton's steps
+    root *= 1.2 - 0.2 * (1 + fifth) * root**5
+    return root**6
