@@ -16,31 +16,42 @@ _PATIENTS_AT_ONCE = 32
 
 @dataclass(frozen=True)
 class Network:
-    """An undirected graph. Gene i has the neighbours `neighbours[starts[i] : starts[i + 1]]`."""
+    """An undirected graph. Gene i has the neighbours `neighbours[starts[i] : starts[i + 1]]`, and their weights."""
 
     genes: pd.Index
     starts: np.ndarray
     neighbours: np.ndarray
+    weights: np.ndarray
 
     @classmethod
-    def from_edges(cls, edges: Iterable[tuple[str, str]]) -> "Network":
-        """Self-loops are dropped, a repeated edge counts once, and letter case is ignored."""
+    def from_edges(cls, edges: Iterable[tuple[str, str]], weights: np.ndarray | None = None) -> "Network":
+        """Self-loops are dropped, a repeated edge counts once, at its largest weight, and letter case is ignored."""
         ends = pd.Series(np.array(list(edges), object).ravel())
         numbers, _ = pd.factorize(ends.str.upper(), sort=True)
         genes = pd.Index(ends.groupby(numbers).min())
-        first, second = numbers.reshape(-1, 2)[numbers[::2] != numbers[1::2]].T
-        pairs = np.unique(np.concatenate([first * len(genes) + second, second * len(genes) + first]))
+        weights = np.ones(len(ends) // 2) if weights is None else weights
+        linked = (numbers[::2] != numbers[1::2]) & (weights > 0)
+        first, second = numbers.reshape(-1, 2)[linked].T
+        keys = np.concatenate([first * len(genes) + second, second * len(genes) + first])
+        pairs, place = np.unique(keys, return_inverse=True)
+        largest = np.zeros(len(pairs))
+        np.maximum.at(largest, place, np.tile(weights[linked], 2))
         sources, neighbours = np.divmod(pairs, len(genes))
-        return cls(genes, np.searchsorted(sources, np.arange(len(genes) + 1)), neighbours.astype(np.uint32))
+        return cls(genes, np.searchsorted(sources, np.arange(len(genes) + 1)), neighbours.astype(np.uint32), largest)
 
 
 def propagate(
     network: Network, sources: np.ndarray, restart: float = 0.3, exponent: float = 0.5, threads: int = 1
 ) -> np.ndarray:
-    """Heat by patient and gene, from sources in the same layout, each 0 to 1. D is degree ** −exponent."""
+    """Heat by patient and gene, from sources in the same layout, each 0 to 1.
+
+    D is degree ** −exponent, over the root of the mean weight of the gene's edges. So the weights' unit does not
+    matter, and the iteration converges for any.
+    """
     degree = np.diff(network.starts)
-    scale = np.maximum(degree, 1) ** -exponent
-    weights = (1 - restart) * np.repeat(scale, degree) * scale[network.neighbours]
+    strength = np.bincount(np.repeat(np.arange(len(degree)), degree), network.weights, len(degree))
+    scale = np.maximum(degree, 1) ** -exponent / np.sqrt(np.where(degree, strength, 1) / np.maximum(degree, 1))
+    weights = (1 - restart) * np.repeat(scale, degree) * scale[network.neighbours] * network.weights
     steps = _steps(1 - restart, len(network.genes))
     heat = np.empty(sources.shape)
 
@@ -54,12 +65,6 @@ def propagate(
     for _ in ordered_map(solve, range(0, len(sources), _PATIENTS_AT_ONCE), threads):
         pass
     return np.maximum(heat, 0, out=heat)
-
-
-def standardise_patients(heat: np.ndarray) -> np.ndarray:
-    """Z-scores within each patient. A patient with no source keeps zeros."""
-    spread = heat.std(axis=1, keepdims=True)
-    return (heat - heat.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
 
 
 def _steps(radius: float, genes: int) -> int:

@@ -1,0 +1,26 @@
+"""Makes patients' heat comparable. Each patient's result depends on no other patient."""
+
+import numpy as np
+import pandas as pd
+
+
+def standardise_patients(heat: np.ndarray, about_median: bool = False) -> np.ndarray:
+    """Z-scores within each patient. A patient with no source keeps zeros."""
+    spread = heat.std(axis=1, keepdims=True)
+    centre = np.median(heat, axis=1, keepdims=True) if about_median else heat.mean(axis=1, keepdims=True)
+    return (heat - centre) / np.where(spread > 0, spread, 1)
+
+
+def rank_within_patients(heat: np.ndarray) -> np.ndarray:
+    """Quantile normalisation to the even spread from 0 to 1. Heat that ties but for rounding errors shares a rank."""
+    return (pd.DataFrame(heat.round(12)).rank(axis=1).to_numpy() - 0.5) / heat.shape[1]
+
+
+def excess_over_chance(heat: np.ndarray, sources: np.ndarray, heat_of_all: np.ndarray) -> np.ndarray:
+    """Heat over what as many sources in random genes would give, less 1. A patient with no source gets zeros.
+
+    Propagation is linear, so that is `heat_of_all`, the heat with every gene a source, times the share that are.
+    It grows with the patient's burden and with the gene's degree.
+    """
+    expected = sources.mean(axis=1, keepdims=True) * heat_of_all
+    return np.divide(heat, expected, out=np.ones_like(heat), where=expected > 0) - 1
