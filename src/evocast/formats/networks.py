@@ -22,6 +22,14 @@ _WEIGHT = {"string": ("combined_score",), "weight": ("weight", "score", "confide
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _STRING_CONFIDENT = 0.7
 _MOST_RELATIONS = 50
+_DATE = re.compile(r"(?:(\d\d?)-)?(mar|sep|dec)(?(1)|-(\d\d))", re.IGNORECASE)
+_FAMILIES = {"mar": "MARCH", "sep": "SEPT", "dec": "DEC"}
+
+
+def gene_of_date(name: str) -> str | None:
+    """SEPT2 from `Sep-02` or `2-Sep`, which is what spreadsheets make of it."""
+    date = _DATE.fullmatch(name)
+    return date and f"{_FAMILIES[date[2].lower()]}{int(date[1] or date[3])}".replace("SEPT15", "SEP15")
 
 
 def read_edges(path: Path, min_weight: float | None = None) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,9 @@ class Screen:
         ]
 
     def held_out(self, fit: Fit) -> np.ndarray:
-        return self.folds.iloc[:, fit.repeat - 1].to_numpy() == fit.fold if fit.repeat else np.zeros(len(self.label), bool)
+        return (
+            self.folds.iloc[:, fit.repeat - 1].to_numpy() == fit.fold if fit.repeat else np.zeros(len(self.label), bool)
+        )
 
     def labels(self, permutation: int) -> np.ndarray:
         """Shuffled within each fold, which keeps the folds' class ratios."""
@@ -83,17 +85,17 @@ class Screen:
                         values[name] = scaled(raw, gene_scales(raw)) + 0.0
                     sizes = self.rules.pool_size, self.most_gene_sets
                     for pool in choose_pools(name, values[name], label, self.members[name], *sizes):
-                        parts = pool.values.tobytes(), label.tobytes(), repr((self.rules, self.seed)).encode()
+                        parts = pool.values.tobytes(), label.tobytes(), repr((self.rules, self.seed, fit)).encode()
                         yield Task(fit, pool, hashlib.sha256(b"".join(parts)).hexdigest()[:16])
 
-    def run(
-        self, tasks: Iterator[Task], done: Mapping[str, Screened], threads: int
-    ) -> Iterator[tuple[Task, Screened]]:
+    def run(self, tasks: Iterator[Task], done: Mapping[str, Screened], threads: int) -> Iterator[tuple[Task, Screened]]:
         """`done` holds results by checksum, which are taken as they are."""
 
         def work(task: Task) -> tuple[Task, Screened]:
             random = np.random.default_rng([self.seed, *task.fit])
-            return task, done.get(task.checksum) or screen(task.pool.values, self.training(task.fit)[1], self.rules, random)
+            return task, done.get(task.checksum) or screen(
+                task.pool.values, self.training(task.fit)[1], self.rules, random
+            )
 
         return ordered_map(work, tasks, threads)
 
@@ -112,11 +114,11 @@ class Validation(NamedTuple):
     predictions: pd.DataFrame  # out of fold, with the true labels
     permutations: pd.DataFrame  # permutation, auroc, passing_signatures
     chosen: pd.DataFrame  # the signatures of each training fold: repeat, fold, signature, sets_passed
-    screens: list[tuple[Fit, str, str, str, Screened]]  # as `record` gives them
+    screens: list[tuple[Any, ...]]  # as `record` gives them
 
 
-def record(task: Task, screened: Screened) -> tuple[Fit, str, str, str, Screened]:
-    return task.fit, task.pool.block, task.pool.gene_set, task.checksum, screened
+def record(task: Task, screened: Screened) -> tuple[Any, ...]:
+    return *task.fit, task.pool.block, task.pool.gene_set, task.checksum, *screened
 
 
 def cross_validate(

@@ -97,7 +97,9 @@ def _pair_distances(squares: np.ndarray, genes: np.ndarray, pairs: np.ndarray) -
 
 
 @_kernel
-def _start(pairs: np.ndarray, size: int, distances: np.ndarray, weights: np.ndarray, state: np.ndarray, lane: int) -> None:
+def _start(
+    pairs: np.ndarray, size: int, distances: np.ndarray, weights: np.ndarray, state: np.ndarray, lane: int
+) -> None:
     half = size // 2
     for pair in range(len(pairs)):
         distances[pair, lane] = pairs[pair]
@@ -109,7 +111,9 @@ def _start(pairs: np.ndarray, size: int, distances: np.ndarray, weights: np.ndar
     for cluster, (a, b) in enumerate(((_INSIDE, _OUTSIDE), (_OUTSIDE, _INSIDE))):
         weights[:half, cluster, lane], weights[half:size, cluster, lane] = a, b
         state[_MASS + cluster, lane] = half * a + (size - half) * b
-        state[_SPREAD + cluster, lane] = 2 * (a * a * early.sum() + a * b * late[:half].sum() + b * b * late[half:].sum())
+        state[_SPREAD + cluster, lane] = 2 * (
+            a * a * early.sum() + a * b * late[:half].sum() + b * b * late[half:].sum()
+        )
 
 
 @_kernel
@@ -118,7 +122,9 @@ def _objective(state: np.ndarray, lane: int) -> float:
 
 
 @_kernel
-def _sweep(distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray, reach: np.ndarray) -> None:
+def _sweep(
+    distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray, reach: np.ndarray
+) -> None:
     """Updates every sample once, in every lane."""
     state[_MOVE], state[_MARGIN] = 0.0, 1.0
     for sample in range(len(places)):

@@ -11,7 +11,7 @@ from evocast.validation.outcome import Outcome
 
 _RATIO_COLUMNS = ["term", "contrast", "adjusted", "hazard_ratio", "lower", "upper", "proportional_hazards_p"]
 _RATIO_COLUMNS += ["log_rank_p", "patients", "events"]
-RISK_GROUP = "risk group"
+RISK_GROUP, SIGNAL, NO_SIGNAL = "risk group", "signal", "no signal"
 
 
 def median_groups(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -19,6 +19,11 @@ def median_groups(predictions: pd.DataFrame) -> pd.DataFrame:
     level = pd.Series(pd.Index(GROUPS).get_indexer(predictions["risk_group"]) - 1, predictions["patient"])
     group = GROUPS[1 + np.trunc(level.groupby("patient").median()).to_numpy(int)]
     return predictions.groupby("patient")[["risk"]].mean().round(6).assign(risk_group=group)
+
+
+def group_table(groups: pd.DataFrame) -> pd.DataFrame:
+    """With the same columns for either kind of outcome."""
+    return groups.reindex(columns=["risk", "risk_group", "label", "time", "event"]).rename_axis("patient").reset_index()
 
 
 def precision_table(groups: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,10 @@ class Panel:
                 lead = ((values - free) ** 2 - (values - recurred) ** 2).sum(axis=1)
                 apart = ((recurred - free) ** 2).sum()
             else:
-                lead, apart = _correlation(values, recurred) - _correlation(values, free), 1 - _correlation(recurred, free)
+                lead, apart = (
+                    _correlation(values, recurred) - _correlation(values, free),
+                    1 - _correlation(recurred, free),
+                )
             positions[name] = (lead / max(apart, 1e-9)).round(6)
         return pd.DataFrame(positions, next(iter(blocks.values())).index, dtype=float)
 

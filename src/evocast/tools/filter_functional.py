@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 
 from evocast.errors import InputError
 from evocast.formats.clones import read_assignments
 from evocast.formats.cohort import SITE
+from evocast.formats.germline import read_germline
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.maf import write_maf
 from evocast.formats.positions import look_up_positions
@@ -23,7 +25,7 @@ from evocast.wrappers.job import Job
     "Filter functional mutations",
     Section.FILTERS_AND_CONSERVATION,
     memory=1300,
-    outputs=[Output("mutations.maf", "Functional mutations")],
+    outputs=[Output("mutations.maf", "Functional mutations"), Output("germline.maf", "Functional germline variants")],
     citations=[MILANESE, LIU],
     examples=[
         Example(
@@ -53,8 +55,26 @@ def filter_functional(
             choices={"keep": "Keep them", "drop": "Drop them"},
         ),
     ] = "keep",
-    founding_only: Annotated[bool, Option("Keep only the founding clone", "Needs the clone assignments.")] = False,
+    sources: Annotated[
+        str,
+        Option(
+            "Mutations to keep",
+            "The founding clone needs the clone assignments.",
+            choices={
+                "functional": "Functional ones",
+                "founding": "Functional ones of the founding clone",
+                "all": "All that change a protein, whatever their scores",
+            },
+        ),
+    ] = "functional",
+    founding_only: Annotated[
+        bool, Option("Keep only the founding clone", "Of whichever mutations are chosen above.", advanced=True)
+    ] = False,
     assignments: Assignments = None,
+    germline: Annotated[
+        Path | None,
+        Option("Germline variants", "The germline.maf of import-cohort. They are judged by the same rules."),
+    ] = None,
     min_cadd: Annotated[
         float, Option("Lowest damaging CADD score", "PHRED-scaled.", minimum=0, advanced=True)
     ] = FunctionalRules.min_cadd,
@@ -71,18 +91,31 @@ def filter_functional(
     conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
     Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-    share of missense calls that had any score.
+    share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
     """
+    founding_only = founding_only or sources == "founding"
     if founding_only and assignments is None:
-        raise InputError("--founding-only needs --assignments, from cluster-clones.")
+        raise InputError("Keeping the founding clone needs --assignments, from cluster-clones.")
     cohort = load_cohort(job, mutations, samples)
-    calls = cohort.calls
+    inherited = read_germline(germline, cohort)
+    calls = pd.concat([cohort.calls, inherited], ignore_index=True) if len(inherited) else cohort.calls
     if scores:
         calls = with_scores(calls, scores)
     sites = look_up_positions(positions, calls, read_symbols(hgnc)) if positions else None
     votes = damage_votes(calls, sites, FunctionalRules(min_cadd, min_cravat, max_substitutions))
     verdicts = functional_verdicts(calls, votes)
-    wanted = ["truncating", "damaging", *(["unscored"] if unscored == "keep" else [])]
+    wanted = ["truncating", "damaging", *["unscored"] * (unscored == "keep" or sources == "all")]
+    wanted += ["tolerated"] * (sources == "all")
+
+    somatic = len(cohort.calls)
+    inherited = calls[somatic:][verdicts[somatic:].isin(wanted)]
+    write_maf(job.folder / "germline.maf", inherited)
+    if len(calls) > somatic:
+        job.count("germline", {"in": len(calls) - somatic, "out": len(inherited)})
+        if inherited.empty:
+            job.warn("No germline variant is functional. They need a gene and a Variant_Classification, as from VEP.")
+    calls, votes, verdicts = calls[:somatic], votes[:somatic], verdicts[:somatic]
+    sites = None if sites is None else sites[:somatic]
     # A tumour with no annotation at all keeps its calls, so that later steps know it is unknown and not wild type.
     unknown = ~calls["patient"].isin(cohort.annotated) & (verdicts == "unannotated")
     kept = calls[verdicts.isin(wanted) | unknown]
@@ -91,15 +124,14 @@ def filter_functional(
     if founding_only and assignments:
         assigned = read_assignments(assignments)
         require_overlap(str(mutations), calls["patient"].unique(), str(assignments), assigned["patient"].unique())
-        clone = kept.merge(assigned, "left", ["patient", *SITE])["clone"].to_numpy(float)
-        job.count("mutations", {"not_in_founding_clone": (clone > 1).sum(), "no_clone": np.isnan(clone).sum()})
-        kept = kept[clone == 1]
+        kept = _of_founding_clone(job, kept, assigned)
     write_maf(job.folder / "mutations.maf", kept)
 
     job.count("mutations", {"out": len(kept)})
     missense = calls["variant_class"] == "Missense_Mutation"
     scored = votes[missense].notna()
     job.details |= {
+        "founding_only": founding_only,
         "functional_because": counts[wanted].to_dict(),
         "missense": len(scored),
         "missense_scored_share": round(scored.any(axis=1).mean(), 4) if len(scored) else None,
@@ -114,3 +146,15 @@ def filter_functional(
         job.warn(f"{unknown.sum():,} calls are of tumours with no annotation, and pass through unjudged.")
     if counts["unannotated"]:
         job.warn(f"{counts['unannotated']:,} calls have neither a Variant_Classification nor a score, and are dropped.")
+
+
+def _of_founding_clone(job: Job, calls: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
+    """A tumour with no clones keeps its calls: dropping them would make it look wild type."""
+    unclustered = ~calls["patient"].isin(assigned["patient"])
+    clone = np.where(unclustered, 1, calls.merge(assigned, "left", ["patient", *SITE])["clone"].to_numpy(float))
+    job.count("mutations", {"not_in_founding_clone": (clone > 1).sum(), "no_clone": np.isnan(clone).sum()})
+    if tumours := calls["patient"][unclustered].nunique():
+        job.warn(
+            f"{tumours:,} tumours have no clones, as when read counts are lacking. All their calls count as founding."
+        )
+    return calls[clone == 1]

@@ -3,17 +3,35 @@
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
+from evocast.errors import InputError
+from evocast.formats.clones import read_assignments
+from evocast.formats.cohort import SITE, Cohort
 from evocast.formats.features import no_features, write_by_patient
+from evocast.formats.genes import read_gene_list
+from evocast.formats.germline import read_germline
 from evocast.formats.identifiers import require_overlap
-from evocast.formats.networks import read_edges
-from evocast.formats.symbols import read_symbols
-from evocast.mutations.classes import mutated_genes
-from evocast.network import propagation
-from evocast.tools._shared import IMPORTED, MILANESE, Hgnc, Mutations, Samples, Threads, load_cohort
+from evocast.formats.models import read_model
+from evocast.formats.positions import look_up_positions
+from evocast.formats.symbols import Symbols, read_symbols
+from evocast.mutations.burden import conservation_weights
+from evocast.network import normalisation, propagation
+from evocast.network.sources import source_strengths
+from evocast.tools._networks import NETWORK, MinWeight, NodeGenes, links_among, load_edges
+from evocast.tools._shared import IMPORTED, MILANESE, Assignments, Hgnc, Mutations, Samples, Threads, load_cohort
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
 from evocast.wrappers.job import Job
+
+_NORMALISATIONS = {
+    "zscore": "Z-scores within each patient",
+    "paper": "The paper's: centred on each patient's median, and scaled",
+    "quantile": "Quantiles within each patient",
+    "corrected": "Corrected for mutation burden and node degree",
+    "none": "None",
+}
+_WEIGHTS = {"none": "All alike", "conservation": "By conservation", "ccf": "By CCF", "both": "By both"}
 
 
 @tool(
@@ -28,26 +46,24 @@ def propagate(
     job: Job,
     mutations: Mutations,
     samples: Samples = None,
-    network: Annotated[
-        Path | None,
-        Option(
-            "Gene network",
-            "Two gene symbols a line, SIF, or STRING.",
-            "tabular,csv,sif,txt",
-            sample="network.tsv",
-            reference=True,
-        ),
+    network: Annotated[Path | None, NETWORK] = None,
+    gene_map: NodeGenes = None,
+    genes: Annotated[
+        Path | None, Option("Genes to keep", "The genes.tsv of build-network, or any list. By default, all.")
     ] = None,
-    gene_map: Annotated[
-        Path | None, Option("Gene of each node", "For STRING's protein ids: its protein.info file.", reference=True)
+    germline: Annotated[
+        Path | None, Option("Germline variants", "The germline.maf of filter-functional. They are sources too.")
     ] = None,
+    weight_sources: Annotated[
+        str,
+        Option("Weights of the sources", "Conservation needs the rates, and CCF the assignments.", choices=_WEIGHTS),
+    ] = "none",
+    positions: Annotated[Path | None, Option("Rates by position", "The positions.tsv of conservation.")] = None,
+    assignments: Assignments = None,
+    edge_weights: Annotated[bool, Option("Use the edges' weights", "More heat flows along a heavier edge.")] = False,
     normalize: Annotated[
         str,
-        Option(
-            "Normalisation",
-            "Raw heat mostly reflects how many mutations a patient has.",
-            choices={"zscore": "Z-scores within each patient", "none": "None"},
-        ),
+        Option("Normalisation", "Raw heat mostly reflects how many mutations a patient has.", choices=_NORMALISATIONS),
     ] = "zscore",
     restart: Annotated[
         float, Option("Restart probability", "Lower spreads heat further.", minimum=0.01, maximum=1, advanced=True)
@@ -60,45 +76,102 @@ def propagate(
             advanced=True,
         ),
     ] = "sqrt",
-    min_weight: Annotated[
-        float | None,
-        Option(
-            "Lowest weight of an edge", "By default all edges count, or STRING's of score 700 and up.", advanced=True
-        ),
-    ] = None,
+    min_weight: MinWeight = None,
     hgnc: Hgnc = None,
     threads: Threads = 1,
 ) -> None:
     """Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
     with different mutations in one pathway so come to look alike.
 
-    Every call given is used, so run filter-functional first. Edges are undirected and unweighted.
+    Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
+    Edges are undirected.
     """
     if network is None:
         job.skip("No network was given.")
         write_by_patient(job.folder / "features.tsv", no_features())
         return
     cohort = load_cohort(job, mutations, samples)
-    if cohort.calls["gene"].isna().all():
+    inherited = read_germline(germline, cohort)
+    if cohort.calls["gene"].isna().all() and inherited["gene"].isna().all():
         job.skip("There are no mutations in known genes.")
         write_by_patient(job.folder / "features.tsv", no_features())
         return
-    ends = read_edges(network, min_weight)[["source", "target"]]
-    names, symbols = read_symbols(gene_map), read_symbols(hgnc)
-    renamed = {node: symbols.current(names.current(node)) for node in pd.unique(ends.to_numpy().ravel())}
-    graph = propagation.Network.from_edges(ends.apply(lambda column: column.map(renamed)).to_numpy())
-    genes = cohort.calls["gene"].str.upper()
-    require_overlap(f"The genes of {mutations}", genes.dropna().unique(), str(network), graph.genes.str.upper())
-    sources = mutated_genes(cohort.pooled, cohort.annotated, graph.genes).to_numpy()
-    heat = propagation.propagate(graph, sources, restart, 0.5 if degree_scaling == "sqrt" else 1.0, threads)
-    if normalize == "zscore":
-        heat = propagation.standardise_patients(heat)
+    symbols = read_symbols(hgnc)
+    edges = _subnetwork(job, load_edges(job, network, min_weight, gene_map, symbols), genes, symbols)
+    if edge_weights and (edges["weight"].min() < 0 or edges["weight"].nunique() == 1):
+        fault = "some are negative" if edges["weight"].min() < 0 else "all are alike"
+        raise InputError(
+            f"{network}: --edge-weights needs weights of 0 or more, and {fault}. Name their column 'weight'."
+        )
+    weights = edges["weight"].to_numpy() if edge_weights else None
+    graph = propagation.Network.from_edges(edges[["source", "target"]].to_numpy(), weights)
+    calls = _weighted(job, cohort, inherited, weight_sources, positions, assignments, symbols)
+    names = calls["gene"].dropna().str.upper().unique()
+    require_overlap(f"The genes of {mutations}", names, str(network), graph.genes.str.upper())
+    sources = source_strengths(calls, cohort.annotated, graph.genes)
+
+    exponent = 0.5 if degree_scaling == "sqrt" else 1.0
+    heat = propagation.propagate(graph, sources, restart, exponent, threads)
+    if normalize == "corrected":
+        of_all = propagation.propagate(graph, np.ones((1, len(graph.genes))), restart, exponent)
+        heat = normalisation.excess_over_chance(heat, sources, of_all)
+    elif normalize == "quantile":
+        heat = normalisation.rank_within_patients(heat)
+    elif normalize != "none":
+        heat = normalisation.standardise_patients(heat, about_median=normalize == "paper")
     write_by_patient(job.folder / "features.tsv", pd.DataFrame(heat.round(8, heat), cohort.annotated, graph.genes))
 
-    inside = genes.isin(graph.genes.str.upper()).sum()
-    job.count("mutations", {"outside_the_network": len(genes) - inside, "out": inside})
+    for unit, table in {"mutations": cohort.calls, **({"germline": inherited} if len(inherited) else {})}.items():
+        inside = table["gene"].str.upper().isin(graph.genes.str.upper()).sum()
+        job.count(unit, {"outside_the_network": len(table) - inside, "out": inside})
     job.details |= {
         "genes": len(graph.genes),
         "edges": len(graph.neighbours) // 2,
         "patients_without_a_source": int((~sources.any(axis=1)).sum()),
+        "patients_with_germline": inherited["patient"].nunique(),
     }
+    if len(inherited) and (lacking := len(cohort.annotated.difference(inherited["patient"]))):
+        job.warn(
+            f"{lacking:,} patients have no germline variant. If they were not tested, their heat is not comparable."
+        )
+
+
+def _subnetwork(job: Job, edges: pd.DataFrame, genes: Path | None, symbols: Symbols) -> pd.DataFrame:
+    """A model carries its subnetwork's genes, so new patients need only the network from which they were chosen."""
+    trained = read_model(job.like).step("propagate") if job.like else None
+    listed = [symbols.current(gene) for gene in read_gene_list(genes)] if genes else None
+    listed = trained["details"].get("subnetwork") if trained else listed
+    kept = edges if listed is None else links_among(edges, pd.Index(listed))
+    if kept.empty:
+        raise InputError(f"{genes}: no link of the network joins two of these genes. Use the same names in both.")
+    if len(kept) < len(edges):
+        job.details["subnetwork"] = listed
+    return kept
+
+
+def _weighted(
+    job: Job,
+    cohort: Cohort,
+    inherited: pd.DataFrame,
+    by: str,
+    positions: Path | None,
+    assignments: Path | None,
+    symbols: Symbols,
+) -> pd.DataFrame:
+    """Somatic and germline calls, each with a weight. A germline variant is in every cell."""
+    columns = ["patient", "gene", "variant_class", "protein_change", *SITE]
+    calls = pd.concat([cohort.pooled[columns], inherited[columns]], ignore_index=True).assign(weight=1.0)
+    if by in ("conservation", "both"):
+        if (sites := look_up_positions(positions, calls, symbols) if positions else None) is None:
+            raise InputError("Weights by conservation need --positions, from alignments of some of the mutated genes.")
+        calls["weight"] *= conservation_weights(calls, sites)
+    if by in ("ccf", "both"):
+        if assignments is None:
+            raise InputError("Weights by CCF need --assignments, from cluster-clones.")
+        ccf = cohort.pooled.merge(read_assignments(assignments), "left", ["patient", *SITE])["ccf"]
+        if len(ccf) and ccf.isna().all():
+            raise InputError(f"{assignments}: none of the mutations has a CCF here. Clustering needs read counts.")
+        if ccf.isna().any():
+            job.warn(f"{ccf.isna().sum():,} mutations have no CCF, and count in full.")
+        calls["weight"] *= ccf.clip(upper=1).reindex(calls.index).fillna(1.0)
+    return calls

@@ -1,0 +1,169 @@
+"""Cut a gene network down to the genes that matter in one cancer."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+
+from evocast.errors import InputError, examples
+from evocast.formats.evidence import read_evidence_outcome, read_levels, read_patients
+from evocast.formats.genes import read_gene_list
+from evocast.formats.identifiers import require_overlap
+from evocast.formats.models import name_hashes
+from evocast.formats.networks import gene_of_date
+from evocast.formats.symbols import read_symbols
+from evocast.formats.writing import write_table
+from evocast.network import evidence
+from evocast.tools._networks import NETWORK, MinWeight, NodeGenes, links_among, load_edges
+from evocast.tools._shared import MILANESE, Hgnc, Seed
+from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.job import Job
+
+_EVIDENCE = {name: f"recurrence/evidence_{name}.tsv" for name in ("cell_lines", "expression", "outcome", "copy_number")}
+
+
+@tool(
+    "Build a cancer's subnetwork",
+    Section.FEATURES,
+    memory=3000,
+    outputs=[Output("network.tsv", "Subnetwork"), Output("genes.tsv", "Its genes, with their evidence")],
+    citations=[MILANESE],
+    examples=[
+        Example(
+            {"network": "recurrence/network.tsv", **_EVIDENCE},
+            {"genes.tsv": r"gene\tcell_lines\toutcome\tamplified\n", "network.tsv": r"\nSIM\d+\tSIM\d+\t1\n"},
+        )
+    ],
+)
+def build_network(
+    job: Job,
+    network: Annotated[Path, NETWORK],
+    gene_lists: Annotated[
+        list[Path] | None, Option("Ready lists of genes", "One symbol a line, or a table with a gene column.")
+    ] = None,
+    cell_lines: Annotated[
+        Path | None,
+        Option("Expression of cell lines", "Normalised levels that are not centred, with CDH1 and VIM among them."),
+    ] = None,
+    expression: Annotated[
+        Path | None, Option("Expression of tumours", "Normalised levels by gene and tumour, either way round.")
+    ] = None,
+    outcome: Annotated[
+        Path | None,
+        Option(
+            "Outcome of those tumours",
+            "Columns patient, time and event; or patient and label. Never of the patients whom you will predict.",
+        ),
+    ] = None,
+    horizon: Annotated[
+        float | None,
+        Option("Horizon", "Recurred means by this time. By default it means at any time.", minimum=0, advanced=True),
+    ] = None,
+    copy_number: Annotated[
+        Path | None, Option("Copy number of tumours", "GISTIC scores or log2 ratios, by gene and tumour.")
+    ] = None,
+    copy_number_expression: Annotated[
+        Path | None,
+        Option("Expression of the tumours with copy number", "If they are not those above.", advanced=True),
+    ] = None,
+    cohort: Annotated[
+        Path | None,
+        Option("Patients whom you will predict", "Any table with a patient column. An overlap with them is refused."),
+    ] = None,
+    p_value: Annotated[float, Option("Largest p of a test", minimum=0, maximum=1, advanced=True)] = 0.05,
+    epithelial_ratio: Annotated[
+        float, Option("CDH1 / VIM above which a line is epithelial", minimum=0, advanced=True)
+    ] = 1.2,
+    amplified_score: Annotated[float, Option("Score above which a gene is amplified", advanced=True)] = 0.3,
+    min_tumours: Annotated[
+        int, Option("Fewest tumours in which it is amplified and expressed", minimum=1, advanced=True)
+    ] = 1,
+    gene_map: NodeGenes = None,
+    min_weight: MinWeight = None,
+    hgnc: Hgnc = None,
+    seed: Seed = 1,
+) -> None:
+    """Keeps the links between genes that have any of four kinds of evidence, each optional: they differ between
+    epithelial and mesenchymal cell lines; they are tied to recurrence and survival; they are amplified and highly
+    expressed in one tumour; or they are on a ready list. With no evidence, the whole network is kept.
+
+    Evidence from outcomes must come from other patients than those who will be predicted, or the cross-validation
+    that follows is worthless. That holds for ready lists too, where it cannot be checked.
+    """
+    paired = copy_number_expression or expression
+    if (outcome and not expression) or (copy_number and not paired):
+        raise InputError("--outcome and --copy-number each need the --expression of the same tumours.")
+    if (expression and not outcome and not copy_number) or (copy_number_expression and not copy_number):
+        raise InputError("Expression of tumours is evidence only with their --outcome or their --copy-number.")
+    symbols = read_symbols(hgnc)
+    edges = load_edges(job, network, min_weight, gene_map, symbols)
+    nodes, found = _genes_of(edges), {}
+    tumours = read_levels(expression, nodes, symbols) if expression else pd.DataFrame()
+    if cell_lines:
+        levels = read_levels(cell_lines, nodes, symbols)
+        found["cell_lines"] = _of_cell_lines(job, cell_lines, levels, epithelial_ratio, p_value, seed)
+    if outcome:
+        known = read_evidence_outcome(outcome, horizon)
+        require_overlap(str(outcome), known.index, str(expression), tumours.index)
+        known = known[known.index.isin(tumours.index)]
+        _check_outcomes(job, outcome, known, cohort)
+        found["outcome"] = evidence.outcome_genes(tumours.loc[known.index].filter(nodes), known, p_value, seed)
+    if copy_number:
+        scores = read_levels(copy_number, nodes, symbols)
+        levels = read_levels(copy_number_expression, nodes, symbols) if copy_number_expression else tumours
+        job.details["amplified_tumours"] = require_overlap(str(copy_number), scores.index, str(paired), levels.index)
+        if scores.min(axis=None) >= 0 and scores.median(axis=None) >= 1 > amplified_score:
+            raise InputError(f"{copy_number}: these look like numbers of copies. Set --amplified-score, as to 2.5.")
+        found["amplified"] = evidence.amplified_genes(scores, levels, amplified_score, min_tumours)
+    for path in gene_lists or ():
+        listed = pd.Index([symbols.current(gene_of_date(gene) or gene).upper() for gene in read_gene_list(path)])
+        require_overlap(str(path), listed, str(network), nodes)
+        found["listed"] = listed.union(found.get("listed", listed))
+
+    table = pd.DataFrame({kind: nodes.isin(genes) for kind, genes in found.items()}, nodes)
+    supported = nodes[table.any(axis=1)] if found else nodes
+    if (kept := links_among(edges, supported)).empty:
+        raise InputError(f"{network}: no link joins two of the {len(supported):,} genes with evidence. Give more.")
+    genes = _genes_of(kept)
+    write_table(job.folder / "network.tsv", kept)
+    write_table(job.folder / "genes.tsv", table.loc[genes].reset_index())
+    lost = {"no_evidence": len(nodes) - len(supported), "no_link_left": len(supported) - len(genes)}
+    job.count("genes", {"in": len(nodes), **lost, "out": len(genes)})
+    job.count("links", {"in": len(edges), "out": len(kept)})
+    job.details["genes_by_evidence"] = {kind: int(table[kind].sum()) for kind in table}
+
+
+def _genes_of(edges: pd.DataFrame) -> pd.Index:
+    return pd.Index(pd.concat([edges["source"], edges["target"]]).str.upper().unique(), name="gene").sort_values()
+
+
+def _of_cell_lines(job: Job, path: Path, levels: pd.DataFrame, ratio: float, p_value: float, seed: int) -> pd.Index:
+    markers = levels.reindex(columns=list(evidence.MARKERS))
+    if not (markers >= 0).all(axis=None):
+        raise InputError(
+            f"{path}: every line needs levels of CDH1 and VIM, 0 or more, whose ratio tells epithelial from "
+            "mesenchymal. Give levels that are not centred."
+        )
+    group = evidence.epithelial(levels, ratio)
+    job.details |= {"epithelial_lines": int(group.sum()), "mesenchymal_lines": int((~group).sum())}
+    if min(group.sum(), (~group).sum()) < evidence.FEWEST_IN_GROUP:
+        raise InputError(
+            f"{path}: {group.sum()} lines are epithelial (CDH1 / VIM above {ratio:g}) and {(~group).sum()} are not. "
+            f"Each kind needs {evidence.FEWEST_IN_GROUP}: add lines, or set --epithelial-ratio."
+        )
+    return evidence.modulated_genes(levels, group, p_value, seed)
+
+
+def _check_outcomes(job: Job, path: Path, known: pd.DataFrame, cohort: Path | None) -> None:
+    if cohort and len(shared := known.index.intersection(read_patients(cohort))):
+        raise InputError(
+            f"{path}: the outcome evidence overlaps the patients to be predicted: {examples(shared)}. Genes chosen on "
+            "their outcomes would make the predictions look better than they are. Take the evidence from other patients."
+        )
+    recurred, free = (int(known["label"].eq(code).sum()) for code in (1, 0))
+    if min(recurred, free) < evidence.FEWEST_IN_GROUP:
+        raise InputError(
+            f"{path}: of the tumours with expression, {recurred} recurred and {free} did not. "
+            f"Each kind needs {evidence.FEWEST_IN_GROUP}."
+        )
+    job.details |= {"outcome_tumours": len(known), "outcome_patients": sorted(name_hashes(known.index))}

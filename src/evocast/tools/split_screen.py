@@ -1,0 +1,25 @@
+"""Split the screening of signatures into shards, to spread it over a cluster."""
+
+from typing import Annotated
+
+from evocast.formats.screens import write_shard
+from evocast.tools._shared import MILANESE
+from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.job import Job
+
+
+@tool(
+    "Split screen",
+    Section.UTILITIES,
+    memory=300,
+    outputs=[Output("shard-*.tsv", "Shards of the screen")],
+    citations=[MILANESE],
+    examples=[Example({"shards": 2}, {"shard-*.tsv": r"shard\tshards\n1\t2\n"})],
+)
+def split_screen(job: Job, shards: Annotated[int, Option("Number of shards", minimum=1, maximum=9999)] = 1) -> None:
+    """Run screen-signatures once with each file as --shard, then once with all their screened.tsv as --screened.
+    The results are the same for any number. One shard needs no file, as the last run does whatever is left.
+    """
+    for number in range(1, shards + 1) if shards > 1 else ():
+        write_shard(job.folder / f"shard-{number:04}.tsv", number, shards)
+    job.details["shards"] = shards
