@@ -10,7 +10,7 @@ doc: |
   conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
   Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-  share of missense calls that had any score.
+  share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -64,9 +64,17 @@ inputs:
     inputBinding:
       prefix: --unscored=
       separate: false
+  sources:
+    label: Mutations to keep
+    doc: 'The founding clone needs the clone assignments. functional: Functional ones; founding: Functional ones of the founding clone; all: All that change a protein, whatever their scores'
+    type: string
+    default: functional
+    inputBinding:
+      prefix: --sources=
+      separate: false
   founding_only:
     label: Keep only the founding clone
-    doc: Needs the clone assignments.
+    doc: Of whichever mutations are chosen above.
     type: boolean
     default: false
     inputBinding:
@@ -77,6 +85,13 @@ inputs:
     type: File?
     inputBinding:
       prefix: --assignments=
+      separate: false
+  germline:
+    label: Germline variants
+    doc: The germline.maf of import-cohort. They are judged by the same rules.
+    type: File?
+    inputBinding:
+      prefix: --germline=
       separate: false
   min_cadd:
     label: Lowest damaging CADD score
@@ -140,6 +155,24 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/mutations.maf
+  germline_maf:
+    label: Functional germline variants
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/germline.maf
+  named_germline_maf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).germline.maf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/germline.maf
   summary_json:
     label: Run summary
     format: edam:format_3464

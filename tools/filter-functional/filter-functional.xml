@@ -20,9 +20,13 @@ evocast filter-functional --outdir out --quiet
 --scores=$quote('%s=%s' % ($scores.unsanitized.name if $scores.element_identifier == $scores.name else $scores.element_identifier, $scores))
 #end if
 --unscored=$quote(str($unscored))
-$founding_only
+--sources=$quote(str($sources))
+$advanced.founding_only
 #if $assignments
 --assignments=$quote('%s=%s' % ($assignments.unsanitized.name if $assignments.element_identifier == $assignments.name else $assignments.element_identifier, $assignments))
+#end if
+#if $germline
+--germline=$quote('%s=%s' % ($germline.unsanitized.name if $germline.element_identifier == $germline.name else $germline.element_identifier, $germline))
 #end if
 --min-cadd=$quote(str($advanced.min_cadd))
 --min-cravat=$quote(str($advanced.min_cravat))
@@ -43,9 +47,15 @@ $founding_only
             <option value="keep" selected="true">Keep them</option>
             <option value="drop">Drop them</option>
         </param>
-        <param argument="--founding-only" label="Keep only the founding clone" help="Needs the clone assignments." type="boolean" truevalue="--founding-only" falsevalue="" checked="false" />
+        <param argument="--sources" label="Mutations to keep" help="The founding clone needs the clone assignments." type="select">
+            <option value="functional" selected="true">Functional ones</option>
+            <option value="founding">Functional ones of the founding clone</option>
+            <option value="all">All that change a protein, whatever their scores</option>
+        </param>
         <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--germline" label="Germline variants" help="The germline.maf of import-cohort. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--founding-only" label="Keep only the founding clone" help="Of whichever mutations are chosen above." type="boolean" truevalue="--founding-only" falsevalue="" checked="false" />
             <param argument="--min-cadd" label="Lowest damaging CADD score" help="PHRED-scaled." type="float" value="10.0" min="0" />
             <param argument="--min-cravat" label="Lowest damaging CRAVAT score" type="float" value="0.5" min="0" max="1" />
             <param argument="--max-substitutions" label="Most substitutions at a conserved position" type="integer" value="1" min="0" />
@@ -55,13 +65,16 @@ $founding_only
     </inputs>
     <outputs>
         <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Functional mutations (${tool.name} on ${on_string})" />
+        <data name="germline_maf" format="tabular" from_work_dir="out/germline.maf" label="Functional germline variants (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="2">
+        <test expect_num_outputs="3">
             <param name="mutations" value="imported/mutations.maf" />
             <param name="samples" value="imported/samples.tsv" />
-            <param name="founding_only" value="true" />
+            <section name="advanced">
+                <param name="founding_only" value="true" />
+            </section>
             <param name="assignments" value="clones/assignments.tsv" />
             <output name="mutations_maf">
                 <assert_contents>
@@ -83,7 +96,7 @@ is kept if any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen calls it damag
 conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
 Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-share of missense calls that had any score.
+share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
 
 **Examples of the inputs**
 
@@ -108,6 +121,7 @@ Clone assignments::
 **Outputs**
 
 - Functional mutations (``mutations.maf``)
+- Functional germline variants (``germline.maf``)
 - Run summary (``summary.json``)
     </help>
     <citations>

@@ -8,7 +8,8 @@ doc: |
   Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
   with different mutations in one pathway so come to look alike.
 
-  Every call given is used, so run filter-functional first. Edges are undirected and unweighted.
+  Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
+  Edges are undirected.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -54,9 +55,52 @@ inputs:
     inputBinding:
       prefix: --gene-map=
       separate: false
+  genes:
+    label: Genes to keep
+    doc: The genes.tsv of build-network, or any list. By default, all.
+    type: File?
+    inputBinding:
+      prefix: --genes=
+      separate: false
+  germline:
+    label: Germline variants
+    doc: The germline.maf of filter-functional. They are sources too.
+    type: File?
+    inputBinding:
+      prefix: --germline=
+      separate: false
+  weight_sources:
+    label: Weights of the sources
+    doc: 'Conservation needs the rates, and CCF the assignments. none: All alike; conservation: By conservation; ccf: By CCF; both: By both'
+    type: string
+    default: none
+    inputBinding:
+      prefix: --weight-sources=
+      separate: false
+  positions:
+    label: Rates by position
+    doc: The positions.tsv of conservation.
+    type: File?
+    inputBinding:
+      prefix: --positions=
+      separate: false
+  assignments:
+    label: Clone assignments
+    doc: The assignments.tsv of cluster-clones.
+    type: File?
+    inputBinding:
+      prefix: --assignments=
+      separate: false
+  edge_weights:
+    label: Use the edges' weights
+    doc: More heat flows along a heavier edge.
+    type: boolean
+    default: false
+    inputBinding:
+      prefix: --edge-weights
   normalize:
     label: Normalisation
-    doc: 'Raw heat mostly reflects how many mutations a patient has. zscore: Z-scores within each patient; none: None'
+    doc: "Raw heat mostly reflects how many mutations a patient has. zscore: Z-scores within each patient; paper: The paper's: centred on each patient's median, and scaled; quantile: Quantiles within each patient; corrected: Corrected for mutation burden and node degree; none: None"
     type: string
     default: zscore
     inputBinding:

@@ -19,6 +19,20 @@ evocast propagate --outdir out --quiet
 #if $gene_map
 --gene-map=$quote('%s=%s' % ($gene_map.unsanitized.name if $gene_map.element_identifier == $gene_map.name else $gene_map.element_identifier, $gene_map))
 #end if
+#if $genes
+--genes=$quote('%s=%s' % ($genes.unsanitized.name if $genes.element_identifier == $genes.name else $genes.element_identifier, $genes))
+#end if
+#if $germline
+--germline=$quote('%s=%s' % ($germline.unsanitized.name if $germline.element_identifier == $germline.name else $germline.element_identifier, $germline))
+#end if
+--weight-sources=$quote(str($weight_sources))
+#if $positions
+--positions=$quote('%s=%s' % ($positions.unsanitized.name if $positions.element_identifier == $positions.name else $positions.element_identifier, $positions))
+#end if
+#if $assignments
+--assignments=$quote('%s=%s' % ($assignments.unsanitized.name if $assignments.element_identifier == $assignments.name else $assignments.element_identifier, $assignments))
+#end if
+$edge_weights
 --normalize=$quote(str($normalize))
 --restart=$quote(str($advanced.restart))
 --degree-scaling=$quote(str($advanced.degree_scaling))
@@ -38,8 +52,22 @@ evocast propagate --outdir out --quiet
         <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--network" label="Gene network" help="Two gene symbols a line, SIF, or STRING." type="data" format="tabular,csv,sif,txt" optional="true" />
         <param argument="--gene-map" label="Gene of each node" help="For STRING's protein ids: its protein.info file." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--genes" label="Genes to keep" help="The genes.tsv of build-network, or any list. By default, all." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--germline" label="Germline variants" help="The germline.maf of filter-functional. They are sources too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--weight-sources" label="Weights of the sources" help="Conservation needs the rates, and CCF the assignments." type="select">
+            <option value="none" selected="true">All alike</option>
+            <option value="conservation">By conservation</option>
+            <option value="ccf">By CCF</option>
+            <option value="both">By both</option>
+        </param>
+        <param argument="--positions" label="Rates by position" help="The positions.tsv of conservation." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--edge-weights" label="Use the edges' weights" help="More heat flows along a heavier edge." type="boolean" truevalue="--edge-weights" falsevalue="" checked="false" />
         <param argument="--normalize" label="Normalisation" help="Raw heat mostly reflects how many mutations a patient has." type="select">
             <option value="zscore" selected="true">Z-scores within each patient</option>
+            <option value="paper">The paper's: centred on each patient's median, and scaled</option>
+            <option value="quantile">Quantiles within each patient</option>
+            <option value="corrected">Corrected for mutation burden and node degree</option>
             <option value="none">None</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
@@ -75,7 +103,8 @@ evocast propagate --outdir out --quiet
 Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
 with different mutations in one pathway so come to look alike.
 
-Every call given is used, so run filter-functional first. Edges are undirected and unweighted.
+Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
+Edges are undirected.
 
 **Examples of the inputs**
 
@@ -96,6 +125,12 @@ Gene network::
     source  target
     TP53    PIK3CA
     TP53    EGFR
+
+Clone assignments::
+
+    patient   chromosome  position   ref  alt  clone  probability  gene     vaf     ccf     multiplicity  total_cn  copy_number_source  fitted
+    SIM-0001  1           138210086  G    A    1      1            SIM0041  0.4865  1.0183  1             1         allele_specific     1
+    SIM-0001  1           147600024  G    A    1      1            SIM0020  0.5402  1.1308  1             1         allele_specific     1
 
 **Outputs**
 

@@ -3,6 +3,7 @@ class: Workflow
 label: Extract features
 doc: |
   From variant calls to five blocks of features: drivers, mutations, clones, pathways and conservation.
+  With a network, it also gives each gene's heat.
   It never sees an outcome, and a patient's features depend on no other patient.
 requirements:
   MultipleInputFeatureRequirement: {}
@@ -30,6 +31,12 @@ inputs:
   genes: {type: "File?", label: Gene coordinates}
   sample_type: {type: string, default: primary, label: Sample that stands for a patient}
   founding_only: {type: boolean, default: false, label: Propagate only the founding clone}
+  germline: {type: "File[]?", label: Germline variants}
+  network_genes: {type: "File?", label: Genes of the subnetwork}
+  sources: {type: string, default: functional, label: Mutations that are sources of heat}
+  weight_sources: {type: string, default: none, label: Weights of the sources}
+  normalize: {type: string, default: zscore, label: Normalisation of the heat}
+  edge_weights: {type: boolean, default: false, label: Use the edges' weights}
   contexts: {type: "File?", label: Counts of the 96 contexts}
   signatures: {type: "File?", label: Catalogue of signatures}
   classes: {type: "string?", label: Variant classes to keep}
@@ -53,7 +60,8 @@ steps:
       hgnc: hgnc
       tumour_samples: tumour_samples
       name_by_file: name_by_file
-    out: [mutations_maf, samples_tsv, segments_tsv, svs_bedpe, summary_json, named_summary_json, folder]
+      germline: germline
+    out: [mutations_maf, germline_maf, samples_tsv, segments_tsv, svs_bedpe, summary_json, named_summary_json, folder]
 
   filter_quality:
     run: ../../tools/filter-quality/filter-quality.cwl
@@ -121,8 +129,10 @@ steps:
       scores: scores
       assignments: merge_clones/assignments_tsv
       founding_only: founding_only
+      sources: sources
+      germline: import_cohort/germline_maf
       hgnc: hgnc
-    out: [mutations_maf, summary_json, named_summary_json, folder]
+    out: [mutations_maf, germline_maf, summary_json, named_summary_json, folder]
 
   propagate:
     run: ../../tools/propagate/propagate.cwl
@@ -132,8 +142,15 @@ steps:
       samples: import_cohort/samples_tsv
       network: network
       gene_map: network_names
+      genes: network_genes
+      germline: filter_functional/germline_maf
+      weight_sources: weight_sources
+      positions: conservation/positions_tsv
+      assignments: merge_clones/assignments_tsv
+      edge_weights: edge_weights
+      normalize: normalize
       hgnc: hgnc
-    out: [features_tsv, summary_json, named_summary_json, folder]
+    out: [features_tsv, named_features_tsv, summary_json, named_summary_json, folder]
 
   geneset_scores:
     run: ../../tools/geneset-scores/geneset-scores.cwl
@@ -238,6 +255,30 @@ outputs:
       - driver_features/summary_json
       - clone_features/summary_json
       - conservation_burden/summary_json
+  heat:
+    label: Heat by gene
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: propagate/named_features_tsv
+  heat_results:
+    label: Results for a report on the heat alone
+    type: {type: array, items: {type: record, fields: {name: string, file: File}}}
+    outputSource:
+      - import_cohort/named_summary_json
+      - filter_quality/named_summary_json
+      - merge_clones/named_summary_json
+      - conservation/named_summary_json
+      - filter_functional/named_summary_json
+      - propagate/named_summary_json
+  heat_summaries:
+    label: Settings and checksums of the steps behind the heat
+    type: "File[]"
+    outputSource:
+      - import_cohort/summary_json
+      - filter_quality/summary_json
+      - merge_clones/summary_json
+      - conservation/summary_json
+      - filter_functional/summary_json
+      - propagate/summary_json
   folders:
     label: A folder a step
     type: "Directory[]"

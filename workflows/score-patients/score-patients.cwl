@@ -17,12 +17,15 @@ inputs:
     label: Time column
     doc: Time to the event or to the last follow-up, such as OS.time. If it is split, name both columns, with a comma.
   event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
+  label: {type: "string?", label: Label column, doc: "An outcome of two classes, in place of time and event."}
+  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
   rename: {type: "string[]?", label: Columns under other names, doc: "NAME=COLUMN, where the model knows a covariate as NAME."}
   segments: {type: "File[]?", label: Copy-number segments, doc: "Log2 ratios, total or allele-specific copy number."}
   purity: {type: "File?", label: Purity, doc: A row a sample. A missing purity is estimated.}
+  germline: {type: "File[]?", label: Germline variants, doc: If the model was trained with them.}
   alignments: {type: "File?", label: Protein alignments, doc: Multi-gene FASTA or UCSC exonAA. Needs the tree.}
   tree: {type: "File?", label: Species tree, doc: "Newick, with branch lengths."}
-  network: {type: "File?", label: Gene network, doc: An edge list or SIF. Needs the gene sets to enter the model.}
+  network: {type: "File?", label: Gene network, doc: The file given in training. The model knows its subnetwork.}
   gene_sets: {type: "File?", label: Gene sets, doc: In GMT format.}
   features:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-survival checks them.
@@ -65,6 +68,8 @@ steps:
       rename: rename
       time: time
       event: event
+      label: label
+      positive: positive
       keep: keep
       study: study
       start: start
@@ -79,6 +84,7 @@ steps:
     in:
       like: model
       mutations: mutations
+      germline: germline
       segments: segments
       purity: purity
       sample_sheet: sample_sheet
@@ -101,7 +107,7 @@ steps:
       signatures: signatures
       shards: shards
       threads: threads
-    out: [blocks, results, summaries, folders]
+    out: [blocks, heat, results, summaries, folders]
 
   predict:
     run: ../../tools/predict/predict.cwl
@@ -109,7 +115,7 @@ steps:
       model: model
       outcome: import_clinical/outcome_tsv
       features:
-        source: [import_clinical/named_features_tsv, extract_features/blocks, features]
+        source: [import_clinical/named_features_tsv, extract_features/blocks, extract_features/heat, features]
         linkMerge: merge_flattened
       steps:
         source: [import_clinical/summary_json, extract_features/summaries]

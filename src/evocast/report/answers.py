@@ -88,6 +88,7 @@ def caveats(summaries: Summaries) -> list[Block]:
         for name, covariate in summaries["import-clinical"]["details"].get("covariates", {}).items():
             if covariate["missing"]:
                 notes.append(f"{name} is missing for {covariate['missing']:,} of the clinical table's patients.")
-    limit = "Cross-validation in one cohort is not an independent validation." if fit else "It is no basis for care."
+    fitted = fit or "screen-signatures" in summaries
+    limit = "Cross-validation in one cohort is not an independent validation." if fitted else "It is no basis for care."
     notes.append(f"For research only. {limit}")
     return [heading("Read this with the answer"), Items(list(dict.fromkeys(notes)))]

@@ -8,6 +8,7 @@ _PATIENT_STEPS = (
     ("import-cohort", "samples", "Sequenced samples", "Tumour samples kept"),
     ("import-clinical", "patients", "Rows of the clinical table", "Patients with an outcome"),
     ("fit-survival", "patients", None, "Patients analysed"),
+    ("screen-signatures", "patients", None, "Patients with a label"),
 )
 _MUTATION_STEPS = (
     ("import-cohort", "mutations", "Calls read", "Calls imported"),
@@ -21,6 +22,7 @@ _REASONS = {
     "repeated_row": "a repeated row",
     "no_outcome": "no status or no time",
     "no_follow_up_time": "a follow-up time of 0 or less",
+    "censored_before_horizon": "censored before the horizon, so with no label",
     "no_features": "not sequenced",
     "not_in_folds": "not in the given folds",
     "sample_not_chosen": "in a sample that was not chosen",
@@ -40,7 +42,7 @@ def losses(summaries: Summaries) -> list[Block]:
     blocks: list[Block] = []
     if patients := _flow(summaries, _PATIENT_STEPS, "Patients"):
         blocks += [heading("Where patients were lost"), patients]
-    fit = summaries.get("fit-survival")
+    fit = summaries.get("fit-survival") or summaries.get("screen-signatures")
     if fit and (unmatched := fit["counts"]["patients"]["features_but_no_outcome"]):
         blocks.append(Text(f"Sequenced patients who are not analysed for want of an outcome: {unmatched:,}."))
     if mutations := _flow(summaries, _MUTATION_STEPS, "Mutations"):

@@ -59,15 +59,9 @@ def _functional(step: Values) -> str:
     used = [names[name] for name, count in step["missense_scored_by"].items() if count]
     cases = [f"damaging by any of: {', '.join(used)}"] * bool(used) + ["unscored"] * (step["unscored"] == "keep")
     missense = f", or missense or in-frame and {', or '.join(cases)}" if cases else ""
+    if step.get("sources") == "all":
+        return f"All mutations that change a protein were kept{', in the founding clone' * step['founding_only']}."
     return f"Functional mutations were truncating{missense}{', in the founding clone' * step['founding_only']}."
-
-
-def _propagation(step: Values) -> str:
-    return (
-        f"Mutated genes were propagated over a network of {step['genes']:,} genes and {step['edges']:,} edges with "
-        f"restart probability {step['restart']:g} (Milanese et al. 2021)"
-        + (", and z-scored within each patient." if step["normalize"] == "zscore" else ".")
-    )
 
 
 def _survival(step: Values) -> str:
@@ -105,7 +99,8 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         f"Substitutions were counted by Fitch parsimony on a tree of {step['species_used']} species (Liu et al. 2017)."
     ),
     "filter-functional": _functional,
-    "propagate": _propagation,
+    "build-network": lambda _: "",
+    "propagate": lambda _: "",  # report/recurrence.py words these two; here they get their place
     "geneset-scores": lambda step: f"Gene sets were scored as the mean over their genes, from {step['scored_from']}.",
     "driver-features": lambda step: f"Drivers were a {step['list']} list of {step['drivers']} genes.",
     "clone-features": lambda _: (
@@ -121,11 +116,23 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
 }
 # The steps that read the user's own files, and those files.
 _INPUTS = {
-    "import-cohort": ("mutations", "segments", "svs", "study", "purity", "sample_sheet", "reference", "hgnc"),
+    "import-cohort": (
+        "mutations",
+        "germline",
+        "segments",
+        "svs",
+        "study",
+        "purity",
+        "sample_sheet",
+        "reference",
+        "hgnc",
+    ),
     "import-clinical": ("clinical",),
     "conservation": ("alignments", "tree", "gene_map"),
     "filter-functional": ("scores",),
+    "build-network": ("gene_lists", "cell_lines", "expression", "outcome", "copy_number", "copy_number_expression"),
     "propagate": ("network",),
+    "screen-signatures": ("gene_sets", "folds"),
     "geneset-scores": ("gene_sets",),
     "driver-features": ("drivers", "genes"),
     "mutation-features": ("contexts", "signatures"),

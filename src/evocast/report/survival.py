@@ -35,11 +35,16 @@ def concordance_section(performance: pd.DataFrame) -> list[Block]:
     return [heading("C-index by block"), Picture("c_index", as_svg(figure), caption)]
 
 
+def in_readable_time(groups: pd.DataFrame, time_unit: str | None) -> tuple[pd.DataFrame, str]:
+    """With long times in years, and the label of the axis."""
+    if time_unit not in PER_YEAR:
+        return groups, "Time (in the clinical table's unit)"
+    in_years = groups["time"] / PER_YEAR[time_unit]
+    return (groups.assign(time=in_years), "Years") if in_years.max() > 3 else (groups, time_unit.title())
+
+
 def curves_section(groups: pd.DataFrame, time_unit: str | None) -> list[Block]:
-    label = "Time (in the clinical table's unit)"
-    if time_unit in PER_YEAR:
-        in_years = groups["time"] / PER_YEAR[time_unit]
-        groups, label = (groups.assign(time=in_years), "Years") if in_years.max() > 3 else (groups, time_unit.title())
+    groups, label = in_readable_time(groups, time_unit)
     panels = {_SET_LABELS[name]: groups[groups["feature_set"] == name] for name in (CLINICAL, ALL)}
     figure = kaplan_meier_plot({title: table for title, table in panels.items() if len(table)}, label)
     caption = (

@@ -15,7 +15,8 @@ _MOST_SWEEPS = 500
 _TOLERANCE = 1e-15  # of the objective, as in R
 _SAFETY = 3000.0  # a partition is final once no sample is within this many times the last sweep's largest move of a tie
 _INSIDE, _OUTSIDE = 0.9**1.2, 0.1**1.2
-# Rows of the state, which has a column a lane: Σ wᵢ and Σ wᵢ wⱼ dᵢⱼ for each cluster, and two figures of the last sweep.
+# Rows of the state, which has a column a lane: Σ wᵢ and Σ wᵢ wⱼ dᵢⱼ for each cluster, then the last sweep's
+# largest move, and its least margin.
 _MASS, _SPREAD, _MOVE, _MARGIN, _ROWS = 0, 2, 4, 5, 6
 _kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 

@@ -158,7 +158,7 @@ def _check_outcomes(job: Job, path: Path, known: pd.DataFrame, cohort: Path | No
     if cohort and len(shared := known.index.intersection(read_patients(cohort))):
         raise InputError(
             f"{path}: the outcome evidence overlaps the patients to be predicted: {examples(shared)}. Genes chosen on "
-            "their outcomes would make the predictions look better than they are. Take the evidence from other patients."
+            "their outcomes would make the predictions look better than they are. Use other patients' outcomes."
         )
     recurred, free = (int(known["label"].eq(code).sum()) for code in (1, 0))
     if min(recurred, free) < evidence.FEWEST_IN_GROUP:

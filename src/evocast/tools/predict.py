@@ -72,7 +72,11 @@ def predict(
     used = kind.blocks_used(saved)
     if used - {CLINICAL}:
         _check_variant_classes(saved, summaries)
-    blocks = dict(zip(by_role(features), map(read_features, features.values()), strict=True))
+    files = dict(zip(by_role(features), features.values(), strict=True))
+    # score-patients always passes the heat, which is thousands of columns wide.
+    blocks = {
+        name: read_features(path) for name, path in files.items() if name != "heat" or name in used or len(files) == 1
+    }
     patients = measured_patients({k: v for k, v in blocks.items() if k in used} or blocks, CLINICAL)
     measured = len(patients)
     if len(blocks.get(CLINICAL, ())):  # it holds only the patients whom the user chose to keep

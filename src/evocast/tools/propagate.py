@@ -1,7 +1,7 @@
 """Spread each patient's mutations over a gene network."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -97,7 +97,8 @@ def propagate(
         write_by_patient(job.folder / "features.tsv", no_features())
         return
     symbols = read_symbols(hgnc)
-    edges = _subnetwork(job, load_edges(job, network, min_weight, gene_map, symbols), genes, symbols)
+    trained = read_model(job.like).step("propagate") if job.like else None
+    edges = _subnetwork(job, load_edges(job, network, min_weight, gene_map, symbols), genes, symbols, trained)
     if edge_weights and (edges["weight"].min() < 0 or edges["weight"].nunique() == 1):
         fault = "some are negative" if edges["weight"].min() < 0 else "all are alike"
         raise InputError(
@@ -130,15 +131,19 @@ def propagate(
         "patients_without_a_source": int((~sources.any(axis=1)).sum()),
         "patients_with_germline": inherited["patient"].nunique(),
     }
+    if trained and bool(trained["details"].get("patients_with_germline")) != bool(len(inherited)):
+        then = "without" if len(inherited) else "with"
+        raise InputError(f"{job.like} was trained {then} germline variants, so new patients must come {then} them too.")
     if len(inherited) and (lacking := len(cohort.annotated.difference(inherited["patient"]))):
         job.warn(
             f"{lacking:,} patients have no germline variant. If they were not tested, their heat is not comparable."
         )
 
 
-def _subnetwork(job: Job, edges: pd.DataFrame, genes: Path | None, symbols: Symbols) -> pd.DataFrame:
+def _subnetwork(
+    job: Job, edges: pd.DataFrame, genes: Path | None, symbols: Symbols, trained: dict[str, Any] | None
+) -> pd.DataFrame:
     """A model carries its subnetwork's genes, so new patients need only the network from which they were chosen."""
-    trained = read_model(job.like).step("propagate") if job.like else None
     listed = [symbols.current(gene) for gene in read_gene_list(genes)] if genes else None
     listed = trained["details"].get("subnetwork") if trained else listed
     kept = edges if listed is None else links_among(edges, pd.Index(listed))

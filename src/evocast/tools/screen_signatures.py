@@ -35,6 +35,7 @@ _TABLES = [
     Output("signatures.tsv", "Signatures with their centroids"),
     Output("subnetworks.tsv", "Links within each signature"),
 ]
+_ENOUGH_PERMUTATIONS = 19
 _EXAMPLE = {"outcome": "recurrence/outcome.tsv", "features": {"heat": "recurrence/heat.tsv"}, "horizon": 1825}
 _EXAMPLE |= {"gene_sets": "recurrence/gene_sets.gmt", "repeats": 1, "permutations": 2, "sets": 32}
 
@@ -181,6 +182,8 @@ def screen_signatures(
         "training_folds_with_a_pass": len(validation.chosen.query("sets_passed > 0").groupby(["repeat", "fold"])),
         "verdict": tables["performance"]["verdict"].iloc[-1],
     }
+    if permutations < _ENOUGH_PERMUTATIONS:
+        job.warn(f"With under {_ENOUGH_PERMUTATIONS} permutations, the control cannot show a p of 0.05.")
     content = asdict(panel) | {"genes": as_records(panel.genes)}
     content["block_genes"] = {name: block.shape[1] for name, block in blocks.items()}
     content |= {name: job.details[name] for name in ("horizon", "time_unit", "verdict")}
