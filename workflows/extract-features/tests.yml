@@ -15,4 +15,7 @@
     - Any
     results: Any
     summaries: Any
+    heat: Any
+    heat_results: Any
+    heat_summaries: Any
     folders: Any

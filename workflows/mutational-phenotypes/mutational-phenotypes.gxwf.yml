@@ -766,6 +766,8 @@ steps:
         source: Conservation rates/positions_tsv
       assignments:
         source: Cluster clones/assignments_tsv
+      germline:
+        source: Import cohort/germline_maf
       advanced|hgnc:
         source: HGNC table
     state:
@@ -777,20 +779,26 @@ steps:
         __class__: ConnectedValue
       scores:
       unscored: keep
-      founding_only: false
-      assignments:
-        __class__: ConnectedValue
+      sources: functional
       advanced:
+        founding_only: false
         min_cadd: 10.0
         min_cravat: 0.5
         max_substitutions: 1
         hgnc:
           __class__: ConnectedValue
         like:
+      assignments:
+        __class__: ConnectedValue
+      germline:
+        __class__: ConnectedValue
     out:
       mutations_maf:
         hide: true
         rename: 'Filter functional mutations: Functional mutations'
+      germline_maf:
+        hide: true
+        rename: 'Filter functional mutations: Functional germline variants'
       summary_json:
         hide: true
         rename: 'Filter functional mutations: Run summary'
@@ -806,6 +814,12 @@ steps:
         source: Filter functional mutations/mutations_maf
       samples:
         source: Import cohort/samples_tsv
+      germline:
+        source: Filter functional mutations/germline_maf
+      positions:
+        source: Conservation rates/positions_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
       advanced|hgnc:
         source: HGNC table
     state:
@@ -815,6 +829,15 @@ steps:
         __class__: ConnectedValue
       network:
       gene_map:
+      genes:
+      germline:
+        __class__: ConnectedValue
+      weight_sources: none
+      positions:
+        __class__: ConnectedValue
+      assignments:
+        __class__: ConnectedValue
+      edge_weights: false
       normalize: zscore
       advanced:
         restart: 0.3
@@ -997,7 +1020,7 @@ steps:
         rename: 'Clone features: Run summary'
     position:
       left: 1860
-      top: 350
+      top: 470
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
     tool_version: 0.1.0+galaxy0
@@ -1039,7 +1062,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 970
+      top: 1060
   Fit survival model:
     tool_id: evocast_fit_survival
     tool_version: 0.1.0+galaxy0

@@ -848,10 +848,12 @@ steps:
         source: Conservation rates/positions_tsv
       scores:
         source: Scores by variant
-      founding_only:
+      advanced|founding_only:
         source: Propagate only the founding clone
       assignments:
         source: Cluster clones/assignments_tsv
+      germline:
+        source: Import cohort/germline_maf
       advanced|hgnc:
         source: HGNC table
     state:
@@ -864,21 +866,27 @@ steps:
       scores:
         __class__: ConnectedValue
       unscored: keep
-      founding_only:
-        __class__: ConnectedValue
-      assignments:
-        __class__: ConnectedValue
+      sources: functional
       advanced:
+        founding_only:
+          __class__: ConnectedValue
         min_cadd: 10.0
         min_cravat: 0.5
         max_substitutions: 1
         hgnc:
           __class__: ConnectedValue
         like:
+      assignments:
+        __class__: ConnectedValue
+      germline:
+        __class__: ConnectedValue
     out:
       mutations_maf:
         hide: true
         rename: 'Filter functional mutations: Functional mutations'
+      germline_maf:
+        hide: true
+        rename: 'Filter functional mutations: Functional germline variants'
       summary_json:
         hide: true
         rename: 'Filter functional mutations: Run summary'
@@ -898,6 +906,12 @@ steps:
         source: Gene network
       gene_map:
         source: Gene of each node
+      germline:
+        source: Filter functional mutations/germline_maf
+      positions:
+        source: Conservation rates/positions_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
       advanced|hgnc:
         source: HGNC table
     state:
@@ -909,6 +923,15 @@ steps:
         __class__: ConnectedValue
       gene_map:
         __class__: ConnectedValue
+      genes:
+      germline:
+        __class__: ConnectedValue
+      weight_sources: none
+      positions:
+        __class__: ConnectedValue
+      assignments:
+        __class__: ConnectedValue
+      edge_weights: false
       normalize: zscore
       advanced:
         restart: 0.3
@@ -1094,7 +1117,7 @@ steps:
         rename: 'Clone features: Run summary'
     position:
       left: 1860
-      top: 440
+      top: 560
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
     tool_version: 0.1.0+galaxy0
@@ -1139,7 +1162,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1060
+      top: 1120
   Fit survival model:
     tool_id: evocast_fit_survival
     tool_version: 0.1.0+galaxy0

@@ -612,6 +612,10 @@ steps:
           __class__: ConnectedValue
         positive:
           __class__: ConnectedValue
+        negative:
+        gleason:
+        t_stage:
+        psa:
         patient_column:
           __class__: ConnectedValue
         sheet:
@@ -872,15 +876,28 @@ steps:
   Clone trees:
     tool_id: evocast_clone_tree
     tool_version: 0.1.0+galaxy0
-    doc: Order each tumour's clones in a tree.
+    doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
         source: Cluster clones/clones_tsv
     state:
       clones:
         __class__: ConnectedValue
+      assignments:
+      mutations:
+      samples:
+      segments:
+      figures: false
       advanced:
+        drivers:
+        genes:
+        ssm:
+        params:
+        copy_number_error: 0.1
         like:
+      collections:
+        ssm_list:
+        params_list:
     out:
       trees_tsv:
         hide: true
@@ -888,6 +905,21 @@ steps:
       trees_nwk:
         hide: true
         rename: 'Clone trees: Clone trees in Newick format'
+      mutations_tsv:
+        hide: true
+        rename: 'Clone trees: Clone of each mutation in the tree'
+      fractions_tsv:
+        hide: true
+        rename: 'Clone trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'Clone trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'Clone trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'Clone trees: A figure and a Newick file for each patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -984,7 +1016,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 320
+      top: 530
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.1.0+galaxy0
@@ -1194,6 +1226,7 @@ steps:
         __class__: ConnectedValue
       trees:
         __class__: ConnectedValue
+      sv_trees:
       advanced:
         like:
     out:
@@ -1247,7 +1280,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 910
+      top: 1120
   Screen signatures:
     tool_id: evocast_screen_signatures
     tool_version: 0.1.0+galaxy0

@@ -74,13 +74,27 @@ inputs:
     position:
       left: 0
       top: 550
+  Label column:
+    doc: An outcome of two classes, in place of time and event.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 660
+  Labels of the poor outcome:
+    doc: Separated by commas.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 770
   Columns under other names:
     doc: NAME=COLUMN, where the model knows a covariate as NAME.
     optional: true
     type: string
     position:
       left: 0
-      top: 660
+      top: 880
   Copy-number segments:
     doc: Log2 ratios, total or allele-specific copy number.
     optional: true
@@ -92,7 +106,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 770
+      top: 990
   Copy-number segments, as a collection:
     doc: One file a sample, in place of the field above.
     optional: true
@@ -105,7 +119,7 @@ inputs:
     collection_type: list
     position:
       left: 0
-      top: 880
+      top: 1100
   Purity:
     doc: A row a sample. A missing purity is estimated.
     optional: true
@@ -117,7 +131,36 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 990
+      top: 1210
+  Germline variants:
+    doc: If the model was trained with them.
+    optional: true
+    type: data
+    format:
+    - vcf
+    - vcf_bgzip
+    - tabular
+    - csv
+    - txt
+    - xlsx
+    position:
+      left: 0
+      top: 1320
+  Germline variants, as a collection:
+    doc: One file a sample, in place of the field above.
+    optional: true
+    type: collection
+    format:
+    - vcf
+    - vcf_bgzip
+    - tabular
+    - csv
+    - txt
+    - xlsx
+    collection_type: list
+    position:
+      left: 0
+      top: 1430
   Protein alignments:
     doc: Multi-gene FASTA or UCSC exonAA. Needs the tree.
     optional: true
@@ -127,7 +170,7 @@ inputs:
     - fasta.gz
     position:
       left: 0
-      top: 1100
+      top: 1540
   Species tree:
     doc: Newick, with branch lengths.
     optional: true
@@ -138,9 +181,9 @@ inputs:
     - txt
     position:
       left: 0
-      top: 1210
+      top: 1650
   Gene network:
-    doc: An edge list or SIF. Needs the gene sets to enter the model.
+    doc: The file given in training. The model knows its subnetwork.
     optional: true
     type: data
     format:
@@ -150,7 +193,7 @@ inputs:
     - txt
     position:
       left: 0
-      top: 1320
+      top: 1760
   Gene sets:
     doc: In GMT format.
     optional: true
@@ -160,7 +203,7 @@ inputs:
     - txt
     position:
       left: 0
-      top: 1430
+      top: 1870
   A block of your own features:
     doc: A table with a row a patient, or a catalogue of 96 contexts.
     optional: true
@@ -172,7 +215,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 1540
+      top: 1980
   cBioPortal study:
     doc: In place of the mutations and the clinical table.
     optional: true
@@ -183,7 +226,7 @@ inputs:
     - tgz
     position:
       left: 0
-      top: 1650
+      top: 2090
   Structural variants:
     doc: BEDPE or VCF.
     optional: true
@@ -198,7 +241,7 @@ inputs:
     - bed
     position:
       left: 0
-      top: 1760
+      top: 2200
   Structural variants, as a collection:
     doc: One file a sample, in place of the field above.
     optional: true
@@ -214,14 +257,14 @@ inputs:
     collection_type: list
     position:
       left: 0
-      top: 1870
+      top: 2310
   Keep only patients with:
     doc: COLUMN=VALUE in the clinical table.
     optional: true
     type: string
     position:
       left: 0
-      top: 1980
+      top: 2420
   Sample sheet:
     doc: The patient of every sequenced sample.
     optional: true
@@ -233,7 +276,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2090
+      top: 2530
   Reference genome:
     doc: FASTA, for the 96 contexts.
     optional: true
@@ -242,7 +285,7 @@ inputs:
     - fasta
     position:
       left: 0
-      top: 2200
+      top: 2640
   Gene of each transcript:
     doc: For alignments named by transcript.
     optional: true
@@ -254,7 +297,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2310
+      top: 2750
   Gene of each node:
     doc: For a STRING network, its protein.info file.
     optional: true
@@ -266,7 +309,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2420
+      top: 2860
   HGNC table:
     doc: Maps old gene symbols to approved ones.
     optional: true
@@ -278,7 +321,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2530
+      top: 2970
   Scores by variant:
     doc: CADD, CRAVAT, MutationTaster, SIFT or PolyPhen.
     optional: true
@@ -290,7 +333,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2640
+      top: 3080
   Driver genes:
     doc: One symbol a line, in place of the built-in list.
     optional: true
@@ -302,7 +345,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2750
+      top: 3190
   Gene coordinates:
     doc: Adds the gain or loss of each driver.
     optional: true
@@ -314,7 +357,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2860
+      top: 3300
   Counts of the 96 contexts:
     doc: For calls that have no context.
     optional: true
@@ -326,7 +369,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2970
+      top: 3410
   Catalogue of signatures:
     doc: Adds each signature's exposure.
     optional: true
@@ -338,21 +381,21 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3080
+      top: 3520
   Times of interest:
     doc: For predicted survival, in the training unit, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 3190
+      top: 3630
   Tumour columns of the VCFs:
     doc: Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
-      top: 3300
+      top: 3740
   Name each VCF's tumour after its file:
     doc: ''
     optional: false
@@ -360,35 +403,35 @@ inputs:
     default: false
     position:
       left: 0
-      top: 3410
+      top: 3850
   Column of start dates:
     doc: If the time columns hold dates.
     optional: true
     type: string
     position:
       left: 0
-      top: 3520
+      top: 3960
   Values that mean an event:
     doc: For unusual codes.
     optional: true
     type: string
     position:
       left: 0
-      top: 3630
+      top: 4070
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 3740
+      top: 4180
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 3850
+      top: 4290
   Unit of time:
     doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
     optional: true
@@ -396,7 +439,7 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 3960
+      top: 4400
   Title of the report:
     doc: ''
     optional: false
@@ -404,14 +447,14 @@ inputs:
     default: Scores of new patients
     position:
       left: 0
-      top: 4070
+      top: 4510
   Note under the title:
     doc: ''
     optional: true
     type: string
     position:
       left: 0
-      top: 4180
+      top: 4620
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -447,6 +490,10 @@ steps:
         source: Column of start dates
       advanced|event_values:
         source: Values that mean an event
+      advanced|label:
+        source: Label column
+      advanced|positive:
+        source: Labels of the poor outcome
       advanced|patient_column:
         source: Patient column
       advanced|sheet:
@@ -477,7 +524,9 @@ steps:
           __class__: ConnectedValue
         horizon:
         label:
+          __class__: ConnectedValue
         positive:
+          __class__: ConnectedValue
         negative:
         gleason:
         t_stage:
@@ -527,6 +576,10 @@ steps:
         source: Structural variants, as a collection
       study:
         source: cBioPortal study
+      advanced|germline:
+        source: Germline variants
+      collections|germline_list:
+        source: Germline variants, as a collection
       advanced|reference:
         source: Reference genome
       advanced|hgnc:
@@ -546,6 +599,7 @@ steps:
         svs_list:
           __class__: ConnectedValue
         germline_list:
+          __class__: ConnectedValue
       mutations:
         __class__: ConnectedValue
       segments:
@@ -560,6 +614,7 @@ steps:
         __class__: ConnectedValue
       advanced:
         germline:
+          __class__: ConnectedValue
         reference:
           __class__: ConnectedValue
         hgnc:
@@ -592,7 +647,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 770
+      top: 860
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.1.0+galaxy0
@@ -765,7 +820,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 1750
+      top: 1930
   Filter functional mutations:
     tool_id: evocast_filter_functional
     tool_version: 0.1.0+galaxy0
@@ -781,6 +836,8 @@ steps:
         source: Scores by variant
       assignments:
         source: Cluster clones/assignments_tsv
+      germline:
+        source: Import cohort/germline_maf
       advanced|hgnc:
         source: HGNC table
       advanced|like:
@@ -795,10 +852,9 @@ steps:
       scores:
         __class__: ConnectedValue
       unscored: keep
-      founding_only: false
-      assignments:
-        __class__: ConnectedValue
+      sources: functional
       advanced:
+        founding_only: false
         min_cadd: 10.0
         min_cravat: 0.5
         max_substitutions: 1
@@ -806,10 +862,17 @@ steps:
           __class__: ConnectedValue
         like:
           __class__: ConnectedValue
+      assignments:
+        __class__: ConnectedValue
+      germline:
+        __class__: ConnectedValue
     out:
       mutations_maf:
         hide: true
         rename: 'Filter functional mutations: Functional mutations'
+      germline_maf:
+        hide: true
+        rename: 'Filter functional mutations: Functional germline variants'
       summary_json:
         hide: true
         rename: 'Filter functional mutations: Run summary'
@@ -829,6 +892,12 @@ steps:
         source: Gene network
       gene_map:
         source: Gene of each node
+      germline:
+        source: Filter functional mutations/germline_maf
+      positions:
+        source: Conservation rates/positions_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
       advanced|hgnc:
         source: HGNC table
       advanced|like:
@@ -842,6 +911,15 @@ steps:
         __class__: ConnectedValue
       gene_map:
         __class__: ConnectedValue
+      genes:
+      germline:
+        __class__: ConnectedValue
+      weight_sources: none
+      positions:
+        __class__: ConnectedValue
+      assignments:
+        __class__: ConnectedValue
+      edge_weights: false
       normalize: zscore
       advanced:
         restart: 0.3
@@ -1040,7 +1118,7 @@ steps:
         rename: 'Clone features: Run summary'
     position:
       left: 1860
-      top: 470
+      top: 590
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
     tool_version: 0.1.0+galaxy0
@@ -1088,7 +1166,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1090
+      top: 1150
   Score new patients:
     tool_id: evocast_predict
     tool_version: 0.1.0+galaxy0
@@ -1109,6 +1187,8 @@ steps:
       features_5|file:
         source: Conservation-weighted burden/features_tsv
       features_6|file:
+        source: Propagate mutations/features_tsv
+      features_7|file:
         source: A block of your own features
       outcome:
         source: Import clinical data/outcome_tsv
@@ -1149,6 +1229,9 @@ steps:
         file:
           __class__: ConnectedValue
       - block: conservation
+        file:
+          __class__: ConnectedValue
+      - block: heat
         file:
           __class__: ConnectedValue
       - block: own
