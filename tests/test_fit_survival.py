@@ -117,7 +117,8 @@ def test_the_model_file_alone_gives_the_training_risks(fit):
         x = (x == term["category"] if term["category"] else x).astype(float).fillna(term["median"])
         x = np.log1p(x / term["log_unit"]) if term["log_unit"] else x
         limit = term["clip"] or np.inf
-        risk += term["coefficient"] * ((x - term["centre"]) / term["scale"]).clip(-limit, limit)
+        z = ((x - term["centre"]) / term["scale"]).clip(-limit, limit)
+        risk += term["coefficient"] * ((z**2 - 1) / 2**0.5 if term["squared"] else z)
     np.testing.assert_allclose(np.percentile(risk, range(101)), model["risk_percentiles"], atol=1e-9)
     assert any(term["log_unit"] for term in model["terms"]) and "P0001" not in json.dumps(model)
 

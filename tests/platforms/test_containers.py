@@ -66,7 +66,7 @@ def test_an_image_needs_no_user_home_network_or_compiler(image, tmp_path):
 @pytest.mark.full
 def test_prognosis_under_apptainer(all_images, tmp_path):
     environment = os.environ | {"CWL_SINGULARITY_CACHE": str(PROGRAMS / "sif")}
-    shell("evocast", *prognosis(DATA, "--container=apptainer", f"--outdir={tmp_path}"), env=environment)
+    shell("evocast", *prognosis(DATA, "--container=apptainer", f"--outdir={tmp_path}"), env=environment, timeout=900)
     assert (tmp_path / "performance.tsv").read_text() == EXPECTED
 
 

@@ -3,6 +3,8 @@
 import base64
 import io
 import json
+import shutil
+import tempfile
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -26,10 +28,12 @@ def as_html(title: str, blocks: Sequence[Block]) -> str:
 def as_pdf(title: str, blocks: Sequence[Block]) -> bytes:
     """The text reaches Typst as data, never as markup."""
     content = json.dumps({"title": title, "blocks": [asdict(block) for block in blocks]})
-    fonts = Path(mpl.get_data_path(), "fonts", "ttf")
-    return typst.compile(
-        str(_HERE / "report.typ"), font_paths=[str(fonts)], ignore_system_fonts=True, sys_inputs={"content": content}
-    )
+    # Typst's files are copied out of the image: under Apptainer with libfuse 3.18, its statx call is never answered.
+    with tempfile.TemporaryDirectory() as folder:
+        for font in Path(mpl.get_data_path(), "fonts", "ttf").glob("DejaVuSans*.ttf"):
+            shutil.copy(font, folder)
+        source = shutil.copy(_HERE / "report.typ", folder)
+        return typst.compile(source, font_paths=[folder], ignore_system_fonts=True, sys_inputs={"content": content})
 
 
 def as_figure_archive(blocks: Sequence[Block]) -> bytes:
