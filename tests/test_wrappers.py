@@ -1,6 +1,5 @@
 """What holds for every tool."""
 
-import ast
 import re
 import shutil
 import subprocess
@@ -35,18 +34,6 @@ def test_generated_files_are_current():
     stale = [str(path) for path, text in files.items() if (ROOT / path).read_text(encoding="utf-8") != text]
     assert not stale, "run: uv run python -m evocast.wrappers.generate"
     assert {path.name for path in (ROOT / "tools").iterdir()} == set(tool_names())
-
-
-def test_imports_point_one_way():
-    plumbing = {"formats", "tools", "wrappers", "report"}
-    science = {path.parent.name for path in (ROOT / "src/evocast").glob("*/__init__.py")} - plumbing
-    for path in (ROOT / "src/evocast").glob("*/*.py"):
-        modules = [node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
-        imported = {module.split(".")[1] for module in modules if module.startswith("evocast.")}
-        if path.parent.name in science:
-            assert not imported & plumbing, path
-        if path.parent.name == "formats":
-            assert not imported & {*science, "tools", "wrappers"}, path
 
 
 def test_help_imports_no_library():

@@ -72,7 +72,7 @@ def local_galaxy(
             raise InputError(f"Port {port} is in use. Choose another with --port.")
     home = home.absolute()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    python = _installed(install or home / "galaxy")
+    python = installed_galaxy(install or home / "galaxy")
     url, key = f"http://127.0.0.1:{port}", secrets.token_hex(16)
     config = _configure(home, url, key, container)
     environment = os.environ | {"PATH": f"{python / 'bin'}{os.pathsep}{os.environ['PATH']}", "VIRTUAL_ENV": str(python)}
@@ -97,7 +97,7 @@ def local_galaxy(
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-def _installed(folder: Path) -> Path:
+def installed_galaxy(folder: Path) -> Path:
     """Galaxy pins every dependency, so it gets an environment of its own."""
     marker = folder / "installed.txt"
     if not marker.exists() or marker.read_text() != " ".join(_PACKAGES):
