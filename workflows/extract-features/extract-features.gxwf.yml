@@ -3,7 +3,7 @@ class: GalaxyWorkflow
 label: Extract features
 doc: "From variant calls to five blocks of features: drivers, mutations, clones, pathways and conservation. With a network, it also gives each gene's heat. It never sees an outcome, and a patient's features depend on no other patient."
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
 - class: Organization
   name: The evocast developers
@@ -418,7 +418,7 @@ outputs:
 steps:
   Import cohort:
     tool_id: evocast_import_cohort
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import mutations, copy number, structural variants and purity for a cohort.
     in:
       mutations:
@@ -516,7 +516,7 @@ steps:
       top: 0
   Filter mutations by quality:
     tool_id: evocast_filter_quality
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Remove unreliable and likely germline calls.
     in:
       mutations:
@@ -557,7 +557,7 @@ steps:
       top: 0
   Cluster clones:
     tool_id: evocast_cluster_clones
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cluster each tumour's mutations into clones.
     in:
       mutations:
@@ -600,7 +600,7 @@ steps:
       top: 0
   Clone trees:
     tool_id: evocast_clone_tree
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
@@ -656,7 +656,7 @@ steps:
       top: 0
   Conservation rates:
     tool_id: evocast_conservation
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compute evolutionary rates of proteins and their positions.
     in:
       alignments:
@@ -692,7 +692,7 @@ steps:
       top: 1100
   Filter functional mutations:
     tool_id: evocast_filter_functional
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Keep the mutations likely to change what a protein does.
     in:
       mutations:
@@ -756,7 +756,7 @@ steps:
       top: 560
   Propagate mutations:
     tool_id: evocast_propagate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Spread each patient's mutations over a gene network.
     in:
       mutations:
@@ -827,7 +827,7 @@ steps:
       top: 0
   Gene-set scores:
     tool_id: evocast_geneset_scores
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Average values by gene over gene sets.
     in:
       features:
@@ -869,7 +869,7 @@ steps:
       top: 0
   Mutation features:
     tool_id: evocast_mutation_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's mutations and copy-number changes by kind.
     in:
       mutations:
@@ -914,7 +914,7 @@ steps:
       top: 470
   Driver features:
     tool_id: evocast_driver_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's changes in known cancer genes.
     in:
       mutations:
@@ -962,7 +962,7 @@ steps:
       top: 1000
   Clone features:
     tool_id: evocast_clone_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Measure each tumour's heterogeneity and the shape of its clone tree.
     in:
       mutations:
@@ -1003,7 +1003,7 @@ steps:
       top: 770
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Sum each patient's mutations, weighted by how conserved their positions are.
     in:
       mutations:

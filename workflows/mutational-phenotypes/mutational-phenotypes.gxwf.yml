@@ -3,7 +3,7 @@ class: GalaxyWorkflow
 label: Mutational phenotypes
 doc: "How much of the risk of progression do a tumour's ways of mutating and evolving carry, and through which features? The analysis of Tao 2021: forward-selected Cox models, shares of risk, and features ranked over bootstraps."
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
 - class: Organization
   name: The evocast developers
@@ -430,7 +430,7 @@ outputs:
 steps:
   Import clinical data:
     tool_id: evocast_import_clinical
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import the outcome and baseline covariates of a clinical table.
     in:
       clinical:
@@ -511,7 +511,7 @@ steps:
       top: 0
   Import cohort:
     tool_id: evocast_import_cohort
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import mutations, copy number, structural variants and purity for a cohort.
     in:
       mutations:
@@ -600,7 +600,7 @@ steps:
       top: 800
   Filter mutations by quality:
     tool_id: evocast_filter_quality
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Remove unreliable and likely germline calls.
     in:
       mutations:
@@ -638,7 +638,7 @@ steps:
       top: 0
   Cluster clones:
     tool_id: evocast_cluster_clones
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cluster each tumour's mutations into clones.
     in:
       mutations:
@@ -678,7 +678,7 @@ steps:
       top: 0
   Clone trees:
     tool_id: evocast_clone_tree
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
@@ -731,7 +731,7 @@ steps:
       top: 0
   Conservation rates:
     tool_id: evocast_conservation
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compute evolutionary rates of proteins and their positions.
     in: {}
     state:
@@ -755,7 +755,7 @@ steps:
       top: 1780
   Filter functional mutations:
     tool_id: evocast_filter_functional
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Keep the mutations likely to change what a protein does.
     in:
       mutations:
@@ -807,7 +807,7 @@ steps:
       top: 530
   Propagate mutations:
     tool_id: evocast_propagate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Spread each patient's mutations over a gene network.
     in:
       mutations:
@@ -858,7 +858,7 @@ steps:
       top: 0
   Gene-set scores:
     tool_id: evocast_geneset_scores
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Average values by gene over gene sets.
     in:
       features:
@@ -895,7 +895,7 @@ steps:
       top: 0
   Mutation features:
     tool_id: evocast_mutation_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's mutations and copy-number changes by kind.
     in:
       mutations:
@@ -938,7 +938,7 @@ steps:
       top: 440
   Driver features:
     tool_id: evocast_driver_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's changes in known cancer genes.
     in:
       mutations:
@@ -984,7 +984,7 @@ steps:
       top: 910
   Clone features:
     tool_id: evocast_clone_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Measure each tumour's heterogeneity and the shape of its clone tree.
     in:
       mutations:
@@ -1023,7 +1023,7 @@ steps:
       top: 470
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Sum each patient's mutations, weighted by how conserved their positions are.
     in:
       mutations:
@@ -1065,7 +1065,7 @@ steps:
       top: 1060
   Fit survival model:
     tool_id: evocast_fit_survival
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Fit a survival model, and cross-validate what each block of features adds.
     in:
       outcome:
@@ -1204,7 +1204,7 @@ steps:
       top: 0
   Rank features:
     tool_id: evocast_rank_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Rank features by how often forward selection picks them.
     in:
       outcome:
@@ -1289,7 +1289,7 @@ steps:
       top: 1310
   Report:
     tool_id: evocast_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
       result_0|file:

@@ -3,7 +3,7 @@ class: GalaxyWorkflow
 label: Prognosis from tumour evolution
 doc: Does the way these tumours evolved predict the outcome, beyond what the clinic already knows? Goes from variant calls to a cross-validated survival model and a report.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
 - class: Organization
   name: The evocast developers
@@ -503,7 +503,7 @@ outputs:
 steps:
   Import clinical data:
     tool_id: evocast_import_clinical
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import the outcome and baseline covariates of a clinical table.
     in:
       clinical:
@@ -584,7 +584,7 @@ steps:
       top: 0
   Import cohort:
     tool_id: evocast_import_cohort
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import mutations, copy number, structural variants and purity for a cohort.
     in:
       mutations:
@@ -673,7 +673,7 @@ steps:
       top: 800
   Filter mutations by quality:
     tool_id: evocast_filter_quality
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Remove unreliable and likely germline calls.
     in:
       mutations:
@@ -711,7 +711,7 @@ steps:
       top: 0
   Cluster clones:
     tool_id: evocast_cluster_clones
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cluster each tumour's mutations into clones.
     in:
       mutations:
@@ -751,7 +751,7 @@ steps:
       top: 0
   Clone trees:
     tool_id: evocast_clone_tree
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
@@ -804,7 +804,7 @@ steps:
       top: 0
   Conservation rates:
     tool_id: evocast_conservation
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compute evolutionary rates of proteins and their positions.
     in:
       alignments:
@@ -837,7 +837,7 @@ steps:
       top: 1780
   Filter functional mutations:
     tool_id: evocast_filter_functional
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Keep the mutations likely to change what a protein does.
     in:
       mutations:
@@ -895,7 +895,7 @@ steps:
       top: 530
   Propagate mutations:
     tool_id: evocast_propagate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Spread each patient's mutations over a gene network.
     in:
       mutations:
@@ -952,7 +952,7 @@ steps:
       top: 0
   Gene-set scores:
     tool_id: evocast_geneset_scores
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Average values by gene over gene sets.
     in:
       features:
@@ -992,7 +992,7 @@ steps:
       top: 0
   Mutation features:
     tool_id: evocast_mutation_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's mutations and copy-number changes by kind.
     in:
       mutations:
@@ -1035,7 +1035,7 @@ steps:
       top: 440
   Driver features:
     tool_id: evocast_driver_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's changes in known cancer genes.
     in:
       mutations:
@@ -1081,7 +1081,7 @@ steps:
       top: 910
   Clone features:
     tool_id: evocast_clone_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Measure each tumour's heterogeneity and the shape of its clone tree.
     in:
       mutations:
@@ -1120,7 +1120,7 @@ steps:
       top: 560
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Sum each patient's mutations, weighted by how conserved their positions are.
     in:
       mutations:
@@ -1165,7 +1165,7 @@ steps:
       top: 1120
   Fit survival model:
     tool_id: evocast_fit_survival
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Fit a survival model, and cross-validate what each block of features adds.
     in:
       outcome:
@@ -1305,7 +1305,7 @@ steps:
       top: 0
   Report:
     tool_id: evocast_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
       result_0|file:

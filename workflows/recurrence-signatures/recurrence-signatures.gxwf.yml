@@ -3,7 +3,7 @@ class: GalaxyWorkflow
 label: Recurrence from network signatures
 doc: Do the mutations of the founding clone, spread over a gene network, tell which tumours recur? Screens gene sets for signatures inside each training fold, and reports how their vote does on held-out patients.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
 - class: Organization
   name: The evocast developers
@@ -556,7 +556,7 @@ outputs:
 steps:
   Import clinical data:
     tool_id: evocast_import_clinical
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import the outcome and baseline covariates of a clinical table.
     in:
       clinical:
@@ -640,7 +640,7 @@ steps:
       top: 0
   Build a cancer's subnetwork:
     tool_id: evocast_build_network
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cut a gene network down to the genes that matter in one cancer.
     in:
       network:
@@ -711,7 +711,7 @@ steps:
       top: 0
   Import cohort:
     tool_id: evocast_import_cohort
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import mutations, copy number, structural variants and purity for a cohort.
     in:
       mutations:
@@ -797,7 +797,7 @@ steps:
       top: 860
   Filter mutations by quality:
     tool_id: evocast_filter_quality
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Remove unreliable and likely germline calls.
     in:
       mutations:
@@ -835,7 +835,7 @@ steps:
       top: 740
   Cluster clones:
     tool_id: evocast_cluster_clones
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cluster each tumour's mutations into clones.
     in:
       mutations:
@@ -875,7 +875,7 @@ steps:
       top: 0
   Clone trees:
     tool_id: evocast_clone_tree
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
@@ -928,7 +928,7 @@ steps:
       top: 0
   Conservation rates:
     tool_id: evocast_conservation
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compute evolutionary rates of proteins and their positions.
     in:
       alignments:
@@ -961,7 +961,7 @@ steps:
       top: 1810
   Filter functional mutations:
     tool_id: evocast_filter_functional
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Keep the mutations likely to change what a protein does.
     in:
       mutations:
@@ -1019,7 +1019,7 @@ steps:
       top: 530
   Propagate mutations:
     tool_id: evocast_propagate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Spread each patient's mutations over a gene network.
     in:
       mutations:
@@ -1088,7 +1088,7 @@ steps:
       top: 0
   Gene-set scores:
     tool_id: evocast_geneset_scores
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Average values by gene over gene sets.
     in:
       features:
@@ -1125,7 +1125,7 @@ steps:
       top: 0
   Mutation features:
     tool_id: evocast_mutation_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's mutations and copy-number changes by kind.
     in:
       mutations:
@@ -1162,7 +1162,7 @@ steps:
       top: 440
   Driver features:
     tool_id: evocast_driver_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's changes in known cancer genes.
     in:
       mutations:
@@ -1202,7 +1202,7 @@ steps:
       top: 820
   Clone features:
     tool_id: evocast_clone_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Measure each tumour's heterogeneity and the shape of its clone tree.
     in:
       mutations:
@@ -1241,7 +1241,7 @@ steps:
       top: 740
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Sum each patient's mutations, weighted by how conserved their positions are.
     in:
       mutations:
@@ -1283,7 +1283,7 @@ steps:
       top: 1120
   Screen signatures:
     tool_id: evocast_screen_signatures
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Screen gene sets for signatures of recurrence, and cross-validate their vote.
     in:
       outcome:
@@ -1408,7 +1408,7 @@ steps:
       top: 380
   Report:
     tool_id: evocast_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
       result_0|file:

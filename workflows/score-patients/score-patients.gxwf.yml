@@ -3,7 +3,7 @@ class: GalaxyWorkflow
 label: Score patients
 doc: Applies a saved model to new patients, from their raw files, with the settings that it was trained with. Give the same reference files as in training. If outcomes are given too, it validates the model on them.
 license: MIT
-release: 0.1.0
+release: 0.2.0
 creator:
 - class: Organization
   name: The evocast developers
@@ -471,7 +471,7 @@ outputs:
 steps:
   Import clinical data:
     tool_id: evocast_import_clinical
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import the outcome and baseline covariates of a clinical table.
     in:
       clinical:
@@ -555,7 +555,7 @@ steps:
       top: 0
   Import cohort:
     tool_id: evocast_import_cohort
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Import mutations, copy number, structural variants and purity for a cohort.
     in:
       mutations:
@@ -650,7 +650,7 @@ steps:
       top: 860
   Filter mutations by quality:
     tool_id: evocast_filter_quality
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Remove unreliable and likely germline calls.
     in:
       mutations:
@@ -688,7 +688,7 @@ steps:
       top: 0
   Cluster clones:
     tool_id: evocast_cluster_clones
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cluster each tumour's mutations into clones.
     in:
       mutations:
@@ -731,7 +731,7 @@ steps:
       top: 0
   Clone trees:
     tool_id: evocast_clone_tree
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Order each patient's clones in a tree, with their copy-number events.
     in:
       clones:
@@ -787,7 +787,7 @@ steps:
       top: 0
   Conservation rates:
     tool_id: evocast_conservation
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compute evolutionary rates of proteins and their positions.
     in:
       alignments:
@@ -823,7 +823,7 @@ steps:
       top: 1930
   Filter functional mutations:
     tool_id: evocast_filter_functional
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Keep the mutations likely to change what a protein does.
     in:
       mutations:
@@ -881,7 +881,7 @@ steps:
       top: 560
   Propagate mutations:
     tool_id: evocast_propagate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Spread each patient's mutations over a gene network.
     in:
       mutations:
@@ -941,7 +941,7 @@ steps:
       top: 0
   Gene-set scores:
     tool_id: evocast_geneset_scores
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Average values by gene over gene sets.
     in:
       features:
@@ -984,7 +984,7 @@ steps:
       top: 0
   Mutation features:
     tool_id: evocast_mutation_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's mutations and copy-number changes by kind.
     in:
       mutations:
@@ -1030,7 +1030,7 @@ steps:
       top: 470
   Driver features:
     tool_id: evocast_driver_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Count each patient's changes in known cancer genes.
     in:
       mutations:
@@ -1079,7 +1079,7 @@ steps:
       top: 1000
   Clone features:
     tool_id: evocast_clone_features
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Measure each tumour's heterogeneity and the shape of its clone tree.
     in:
       mutations:
@@ -1121,7 +1121,7 @@ steps:
       top: 590
   Conservation-weighted burden:
     tool_id: evocast_conservation_burden
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Sum each patient's mutations, weighted by how conserved their positions are.
     in:
       mutations:
@@ -1169,7 +1169,7 @@ steps:
       top: 1150
   Score new patients:
     tool_id: evocast_predict
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Score new patients with a saved model, and validate it if their outcomes are known.
     in:
       model:
@@ -1269,7 +1269,7 @@ steps:
       top: 0
   Report:
     tool_id: evocast_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
       result_0|file:
