@@ -40,6 +40,7 @@ inputs:
   contexts: {type: "File?", label: Counts of the 96 contexts}
   signatures: {type: "File?", label: Catalogue of signatures}
   classes: {type: "string?", label: Variant classes to keep}
+  tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
   like: {type: "File?", label: Run as for this model}
   shards: {type: int, default: 1, label: Shards}
   threads: {type: int, default: 1, label: Threads}
@@ -108,6 +109,27 @@ steps:
     in:
       like: like
       clones: merge_clones/clones_tsv
+      assignments: merge_clones/assignments_tsv
+      mutations: filter_quality/mutations_maf
+      samples: import_cohort/samples_tsv
+      segments: import_cohort/segments_tsv
+      drivers: drivers
+      genes: genes
+      figures: tree_figures
+      threads: threads
+    out: [trees_tsv, named_trees_tsv, summary_json, named_summary_json, folder]
+
+  sv_tree:
+    run: ../../tools/sv-tree/sv-tree.cwl
+    in:
+      like: like
+      svs: import_cohort/svs_bedpe
+      segments: import_cohort/segments_tsv
+      samples: import_cohort/samples_tsv
+      drivers: drivers
+      genes: genes
+      figures: tree_figures
+      threads: threads
     out: [trees_tsv, named_trees_tsv, summary_json, named_summary_json, folder]
 
   conservation:
@@ -197,6 +219,7 @@ steps:
       clones: merge_clones/clones_tsv
       assignments: merge_clones/assignments_tsv
       trees: clone_tree/trees_tsv
+      sv_trees: sv_tree/trees_tsv
     out: [named_features_tsv, summary_json, named_summary_json, folder]
 
   conservation_burden:
@@ -227,10 +250,12 @@ outputs:
     outputSource:
       - merge_clones/named_assignments_tsv
       - clone_tree/named_trees_tsv
+      - sv_tree/named_trees_tsv
       - import_cohort/named_summary_json
       - filter_quality/named_summary_json
       - merge_clones/named_summary_json
       - clone_tree/named_summary_json
+      - sv_tree/named_summary_json
       - conservation/named_summary_json
       - filter_functional/named_summary_json
       - propagate/named_summary_json
@@ -247,6 +272,7 @@ outputs:
       - filter_quality/summary_json
       - merge_clones/summary_json
       - clone_tree/summary_json
+      - sv_tree/summary_json
       - conservation/summary_json
       - filter_functional/summary_json
       - propagate/summary_json
@@ -287,6 +313,7 @@ outputs:
       - filter_quality/folder
       - merge_clones/folder
       - clone_tree/folder
+      - sv_tree/folder
       - conservation/folder
       - filter_functional/folder
       - propagate/folder

@@ -53,6 +53,7 @@ inputs:
   times: {type: "string?", label: Times of interest, doc: "For the AUC and calibration, separated by commas."}
   sample_type: {type: string, default: primary, label: Samples that stand for a patient, doc: "primary, metastasis, recurrence or all."}
   founding_only: {type: boolean, default: false, label: Propagate only the founding clone}
+  tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
   tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
   name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
   start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
@@ -109,6 +110,7 @@ steps:
       genes: genes
       sample_type: sample_type
       founding_only: founding_only
+      tree_figures: tree_figures
       svs: svs
       study: study
       hgnc: hgnc

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.signatures import groups
+from evocast.signatures.baseline import clinical_predictions
 from evocast.signatures.cross_validation import Screen, Validation
 from evocast.validation.blocks import ALL
 from evocast.validation.intervals import overlap_factor
@@ -19,8 +20,6 @@ def result_tables(
     label, predictions = plan.label.dropna(), validation.predictions
     by_patient = groups.median_groups(predictions[predictions["feature_set"] == ALL]).join(outcome)
     if clinical is not None:
-        from evocast.signatures.baseline import clinical_predictions
-
         predictions = pd.concat([clinical_predictions(clinical, plan.label, plan.folds), predictions])
     predictions = predictions[predictions["patient"].isin(label.index)][_PREDICTIONS]
     folds = plan.folds.nunique()

@@ -28,12 +28,12 @@ MinWeight = Annotated[
 
 
 def load_edges(
-    job: Job, network: Path, min_weight: float | None, gene_map: Path | None, symbols: Symbols
+    job: Job, network: Path, min_weight: float | None, gene_map: Path | None, symbols: Symbols, mend_dates: bool = True
 ) -> pd.DataFrame:
     """Source, target and weight, under the genes' current symbols."""
     edges, names = read_edges(network, min_weight), read_symbols(gene_map)
     nodes = pd.unique(edges[["source", "target"]].to_numpy().ravel())
-    if dates := {node: gene for node in nodes if (gene := gene_of_date(node))}:
+    if dates := {node: gene for node in nodes if mend_dates and (gene := gene_of_date(node))}:
         job.warn(
             f"A spreadsheet made dates of some genes: {examples(dates, 5)} are read as {examples(dates.values(), 5)}."
         )

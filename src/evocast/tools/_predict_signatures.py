@@ -38,7 +38,7 @@ def score(job: Job, model: ModelFile, new: NewPatients) -> dict[str, pd.DataFram
         job.warn("Signatures give risk groups and no survival times, so --times is not used.")
     if model.content["verdict"] != groups.SIGNAL:
         job.warn("These signatures showed no signal in their own cross-validation, so their risk groups mean little.")
-    job.details |= {name: model.content[name] for name in ("time_unit", "horizon", "low_votes", "high_votes")}
+    job.details |= {name: model.content[name] for name in ("time_unit", "low_votes", "high_votes")}
     job.details["signatures"] = positions.shape[1]
 
     long = positions.rename_axis(index="patient", columns="feature").melt(ignore_index=False).reset_index()
@@ -96,6 +96,7 @@ def _outcome(job: Job, model: ModelFile, new: NewPatients) -> pd.DataFrame:
     known = (
         read_labels(new.outcome, None)[0] if labelled else read_outcome(new.outcome).query("event >= 0 and time > 0")
     )
+    job.details["horizon"] = None if labelled else horizon
     require_overlap(str(new.outcome), known.index, "the features", new.patients)
     if unit and new.time_unit and "time" in known:
         known = known.assign(time=known["time"] * (PER_YEAR[unit] / PER_YEAR[new.time_unit]))

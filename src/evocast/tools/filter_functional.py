@@ -59,7 +59,7 @@ def filter_functional(
         str,
         Option(
             "Mutations to keep",
-            "The founding clone needs the clone assignments.",
+            "The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.",
             choices={
                 "functional": "Functional ones",
                 "founding": "Functional ones of the founding clone",
@@ -68,7 +68,7 @@ def filter_functional(
         ),
     ] = "functional",
     founding_only: Annotated[
-        bool, Option("Keep only the founding clone", "Of whichever mutations are chosen above.", advanced=True)
+        bool, Option("Keep only the founding clone", "Drops every call that is not assigned to it.", advanced=True)
     ] = False,
     assignments: Assignments = None,
     germline: Annotated[
@@ -91,7 +91,7 @@ def filter_functional(
     conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
     Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-    share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
+    share of missense calls that had any score.
     """
     founding_only = founding_only or sources == "founding"
     if founding_only and assignments is None:
@@ -124,7 +124,7 @@ def filter_functional(
     if founding_only and assignments:
         assigned = read_assignments(assignments)
         require_overlap(str(mutations), calls["patient"].unique(), str(assignments), assigned["patient"].unique())
-        kept = _of_founding_clone(job, kept, assigned)
+        kept = _of_founding_clone(job, kept, assigned, sources == "founding")
     write_maf(job.folder / "mutations.maf", kept)
 
     job.count("mutations", {"out": len(kept)})
@@ -148,9 +148,9 @@ def filter_functional(
         job.warn(f"{counts['unannotated']:,} calls have neither a Variant_Classification nor a score, and are dropped.")
 
 
-def _of_founding_clone(job: Job, calls: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
-    """A tumour with no clones keeps its calls: dropping them would make it look wild type."""
-    unclustered = ~calls["patient"].isin(assigned["patient"])
+def _of_founding_clone(job: Job, calls: pd.DataFrame, assigned: pd.DataFrame, keep_unclustered: bool) -> pd.DataFrame:
+    """Dropping the calls of a tumour that has no clones makes it look wild type."""
+    unclustered = ~calls["patient"].isin(assigned["patient"]) & keep_unclustered
     clone = np.where(unclustered, 1, calls.merge(assigned, "left", ["patient", *SITE])["clone"].to_numpy(float))
     job.count("mutations", {"not_in_founding_clone": (clone > 1).sum(), "no_clone": np.isnan(clone).sum()})
     if tumours := calls["patient"][unclustered].nunique():

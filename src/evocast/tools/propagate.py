@@ -98,7 +98,10 @@ def propagate(
         return
     symbols = read_symbols(hgnc)
     trained = read_model(job.like).step("propagate") if job.like else None
-    edges = _subnetwork(job, load_edges(job, network, min_weight, gene_map, symbols), genes, symbols, trained)
+    mend_dates = not trained or "edge_weights" in trained["parameters"]  # 0.1.0 did not, and its models must not change
+    edges = _subnetwork(
+        job, load_edges(job, network, min_weight, gene_map, symbols, mend_dates), genes, symbols, trained
+    )
     if edge_weights and (edges["weight"].min() < 0 or edges["weight"].nunique() == 1):
         fault = "some are negative" if edges["weight"].min() < 0 else "all are alike"
         raise InputError(
