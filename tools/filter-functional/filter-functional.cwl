@@ -10,7 +10,7 @@ doc: |
   conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
   Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-  share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
+  share of missense calls that had any score.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -66,7 +66,7 @@ inputs:
       separate: false
   sources:
     label: Mutations to keep
-    doc: 'The founding clone needs the clone assignments. functional: Functional ones; founding: Functional ones of the founding clone; all: All that change a protein, whatever their scores'
+    doc: 'The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone. functional: Functional ones; founding: Functional ones of the founding clone; all: All that change a protein, whatever their scores'
     type: string
     default: functional
     inputBinding:
@@ -74,7 +74,7 @@ inputs:
       separate: false
   founding_only:
     label: Keep only the founding clone
-    doc: Of whichever mutations are chosen above.
+    doc: Drops every call that is not assigned to it.
     type: boolean
     default: false
     inputBinding:

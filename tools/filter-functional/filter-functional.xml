@@ -47,7 +47,7 @@ $advanced.founding_only
             <option value="keep" selected="true">Keep them</option>
             <option value="drop">Drop them</option>
         </param>
-        <param argument="--sources" label="Mutations to keep" help="The founding clone needs the clone assignments." type="select">
+        <param argument="--sources" label="Mutations to keep" help="The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone." type="select">
             <option value="functional" selected="true">Functional ones</option>
             <option value="founding">Functional ones of the founding clone</option>
             <option value="all">All that change a protein, whatever their scores</option>
@@ -55,7 +55,7 @@ $advanced.founding_only
         <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--germline" label="Germline variants" help="The germline.maf of import-cohort. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--founding-only" label="Keep only the founding clone" help="Of whichever mutations are chosen above." type="boolean" truevalue="--founding-only" falsevalue="" checked="false" />
+            <param argument="--founding-only" label="Keep only the founding clone" help="Drops every call that is not assigned to it." type="boolean" truevalue="--founding-only" falsevalue="" checked="false" />
             <param argument="--min-cadd" label="Lowest damaging CADD score" help="PHRED-scaled." type="float" value="10.0" min="0" />
             <param argument="--min-cravat" label="Lowest damaging CRAVAT score" type="float" value="0.5" min="0" max="1" />
             <param argument="--max-substitutions" label="Most substitutions at a conserved position" type="integer" value="1" min="0" />
@@ -96,7 +96,7 @@ is kept if any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen calls it damag
 conserved position. It is dropped only if it has a score and none of its scores is damaging.
 
 Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-share of missense calls that had any score. A tumour whose mutations could not be clustered counts as one clone.
+share of missense calls that had any score.
 
 **Examples of the inputs**
 

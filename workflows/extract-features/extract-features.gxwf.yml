@@ -328,7 +328,7 @@ inputs:
       left: 0
       top: 2860
   Mutations that are sources of heat:
-    doc: The founding clone needs the clone assignments.
+    doc: The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.
     optional: false
     type: string
     default: functional
@@ -393,6 +393,14 @@ inputs:
     position:
       left: 0
       top: 3630
+  A tree figure and a Newick file for each patient:
+    doc: ''
+    optional: false
+    type: boolean
+    default: false
+    position:
+      left: 0
+      top: 3740
   Run as for this model:
     doc: ''
     optional: true
@@ -401,7 +409,7 @@ inputs:
     - json
     position:
       left: 0
-      top: 3740
+      top: 3850
 outputs:
   Driver features:
     outputSource: Driver features/features_tsv
@@ -605,19 +613,40 @@ steps:
     in:
       clones:
         source: Cluster clones/clones_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
+      mutations:
+        source: Filter mutations by quality/mutations_maf
+      samples:
+        source: Import cohort/samples_tsv
+      segments:
+        source: Import cohort/segments_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
       advanced|like:
         source: Run as for this model
     state:
       clones:
         __class__: ConnectedValue
       assignments:
+        __class__: ConnectedValue
       mutations:
+        __class__: ConnectedValue
       samples:
+        __class__: ConnectedValue
       segments:
-      figures: false
+        __class__: ConnectedValue
+      figures:
+        __class__: ConnectedValue
       advanced:
         drivers:
+          __class__: ConnectedValue
         genes:
+          __class__: ConnectedValue
         ssm:
         params:
         copy_number_error: 0.1
@@ -654,6 +683,75 @@ steps:
     position:
       left: 1500
       top: 0
+  SV trees:
+    tool_id: evocast_sv_tree
+    tool_version: 0.2.0+galaxy0
+    doc: Find each patient's clones, their copy numbers and a tree, from structural variants.
+    in:
+      svs:
+        source: Import cohort/svs_bedpe
+      segments:
+        source: Import cohort/segments_tsv
+      samples:
+        source: Import cohort/samples_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
+      advanced|like:
+        source: Run as for this model
+    state:
+      svs:
+        __class__: ConnectedValue
+      segments:
+        __class__: ConnectedValue
+      samples:
+        __class__: ConnectedValue
+      figures:
+        __class__: ConnectedValue
+      advanced:
+        drivers:
+          __class__: ConnectedValue
+        genes:
+          __class__: ConnectedValue
+        max_clones: 8
+        node_limit: 200
+        copy_number_error: 0.1
+        like:
+          __class__: ConnectedValue
+    out:
+      trees_tsv:
+        hide: true
+        rename: 'SV trees: SV trees'
+      trees_nwk:
+        hide: true
+        rename: 'SV trees: SV trees in Newick format'
+      junctions_tsv:
+        hide: true
+        rename: 'SV trees: Clone of each junction'
+      copy_numbers_tsv:
+        hide: true
+        rename: 'SV trees: Copy numbers of each clone'
+      fractions_tsv:
+        hide: true
+        rename: 'SV trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'SV trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'SV trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'SV trees: A figure and a Newick file for each patient'
+      summary_json:
+        hide: true
+        rename: 'SV trees: Run summary'
+    position:
+      left: 780
+      top: 380
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.2.0+galaxy0
@@ -753,7 +851,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 560
+      top: 860
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.2.0+galaxy0
@@ -975,6 +1073,8 @@ steps:
         source: Cluster clones/assignments_tsv
       trees:
         source: Clone trees/trees_tsv
+      sv_trees:
+        source: SV trees/trees_tsv
       advanced|like:
         source: Run as for this model
     state:
@@ -989,6 +1089,7 @@ steps:
       trees:
         __class__: ConnectedValue
       sv_trees:
+        __class__: ConnectedValue
       advanced:
         like:
           __class__: ConnectedValue
@@ -1047,7 +1148,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1240
+      top: 1540
 report:
   markdown: |
     From variant calls to five blocks of features: drivers, mutations, clones, pathways and conservation. With a network, it also gives each gene's heat. It never sees an outcome, and a patient's features depend on no other patient.

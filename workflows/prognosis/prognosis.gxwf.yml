@@ -396,13 +396,21 @@ inputs:
     position:
       left: 0
       top: 3850
+  A tree figure and a Newick file for each patient:
+    doc: ''
+    optional: false
+    type: boolean
+    default: false
+    position:
+      left: 0
+      top: 3960
   Tumour columns of the VCFs:
     doc: Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
-      top: 3960
+      top: 4070
   Name each VCF's tumour after its file:
     doc: ''
     optional: false
@@ -410,35 +418,35 @@ inputs:
     default: false
     position:
       left: 0
-      top: 4070
+      top: 4180
   Column of start dates:
     doc: If the time columns hold dates.
     optional: true
     type: string
     position:
       left: 0
-      top: 4180
+      top: 4290
   Values that mean an event:
     doc: For unusual codes.
     optional: true
     type: string
     position:
       left: 0
-      top: 4290
+      top: 4400
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 4400
+      top: 4510
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 4510
+      top: 4620
   Unit of time:
     doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
     optional: true
@@ -446,14 +454,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 4620
+      top: 4730
   Follow-up columns to allow:
     doc: Only if they were in fact known at baseline.
     optional: true
     type: string
     position:
       left: 0
-      top: 4730
+      top: 4840
   Evolutionary blocks:
     doc: The blocks credited to evolution, separated by commas.
     optional: false
@@ -461,7 +469,7 @@ inputs:
     default: mutations,clones,evolution,evolutionary
     position:
       left: 0
-      top: 4840
+      top: 4950
   Title of the report:
     doc: ''
     optional: false
@@ -469,14 +477,14 @@ inputs:
     default: Prognosis from tumour evolution
     position:
       left: 0
-      top: 4950
+      top: 5060
   Note under the title:
     doc: ''
     optional: true
     type: string
     position:
       left: 0
-      top: 5060
+      top: 5170
   Random seed:
     doc: Draws the folds.
     optional: false
@@ -484,7 +492,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 5170
+      top: 5280
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -756,17 +764,38 @@ steps:
     in:
       clones:
         source: Cluster clones/clones_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
+      mutations:
+        source: Filter mutations by quality/mutations_maf
+      samples:
+        source: Import cohort/samples_tsv
+      segments:
+        source: Import cohort/segments_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
     state:
       clones:
         __class__: ConnectedValue
       assignments:
+        __class__: ConnectedValue
       mutations:
+        __class__: ConnectedValue
       samples:
+        __class__: ConnectedValue
       segments:
-      figures: false
+        __class__: ConnectedValue
+      figures:
+        __class__: ConnectedValue
       advanced:
         drivers:
+          __class__: ConnectedValue
         genes:
+          __class__: ConnectedValue
         ssm:
         params:
         copy_number_error: 0.1
@@ -802,6 +831,72 @@ steps:
     position:
       left: 1500
       top: 0
+  SV trees:
+    tool_id: evocast_sv_tree
+    tool_version: 0.2.0+galaxy0
+    doc: Find each patient's clones, their copy numbers and a tree, from structural variants.
+    in:
+      svs:
+        source: Import cohort/svs_bedpe
+      segments:
+        source: Import cohort/segments_tsv
+      samples:
+        source: Import cohort/samples_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
+    state:
+      svs:
+        __class__: ConnectedValue
+      segments:
+        __class__: ConnectedValue
+      samples:
+        __class__: ConnectedValue
+      figures:
+        __class__: ConnectedValue
+      advanced:
+        drivers:
+          __class__: ConnectedValue
+        genes:
+          __class__: ConnectedValue
+        max_clones: 8
+        node_limit: 200
+        copy_number_error: 0.1
+        like:
+    out:
+      trees_tsv:
+        hide: true
+        rename: 'SV trees: SV trees'
+      trees_nwk:
+        hide: true
+        rename: 'SV trees: SV trees in Newick format'
+      junctions_tsv:
+        hide: true
+        rename: 'SV trees: Clone of each junction'
+      copy_numbers_tsv:
+        hide: true
+        rename: 'SV trees: Copy numbers of each clone'
+      fractions_tsv:
+        hide: true
+        rename: 'SV trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'SV trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'SV trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'SV trees: A figure and a Newick file for each patient'
+      summary_json:
+        hide: true
+        rename: 'SV trees: Run summary'
+    position:
+      left: 780
+      top: 350
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.2.0+galaxy0
@@ -892,7 +987,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 530
+      top: 800
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.2.0+galaxy0
@@ -1094,6 +1189,8 @@ steps:
         source: Cluster clones/assignments_tsv
       trees:
         source: Clone trees/trees_tsv
+      sv_trees:
+        source: SV trees/trees_tsv
     state:
       mutations:
         __class__: ConnectedValue
@@ -1106,6 +1203,7 @@ steps:
       trees:
         __class__: ConnectedValue
       sv_trees:
+        __class__: ConnectedValue
       advanced:
         like:
     out:
@@ -1162,7 +1260,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1120
+      top: 1390
   Fit survival model:
     tool_id: evocast_fit_survival
     tool_version: 0.2.0+galaxy0
@@ -1203,6 +1301,7 @@ steps:
         - Filter mutations by quality/summary_json
         - Cluster clones/summary_json
         - Clone trees/summary_json
+        - SV trees/summary_json
         - Conservation rates/summary_json
         - Filter functional mutations/summary_json
         - Propagate mutations/summary_json
@@ -1325,44 +1424,48 @@ steps:
       result_7|file:
         source: Clone trees/trees_tsv
       result_8|file:
-        source: Import cohort/summary_json
+        source: SV trees/trees_tsv
       result_9|file:
-        source: Filter mutations by quality/summary_json
+        source: Import cohort/summary_json
       result_10|file:
-        source: Cluster clones/summary_json
+        source: Filter mutations by quality/summary_json
       result_11|file:
-        source: Clone trees/summary_json
+        source: Cluster clones/summary_json
       result_12|file:
-        source: Conservation rates/summary_json
+        source: Clone trees/summary_json
       result_13|file:
-        source: Filter functional mutations/summary_json
+        source: SV trees/summary_json
       result_14|file:
-        source: Propagate mutations/summary_json
+        source: Conservation rates/summary_json
       result_15|file:
-        source: Gene-set scores/summary_json
+        source: Filter functional mutations/summary_json
       result_16|file:
-        source: Mutation features/summary_json
+        source: Propagate mutations/summary_json
       result_17|file:
-        source: Driver features/summary_json
+        source: Gene-set scores/summary_json
       result_18|file:
-        source: Clone features/summary_json
+        source: Mutation features/summary_json
       result_19|file:
-        source: Conservation-weighted burden/summary_json
+        source: Driver features/summary_json
       result_20|file:
-        source: Fit survival model/gains_tsv
+        source: Clone features/summary_json
       result_21|file:
-        source: Fit survival model/performance_tsv
+        source: Conservation-weighted burden/summary_json
       result_22|file:
-        source: Fit survival model/risk_groups_tsv
+        source: Fit survival model/gains_tsv
       result_23|file:
-        source: Fit survival model/hazard_ratios_tsv
+        source: Fit survival model/performance_tsv
       result_24|file:
-        source: Fit survival model/coefficients_tsv
+        source: Fit survival model/risk_groups_tsv
       result_25|file:
-        source: Fit survival model/metrics_tsv
+        source: Fit survival model/hazard_ratios_tsv
       result_26|file:
-        source: Fit survival model/calibration_tsv
+        source: Fit survival model/coefficients_tsv
       result_27|file:
+        source: Fit survival model/metrics_tsv
+      result_28|file:
+        source: Fit survival model/calibration_tsv
+      result_29|file:
         source: Fit survival model/summary_json
       title:
         source: Title of the report
@@ -1394,6 +1497,9 @@ steps:
       - block: clone-tree.trees.tsv
         file:
           __class__: ConnectedValue
+      - block: sv-tree.trees.tsv
+        file:
+          __class__: ConnectedValue
       - block: import-cohort.summary.json
         file:
           __class__: ConnectedValue
@@ -1404,6 +1510,9 @@ steps:
         file:
           __class__: ConnectedValue
       - block: clone-tree.summary.json
+        file:
+          __class__: ConnectedValue
+      - block: sv-tree.summary.json
         file:
           __class__: ConnectedValue
       - block: conservation.summary.json

@@ -261,7 +261,7 @@ inputs:
       left: 0
       top: 2420
   Mutations that are sources:
-    doc: The founding clone needs the clone assignments.
+    doc: The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.
     optional: false
     type: string
     default: founding
@@ -880,13 +880,25 @@ steps:
     in:
       clones:
         source: Cluster clones/clones_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
+      mutations:
+        source: Filter mutations by quality/mutations_maf
+      samples:
+        source: Import cohort/samples_tsv
+      segments:
+        source: Import cohort/segments_tsv
     state:
       clones:
         __class__: ConnectedValue
       assignments:
+        __class__: ConnectedValue
       mutations:
+        __class__: ConnectedValue
       samples:
+        __class__: ConnectedValue
       segments:
+        __class__: ConnectedValue
       figures: false
       advanced:
         drivers:
@@ -926,6 +938,63 @@ steps:
     position:
       left: 1500
       top: 0
+  SV trees:
+    tool_id: evocast_sv_tree
+    tool_version: 0.2.0+galaxy0
+    doc: Find each patient's clones, their copy numbers and a tree, from structural variants.
+    in:
+      svs:
+        source: Import cohort/svs_bedpe
+      segments:
+        source: Import cohort/segments_tsv
+      samples:
+        source: Import cohort/samples_tsv
+    state:
+      svs:
+        __class__: ConnectedValue
+      segments:
+        __class__: ConnectedValue
+      samples:
+        __class__: ConnectedValue
+      figures: false
+      advanced:
+        drivers:
+        genes:
+        max_clones: 8
+        node_limit: 200
+        copy_number_error: 0.1
+        like:
+    out:
+      trees_tsv:
+        hide: true
+        rename: 'SV trees: SV trees'
+      trees_nwk:
+        hide: true
+        rename: 'SV trees: SV trees in Newick format'
+      junctions_tsv:
+        hide: true
+        rename: 'SV trees: Clone of each junction'
+      copy_numbers_tsv:
+        hide: true
+        rename: 'SV trees: Copy numbers of each clone'
+      fractions_tsv:
+        hide: true
+        rename: 'SV trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'SV trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'SV trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'SV trees: A figure and a Newick file for each patient'
+      summary_json:
+        hide: true
+        rename: 'SV trees: Run summary'
+    position:
+      left: 780
+      top: 1090
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.2.0+galaxy0
@@ -1016,7 +1085,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 530
+      top: 680
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.2.0+galaxy0
@@ -1215,6 +1284,8 @@ steps:
         source: Cluster clones/assignments_tsv
       trees:
         source: Clone trees/trees_tsv
+      sv_trees:
+        source: SV trees/trees_tsv
     state:
       mutations:
         __class__: ConnectedValue
@@ -1227,6 +1298,7 @@ steps:
       trees:
         __class__: ConnectedValue
       sv_trees:
+        __class__: ConnectedValue
       advanced:
         like:
     out:
@@ -1280,7 +1352,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1120
+      top: 1270
   Screen signatures:
     tool_id: evocast_screen_signatures
     tool_version: 0.2.0+galaxy0

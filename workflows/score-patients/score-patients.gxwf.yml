@@ -736,19 +736,37 @@ steps:
     in:
       clones:
         source: Cluster clones/clones_tsv
+      assignments:
+        source: Cluster clones/assignments_tsv
+      mutations:
+        source: Filter mutations by quality/mutations_maf
+      samples:
+        source: Import cohort/samples_tsv
+      segments:
+        source: Import cohort/segments_tsv
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
       advanced|like:
         source: Model
     state:
       clones:
         __class__: ConnectedValue
       assignments:
+        __class__: ConnectedValue
       mutations:
+        __class__: ConnectedValue
       samples:
+        __class__: ConnectedValue
       segments:
+        __class__: ConnectedValue
       figures: false
       advanced:
         drivers:
+          __class__: ConnectedValue
         genes:
+          __class__: ConnectedValue
         ssm:
         params:
         copy_number_error: 0.1
@@ -785,6 +803,72 @@ steps:
     position:
       left: 1500
       top: 0
+  SV trees:
+    tool_id: evocast_sv_tree
+    tool_version: 0.2.0+galaxy0
+    doc: Find each patient's clones, their copy numbers and a tree, from structural variants.
+    in:
+      svs:
+        source: Import cohort/svs_bedpe
+      segments:
+        source: Import cohort/segments_tsv
+      samples:
+        source: Import cohort/samples_tsv
+      advanced|drivers:
+        source: Driver genes
+      advanced|genes:
+        source: Gene coordinates
+      advanced|like:
+        source: Model
+    state:
+      svs:
+        __class__: ConnectedValue
+      segments:
+        __class__: ConnectedValue
+      samples:
+        __class__: ConnectedValue
+      figures: false
+      advanced:
+        drivers:
+          __class__: ConnectedValue
+        genes:
+          __class__: ConnectedValue
+        max_clones: 8
+        node_limit: 200
+        copy_number_error: 0.1
+        like:
+          __class__: ConnectedValue
+    out:
+      trees_tsv:
+        hide: true
+        rename: 'SV trees: SV trees'
+      trees_nwk:
+        hide: true
+        rename: 'SV trees: SV trees in Newick format'
+      junctions_tsv:
+        hide: true
+        rename: 'SV trees: Clone of each junction'
+      copy_numbers_tsv:
+        hide: true
+        rename: 'SV trees: Copy numbers of each clone'
+      fractions_tsv:
+        hide: true
+        rename: 'SV trees: Clones in each sample'
+      alternatives_tsv:
+        hide: true
+        rename: 'SV trees: Trees that fit, with their support'
+      events_tsv:
+        hide: true
+        rename: 'SV trees: Copy-number events of each clone'
+      patients_zip:
+        hide: true
+        rename: 'SV trees: A figure and a Newick file for each patient'
+      summary_json:
+        hide: true
+        rename: 'SV trees: Run summary'
+    position:
+      left: 780
+      top: 350
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.2.0+galaxy0
@@ -878,7 +962,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 560
+      top: 800
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.2.0+galaxy0
@@ -1092,6 +1176,8 @@ steps:
         source: Cluster clones/assignments_tsv
       trees:
         source: Clone trees/trees_tsv
+      sv_trees:
+        source: SV trees/trees_tsv
       advanced|like:
         source: Model
     state:
@@ -1106,6 +1192,7 @@ steps:
       trees:
         __class__: ConnectedValue
       sv_trees:
+        __class__: ConnectedValue
       advanced:
         like:
           __class__: ConnectedValue
@@ -1166,7 +1253,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1150
+      top: 1390
   Score new patients:
     tool_id: evocast_predict
     tool_version: 0.2.0+galaxy0
@@ -1201,6 +1288,7 @@ steps:
         - Filter mutations by quality/summary_json
         - Cluster clones/summary_json
         - Clone trees/summary_json
+        - SV trees/summary_json
         - Conservation rates/summary_json
         - Filter functional mutations/summary_json
         - Propagate mutations/summary_json
@@ -1279,42 +1367,46 @@ steps:
       result_2|file:
         source: Clone trees/trees_tsv
       result_3|file:
-        source: Import cohort/summary_json
+        source: SV trees/trees_tsv
       result_4|file:
-        source: Filter mutations by quality/summary_json
+        source: Import cohort/summary_json
       result_5|file:
-        source: Cluster clones/summary_json
+        source: Filter mutations by quality/summary_json
       result_6|file:
-        source: Clone trees/summary_json
+        source: Cluster clones/summary_json
       result_7|file:
-        source: Conservation rates/summary_json
+        source: Clone trees/summary_json
       result_8|file:
-        source: Filter functional mutations/summary_json
+        source: SV trees/summary_json
       result_9|file:
-        source: Propagate mutations/summary_json
+        source: Conservation rates/summary_json
       result_10|file:
-        source: Gene-set scores/summary_json
+        source: Filter functional mutations/summary_json
       result_11|file:
-        source: Mutation features/summary_json
+        source: Propagate mutations/summary_json
       result_12|file:
-        source: Driver features/summary_json
+        source: Gene-set scores/summary_json
       result_13|file:
-        source: Clone features/summary_json
+        source: Mutation features/summary_json
       result_14|file:
-        source: Conservation-weighted burden/summary_json
+        source: Driver features/summary_json
       result_15|file:
-        source: Score new patients/predictions_tsv
+        source: Clone features/summary_json
       result_16|file:
-        source: Score new patients/contributions_tsv
+        source: Conservation-weighted burden/summary_json
       result_17|file:
-        source: Score new patients/validation_tsv
+        source: Score new patients/predictions_tsv
       result_18|file:
-        source: Score new patients/risk_groups_tsv
+        source: Score new patients/contributions_tsv
       result_19|file:
-        source: Score new patients/hazard_ratios_tsv
+        source: Score new patients/validation_tsv
       result_20|file:
-        source: Score new patients/calibration_tsv
+        source: Score new patients/risk_groups_tsv
       result_21|file:
+        source: Score new patients/hazard_ratios_tsv
+      result_22|file:
+        source: Score new patients/calibration_tsv
+      result_23|file:
         source: Score new patients/summary_json
       title:
         source: Title of the report
@@ -1331,6 +1423,9 @@ steps:
       - block: clone-tree.trees.tsv
         file:
           __class__: ConnectedValue
+      - block: sv-tree.trees.tsv
+        file:
+          __class__: ConnectedValue
       - block: import-cohort.summary.json
         file:
           __class__: ConnectedValue
@@ -1341,6 +1436,9 @@ steps:
         file:
           __class__: ConnectedValue
       - block: clone-tree.summary.json
+        file:
+          __class__: ConnectedValue
+      - block: sv-tree.summary.json
         file:
           __class__: ConnectedValue
       - block: conservation.summary.json
