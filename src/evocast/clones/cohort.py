@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evocast.clones.genotypes import MUTATION
 from evocast.clones.methods import METHODS, cluster_patient
-from evocast.clones.patients import MUTATION, CohortReads, line_up
+from evocast.clones.patients import CohortReads, line_up
+from evocast.clones.power import smallest_detectable
 from evocast.clones.reads import ClusterSettings
 from evocast.clones.summary import SampleClones
 from evocast.parallel import ordered_map
@@ -24,8 +26,20 @@ def cluster_cohort(
     calls: pd.DataFrame, samples: pd.DataFrame, segments: pd.DataFrame, settings: ClusterSettings, threads: int = 1
 ) -> CohortClones:
     """Every mutation with read counts gets a clone, and every patient a status."""
-    reads = line_up(calls, samples, segments, METHODS[settings.method].joint)
-    found = ordered_map(lambda patient: cluster_patient(reads.samples(patient), settings), list(reads.rows), threads)
+    method = METHODS[settings.method]
+    reads = line_up(calls, samples, segments, method.joint, method.neutral_only)
+    detectable = {}
+
+    def cluster(patient: str) -> list[SampleClones]:
+        own = reads.samples(patient)
+        found = cluster_patient(own, settings)
+        detectable[patient] = min(
+            smallest_detectable(sample, each.scale.purity, settings.precision)
+            for sample, each in zip(own, found, strict=True)
+        )
+        return found
+
+    found = ordered_map(cluster, list(reads.rows), threads)
     results = {
         (patient, sample): result
         for (patient, rows), own in zip(reads.rows.items(), found, strict=True)
@@ -33,7 +47,9 @@ def cluster_cohort(
     }
     assignments = _assignments(reads, list(results.values()))
     patients = _patients(calls, samples, assignments, results, settings)
-    clones = _clones(reads, results).join(patients.set_index("patient")["status"], on="patient")
+    patients["detectable_ccf"] = patients["patient"].map(detectable)
+    status = patients.set_index("patient")["status"]
+    clones, assignments = (table.join(status, on="patient") for table in (_clones(reads, results), assignments))
     columns = ["patient", "clone", "sample", "ccf", "mutations", "ccf_error", "status", "counted", "purity"]
     clones = clones[[*columns, "purity_source"]]
     if len(results) > len(reads.rows):
@@ -62,6 +78,7 @@ def _assignments(reads: CohortReads, results: Sequence[SampleClones]) -> pd.Data
         sample=table["sample"],
         alt_count=table["alt_count"].where(depth.notna()),
         depth=depth,
+        clone_ccf=np.concatenate([result.ccf[result.clone] for result in results] or [[]]).round(4),
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from evocast.genome import AUTOSOMES, CHROMOSOMES, UNPLACED
 
+MUTATION = ["patient", "chromosome", "position", "ref", "alt"]  # the columns that name one
 _CHROMOSOME_NUMBERS = {name: number for number, name in enumerate((*CHROMOSOMES, UNPLACED))}
 
 
@@ -40,6 +41,12 @@ class Loci:
     def normal_copies(self) -> np.ndarray:
         """Two where the sex is unknown."""
         return np.where(np.isnan(self.normal), 2.0, self.normal)
+
+    @property
+    def neutral(self) -> np.ndarray:
+        """Not known to have other than one copy of each allele."""
+        changed = (np.abs(self.total - 2) > 0.25) | (self.major > 1.5) | (self.normal == 1)
+        return ~(changed | (np.isnan(self.total) & (np.abs(self.ratio - 1) > 0.125)))
 
     @property
     def source(self) -> np.ndarray:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from evocast.clones.joint_mixture import JOINT_GRID, ROWS, clone_probabilities, fit_joint
+from evocast.clones.joint_mixture import JOINT_GRID, ROWS, JointMixture, clone_probabilities, fit_joint
 from evocast.clones.reads import ClusterSettings, Sample, evenly_spaced
 from evocast.clones.summary import SampleClones, Scale, described
 from evocast.clones.tumour import fit_with_purity
 
-_MOST_CELLS = 150_000  # mutations times samples that place the clones, which bounds the memory
+_MOST_CELLS = 100_000  # mutations times samples that place the clones, which bounds the memory
 _MOST_FOR_PURITY = 2000
 _STRAY = 0.001  # the chance that one sample's reads of a mutation are unrelated to its clone
 _EARLY_ON_ONE_COPY = 0.2  # as where only the other allele was gained in this sample
@@ -18,25 +17,47 @@ _LINKING_SHARE = 0.05
 
 
 def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> list[SampleClones]:
-    fitted = np.flatnonzero(np.any([sample.fitted for sample in samples], axis=0))
-    scales = _scales(samples, settings)
-    step = max(_MOST_CELLS // len(samples), 2000)
-    chosen = evenly_spaced(fitted, step)
-    peaks = np.array([round(100 * scale.peak) for scale in scales])
-    likelihoods = _likelihoods(samples, scales, chosen, settings)
-    mixture = fit_joint(likelihoods, peaks, settings.most_clones(len(fitted), len(samples)))
-
-    probability = np.empty((len(mixture.points), len(samples[0].fitted)))
-    probability[:, chosen] = clone_probabilities(likelihoods, mixture)
+    scales, rows = find_scales(samples, settings), fitted_rows(samples)
+    likelihoods = log_likelihoods(samples, scales, rows, settings.precision)
+    mixture = fit_joint(likelihoods, peak_points(scales), settings.most_clones(len(rows), len(samples)))
+    probability = clone_probabilities(likelihoods, mixture)
     del likelihoods
-    others = np.setdiff1d(np.arange(probability.shape[1]), chosen)
-    for rows in (others[start : start + step] for start in range(0, len(others), step)):
-        probability[:, rows] = clone_probabilities(_likelihoods(samples, scales, rows, settings), mixture)
+    return assign_all(samples, scales, mixture, rows, probability, settings)
+
+
+def fitted_rows(samples: Sequence[Sample], most: int | None = None) -> np.ndarray:
+    """The mutations that place the clones."""
+    fitted = np.flatnonzero(np.any([sample.fitted for sample in samples], axis=0))
+    return evenly_spaced(fitted, most or _at_once(samples))
+
+
+def peak_points(scales: Sequence[Scale]) -> np.ndarray:
+    return np.array([round(100 * scale.peak) for scale in scales])
+
+
+def assign_all(
+    samples: Sequence[Sample],
+    scales: Sequence[Scale],
+    mixture: JointMixture,
+    rows: np.ndarray,
+    known: np.ndarray,
+    settings: ClusterSettings,
+) -> list[SampleClones]:
+    """A method gave the `rows` their `known` probabilities of each clone. The rest are assigned by likelihood."""
+    probability, step = np.empty((len(mixture.points), len(samples[0].fitted))), _at_once(samples)
+    probability[:, rows] = known
+    others = np.setdiff1d(np.arange(probability.shape[1]), rows)
+    for part in (others[start : start + step] for start in range(0, len(others), step)):
+        probability[:, part] = clone_probabilities(log_likelihoods(samples, scales, part, settings.precision), mixture)
     scales = [scale._replace(peak=JOINT_GRID[point]) for scale, point in zip(scales, mixture.points[0], strict=True)]
-    return described_jointly(samples, scales, mixture.points / mixture.points[0], probability, settings)
+    return _described(samples, scales, np.minimum(mixture.points / mixture.points[0], 1), probability, settings)
 
 
-def described_jointly(
+def _at_once(samples: Sequence[Sample]) -> int:
+    return max(_MOST_CELLS // len(samples), 2000)
+
+
+def _described(
     samples: Sequence[Sample],
     scales: Sequence[Scale],
     ccf: np.ndarray,
@@ -65,37 +86,42 @@ def _linked_parts(counted: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
     Mutations counted only in one sample and those counted only in another fit one clone as well as two. Nothing shows
     that they are in the same cells, so they are not reported as one.
     """
+    if counted.all():
+        return [counted[0]]
     together = counted[:, members].astype(float) @ counted[:, members].T
     each = together.diagonal()
-    count, group = connected_components((together > 0) & (together >= _LINKING_SHARE * np.minimum(each[:, None], each)))
-    part = np.array([counted[group == number].sum(axis=0) for number in range(count)]).argmax(axis=0)
+    linked = (together > 0) & (together >= _LINKING_SHARE * np.minimum(each[:, None], each))
+    group = np.linalg.matrix_power(linked | np.eye(len(each), dtype=bool), len(each)).argmax(axis=1)
+    part = np.array([counted[group == number].sum(axis=0) for number in range(len(each))]).argmax(axis=0)
     return [part == number for number in np.unique(part[members])]
 
 
-def _scales(samples: Sequence[Sample], settings: ClusterSettings) -> list[Scale]:
+def find_scales(samples: Sequence[Sample], settings: ClusterSettings) -> list[Scale]:
     """Each purity is checked or estimated on the mutations that the most samples have, where there are enough."""
     present = np.array([(each.reads.alt > 0) & (each.reads.alt >= 0.01 * each.reads.depth) for each in samples])
     everywhere = present.all(axis=0)
     scales = []
     for sample, own in zip(samples, present, strict=True):
-        choices = (sample.fitted & everywhere, sample.fitted & own, sample.reads.alt > 0)
-        rows = next((each for each in choices if each.sum() >= settings.min_mutations), choices[-1])
+        choices = (sample.fitted & everywhere, sample.fitted & own, sample.reads.alt > 0, sample.reads.depth > 0)
+        rows = next(
+            (each for each in choices if each.sum() >= settings.min_mutations), choices[2 + (not choices[2].any())]
+        )
         reads = sample.reads.take(evenly_spaced(np.flatnonzero(rows), _MOST_FOR_PURITY))
         fit, source = fit_with_purity(reads, sample.purity, settings)
         scales.append(Scale(fit.purity, source, fit.peak))
     return scales
 
 
-def _likelihoods(
-    samples: Sequence[Sample], scales: Sequence[Scale], rows: np.ndarray, settings: ClusterSettings
+def log_likelihoods(
+    samples: Sequence[Sample], scales: Sequence[Scale], rows: np.ndarray, precision: float
 ) -> np.ndarray:
     """As `joint_mixture` wants them. They are 0 without counts, or where the locus is deleted."""
     likelihoods = np.zeros((len(samples), ROWS, len(rows)), np.float32)
     for table, sample, scale in zip(likelihoods, samples, scales, strict=True):
         reads = sample.reads.take(rows)
-        single, early = reads.grids(scale.purity, settings.precision, JOINT_GRID)
+        single, early = reads.grids(scale.purity, precision, JOINT_GRID)
         if (unknown_sex := np.isnan(reads.loci.normal)).any():
-            as_male = reads.take(unknown_sex).as_male().grids(scale.purity, settings.precision, JOINT_GRID)
+            as_male = reads.take(unknown_sex).as_male().grids(scale.purity, precision, JOINT_GRID)
             for ours, theirs in zip((single, early), as_male, strict=True):
                 ours[:, unknown_sex] = (ours[:, unknown_sex] + theirs) / 2
         table[: len(single)] = single

@@ -16,8 +16,8 @@ from evocast.clones.likelihood import FIRST_CLONAL, GRID
 from evocast.clones.mixture import GAP, OUTLIERS, PURITY_ERROR
 
 JOINT_GRID = np.append(0, GRID)  # point n is CCF n / 100
-_CLONAL = FIRST_CLONAL + 1
-_TO_EARLY = len(JOINT_GRID) - _CLONAL
+CLONAL_FROM = FIRST_CLONAL + 1
+_TO_EARLY = len(JOINT_GRID) - CLONAL_FROM
 ROWS = len(JOINT_GRID) + _TO_EARLY
 _FEW_EARLY = np.array([0.98, 0.02])
 
@@ -55,6 +55,14 @@ def fit_joint(likelihoods: np.ndarray, peaks: np.ndarray, most_clones: int) -> J
 def clone_probabilities(likelihoods: np.ndarray, mixture: JointMixture) -> np.ndarray:
     """By clone and mutation. Outliers go to the clone that explains them best."""
     return _expect(likelihoods, mixture.points, mixture.weights, 0.0)[0].sum(axis=1, dtype=float)
+
+
+def by_ccf(likelihoods: np.ndarray, early_share: float) -> np.ndarray:
+    """By sample, grid point and mutation, with that share of the clonal mutations taken to be early."""
+    merged = likelihoods[:, : len(JOINT_GRID)].copy()
+    early = likelihoods[:, len(JOINT_GRID) :] + math.log(early_share)
+    merged[:, CLONAL_FROM:] = np.logaddexp(merged[:, CLONAL_FROM:] + math.log(1 - early_share), early)
+    return merged
 
 
 def _refined(likelihoods: np.ndarray, points: np.ndarray, weights: np.ndarray) -> JointMixture:
@@ -116,7 +124,7 @@ def _climb(
     """EM. With a `ceiling` of −1, the first clone is the founding clone, and is the others' ceiling."""
     points, weights, founding, score = points.copy(), weights / weights.sum(), ceiling[0] < 0, -1e300
     for sample in range(points.shape[1] * founding):
-        points[0, sample] = max(points[0, sample], _CLONAL)
+        points[0, sample] = max(points[0, sample], CLONAL_FROM)
     for done in range(rounds):
         before = score
         shares, score = _expect(likelihoods, points, weights, OUTLIERS)
@@ -148,7 +156,7 @@ def _expect(
             sums = shares[clone, kind]
             sums[:] = math.log(weights[clone, kind])
             for sample, point in enumerate(points[clone]):
-                row = likelihoods[sample, point + _TO_EARLY * (kind == 1 and point >= _CLONAL)]
+                row = likelihoods[sample, point + _TO_EARLY * (kind == 1 and point >= CLONAL_FROM)]
                 for i in range(count):
                     sums[i] += row[i]
             for i in range(count):
@@ -171,7 +179,7 @@ def _place(likelihoods: np.ndarray, shares: np.ndarray, point: int, highest: int
     point = min(point, highest)
     best = _expected(likelihoods, shares, point) + founding * _prior(point)
     for step in (-6, 6, -1, 1):
-        while _CLONAL * founding <= point + step <= highest:
+        while CLONAL_FROM * founding <= point + step <= highest:
             moved = _expected(likelihoods, shares, point + step) + founding * _prior(point + step)
             if moved < best + (1e-6 if step > 0 else -1e-6):
                 break
@@ -181,7 +189,7 @@ def _place(likelihoods: np.ndarray, shares: np.ndarray, point: int, highest: int
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _expected(likelihoods: np.ndarray, shares: np.ndarray, point: int) -> float:
-    single, early, total = likelihoods[point], likelihoods[point + _TO_EARLY * (point >= _CLONAL)], 0.0
+    single, early, total = likelihoods[point], likelihoods[point + _TO_EARLY * (point >= CLONAL_FROM)], 0.0
     for i in range(len(single)):
         total += shares[0, i] * single[i] + shares[1, i] * early[i]
     return total

@@ -19,14 +19,6 @@ def vaf_per_copy(purity: float, tumour_copies: np.ndarray, normal_copies: np.nda
     return purity / (purity * tumour_copies + (1 - purity) * normal_copies)
 
 
-@numba.njit(cache=True, nogil=True)
-def log_likelihood(alt: float, depth: float, vaf: float, precision: float) -> float:
-    """Of the reads, up to the binomial coefficient."""
-    vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
-    a, b = precision * vaf, precision * (1 - vaf)
-    return _log_beta(alt + a, depth - alt + b) - _log_beta(a, b)
-
-
 def detection_limits(alt: np.ndarray, depth: np.ndarray) -> np.ndarray:
     """The fewest variant reads with which each mutation would have been called.
 
@@ -36,21 +28,55 @@ def detection_limits(alt: np.ndarray, depth: np.ndarray) -> np.ndarray:
     return np.maximum(min(alt.min(), _HIGHEST_READ_LIMIT), np.ceil(lowest_vaf * depth - 1e-9))
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def detectable_ccf(depth: np.ndarray, limit: np.ndarray, per_copy: np.ndarray, precision: float, power: float) -> float:
+    """The lowest CCF on the grid at which that share of single-copy mutations at these loci would be called."""
+    low, high = -1, len(GRID) - 1
+    while high - low > 1:
+        middle, called = (low + high) // 2, 0.0
+        for i in range(len(depth)):
+            called += _detected(limit[i], depth[i], per_copy[i] * GRID[middle], precision)
+        low, high = (low, middle) if called >= power * len(depth) else (middle, high)
+    return GRID[high]
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def log_likelihood(alt: float, depth: float, vaf: float, precision: float) -> float:
+    """Of the reads, up to the binomial coefficient and to `log_rising(precision, depth)`."""
+    vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
+    return log_rising(precision * vaf, alt) + log_rising(precision * (1 - vaf), depth - alt)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def log_rising(x: float, n: float) -> float:
+    """log Γ(x + n) − log Γ(x) for a whole n, to 1e-10. It takes a fraction of the time of two calls of lgamma."""
+    product = 1.0
+    while n > 0 and (x < 10 or n < 12):
+        product, x, n = product * x, x + 1, n - 1
+    total = math.log(product) if product != 1 else 0.0
+    if n > 0:  # Stirling's series
+        total += (x + n - 0.5) * math.log(x + n) - (x - 0.5) * math.log(x) - n + _stirling(x + n) - _stirling(x)
+    return total
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _stirling(x: float) -> float:
+    inverse = 1 / x
+    return inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse / 1260))
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _detected(limit: float, depth: float, vaf: float, precision: float) -> float:
     """The chance of at least `limit` variant reads."""
+    if limit < 1 or limit > depth:
+        return 1.0 * (limit < 1)
     vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
     a, b = precision * vaf, precision * (1 - vaf)
-    term, missed = math.exp(_log_beta(a, depth + b) - _log_beta(a, b)), 0.0
+    term, missed = math.exp(log_rising(b, depth) - log_rising(precision, depth)), 0.0
     for reads in range(int(limit)):
         missed += term
         term *= (depth - reads) * (reads + a) / ((reads + 1) * (depth - reads - 1 + b))
     return 1 - missed
-
-
-@numba.njit(cache=True, nogil=True)
-def _log_beta(a: float, b: float) -> float:
-    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -77,7 +103,8 @@ def likelihood_grids(
     single = np.empty((len(grid), len(alt)))
     early = np.empty((len(grid) - first_clonal, len(alt)))
     for i in range(len(alt)):
-        uniform = _log_beta(alt[i] + 1, depth[i] - alt[i] + 1)
+        uniform = math.lgamma(alt[i] + 1) + math.lgamma(depth[i] - alt[i] + 1) - math.lgamma(depth[i] + 2)
+        uniform += log_rising(precision, depth[i])
         for point in range(len(grid)):
             single[point, i] = math.exp(
                 log_likelihood(alt[i], depth[i], per_copy[i] * grid[point], precision) - uniform

@@ -6,13 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evocast.clones.genotypes import Loci, locus_table
+from evocast.clones.genotypes import MUTATION, Loci, locus_table
 from evocast.clones.likelihood import detection_limits
 from evocast.clones.reads import Reads, Sample
 from evocast.genome import AUTOSOMES, UNPLACED
 from evocast.mutations.classes import INDELS
-
-MUTATION = ["patient", "chromosome", "position", "ref", "alt"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,9 @@ class CohortReads:
         return samples
 
 
-def line_up(calls: pd.DataFrame, samples: pd.DataFrame, segments: pd.DataFrame, joint: bool = True) -> CohortReads:
+def line_up(
+    calls: pd.DataFrame, samples: pd.DataFrame, segments: pd.DataFrame, joint: bool = True, neutral_only: bool = False
+) -> CohortReads:
     """Every mutation with read counts in some sample. Without `joint`, only the sample with the most is used.
 
     A sample without a single variant read tells nothing of the tumour, and is left out if the patient has another.
@@ -70,6 +70,8 @@ def line_up(calls: pd.DataFrame, samples: pd.DataFrame, segments: pd.DataFrame, 
     usable = table["chromosome"].isin([*AUTOSOMES, UNPLACED]) | (table["chromosome"].eq("X") & known["normal"].notna())
     # Reads with an indel map less well, so its VAF is too low to place a clone.
     table["fitted"] = usable & ~table["variant_type"].isin(INDELS) & ~(known["total"] < 0.5) & (table["depth"] > 0)
+    if neutral_only:
+        table["fitted"] &= loci.neutral
     if not samples["patient"].is_unique:
         seen = table.groupby(MUTATION)["alt_count"].transform("sum") > 0
         table["fitted"] &= seen | (table.groupby("patient")["sample"].transform("nunique") == 1)

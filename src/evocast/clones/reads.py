@@ -40,11 +40,14 @@ class Reads(NamedTuple):
     def per_copy(self, purity: float) -> np.ndarray:
         return vaf_per_copy(purity, self.loci.tumour_copies(purity), self.loci.normal_copies)
 
+    def gained(self, purity: float) -> np.ndarray:
+        """Two copies of unknown alleles are usually one of each, which leaves no room for a second mutant copy."""
+        return np.where(np.isnan(self.loci.major) & (self.loci.most_mutant_copies(purity) == 2), 0.2, 1.0)
+
     def grids(self, purity: float, precision: float, grid: np.ndarray = GRID) -> tuple[np.ndarray, np.ndarray]:
         """`likelihood_grids`, on a grid that ends as `GRID` does."""
         most = self.loci.most_mutant_copies(purity)
-        # Two copies of unknown alleles are usually one of each, which leaves no room for a second mutant copy.
-        gained = np.where(np.isnan(self.loci.major) & (most == 2), 0.2, 1.0)
+        gained = self.gained(purity)
         first_clonal = FIRST_CLONAL + len(grid) - len(GRID)
         return likelihood_grids(
             self.alt, self.depth, self.limit, self.per_copy(purity), most, gained, grid, first_clonal, precision

@@ -1,6 +1,6 @@
 """Joins a cohort's mutations, segments, structural variants and purities under one roster."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -76,16 +76,8 @@ def _assemble(sources: Sources, naming: Naming, sample_type: str, sequenced: Seq
     samples = _with_values(samples, pd.concat([samples[:0], *(table.samples for table in files.pyclone)]))
     known = {*samples["sample"], *samples["patient"], *(() if sheet is None else sheet["sample"])}
 
-    builds = dict(files.found.builds)
-    profiles = {
-        path: read_segments(path, sample_in_name(sample_of_file(path.name), known)) for path in sources.segments
-    }
-    refuse_namesakes({path: table["sample"].unique() for path, table in profiles.items()})
-    builds |= {str(path): apparent_build(table) for path, table in profiles.items()}
-    if len(profiles) == 1 == len(samples) and set(profiles[sources.segments[0]]["sample"]) == {
-        sample_of_file(sources.segments[0].name)
-    }:
-        profiles[sources.segments[0]]["sample"] = samples["sample"].iloc[0]  # one tumour, and one nameless profile
+    profiles = _read_profiles(sources.segments, samples["sample"], known)
+    builds = files.found.builds | {str(path): apparent_build(table) for path, table in profiles.items()}
     segments = _joined(no_segments(), list(profiles.values()) or [table.segments for table in files.pyclone])
     with_svs = CallSet()
     svs = _joined(no_svs(), [read_svs(path, naming, with_svs) for path in sources.svs])
@@ -104,10 +96,7 @@ def _assemble(sources: Sources, naming: Naming, sample_type: str, sequenced: Seq
     roster = choose_samples(samples, files.calls, sample_type)
     chosen = roster.samples
     if sources.purity:
-        table = read_purity(sources.purity)
-        # Of a tumour's aliquots, one with a purity is worth more than one without.
-        table = table[table["purity"].notna()]
-        chosen = _with_values(chosen, _renamed(table, match_samples(chosen, table["sample"], str(sources.purity))))
+        chosen = _with_values(chosen, _purities(sources.purity, chosen))
     segments = _renamed(segments, match_samples(chosen, segments["sample"].unique(), examples(sources.segments)))
     sv_names = match_samples(chosen, with_svs.sequenced, examples(sources.svs))
     chosen["svs_called"] = chosen["sample"].isin(sv_names.index)
@@ -126,6 +115,35 @@ def _assemble(sources: Sources, naming: Naming, sample_type: str, sequenced: Seq
         skipped,
         warnings,
     )
+
+
+def other_copy_number(
+    sources: Sources, roster: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, str | None]]:
+    """The samples that another source covers, with its purities; its segments; and their builds, by file."""
+    profiles = _read_profiles(sources.segments, roster["sample"], {*roster["sample"], *roster["patient"]})
+    segments = _joined(no_segments(), list(profiles.values()))
+    segments = _renamed(segments, match_samples(roster, segments["sample"].unique(), examples(sources.segments)))
+    covered = roster[roster["sample"].isin(segments["sample"]) if profiles else [bool(sources.purity)] * len(roster)]
+    if sources.purity:
+        covered = _with_values(covered.assign(purity=np.nan, ploidy=np.nan), _purities(sources.purity, roster))
+        covered = covered[covered["purity"].notna()]
+    return covered, segments, {str(path): apparent_build(table) for path, table in profiles.items()}
+
+
+def _read_profiles(paths: Sequence[Path], samples: pd.Series, known: Collection[str]) -> dict[Path, pd.DataFrame]:
+    profiles = {path: read_segments(path, sample_in_name(sample_of_file(path.name), known)) for path in paths}
+    refuse_namesakes({path: table["sample"].unique() for path, table in profiles.items()})
+    if len(paths) == 1 == len(samples) and set(profiles[paths[0]]["sample"]) == {sample_of_file(paths[0].name)}:
+        profiles[paths[0]]["sample"] = samples.iloc[0]  # one tumour, and one nameless profile
+    return profiles
+
+
+def _purities(path: Path, roster: pd.DataFrame) -> pd.DataFrame:
+    table = read_purity(path)
+    # Of a tumour's aliquots, one with a purity is worth more than one without.
+    table = table[table["purity"].notna()]
+    return _renamed(table, match_samples(roster, table["sample"], str(path)))
 
 
 def germline_calls(paths: Sequence[Path], assembly: Assembly) -> MutationFiles:

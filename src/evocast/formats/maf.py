@@ -113,6 +113,10 @@ def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None) -
     write_table(path, calls, rows, as_written)
 
 
+def write_empty_maf(path: Path) -> None:
+    write_table(path, pd.DataFrame(columns=[aliases[0] for aliases in _WRITTEN.values()]))
+
+
 def _whole(counts: pd.Series) -> pd.Series:
     return pd.Series(pd.arrays.ArrowExtensionArray(pa.array(counts, from_pandas=True).cast(pa.int32())), counts.index)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.formats.calls import calls_from_cells, complete_counts
-from evocast.formats.identifiers import sample_of_file
+from evocast.formats.identifiers import chromosome_name, sample_of_file
 from evocast.formats.samples import samples_from_names
 from evocast.formats.segments import segments_from_cells
 from evocast.formats.tables import Header, read_columns
@@ -41,21 +41,11 @@ def read_pyclone(header: Header) -> PyCloneTable:
     Otherwise they are numbered on an unplaced chromosome. Unknown alleles are N.
     """
     cells = read_columns(header, header.locate(PYCLONE_COLUMNS, _OPTIONAL))
-    names = cells.identifiers("mutation")
-    matches = [_SITE.fullmatch(name) for name in names]
-    sites = pd.DataFrame(
-        [match.groups() for match in matches if match], columns=["patient", "chromosome", "position", "ref", "alt"]
-    )
-    if len(sites) < len(names) or len(sites.drop_duplicates(["chromosome", "position"])) < len(set(names)):
-        number = (pd.factorize(names, sort=True)[0] + 1).astype(str)
-        sites = pd.DataFrame({"patient": None, "chromosome": UNPLACED, "position": number, "ref": None, "alt": None})
-    prefixes = sites["patient"].unique()
-    patient = prefixes[0] if len(prefixes) == 1 and prefixes[0] else sample_of_file(header.path.name)
-
-    # Regions are called R1, R2 in every patient's table.
-    regions = cells.identifiers("sample", lambda name: name if patient in name else f"{patient}_{name}")
+    sites = sites_of(cells.identifiers("mutation"))
+    patient = patient_of_sites(sites, sample_of_file(header.path.name))
+    regions = cells.identifiers("sample", lambda name: region_name(patient, name))
     for name, values in {
-        **{name: sites[name].fillna("N") for name in ("chromosome", "position", "ref", "alt")},
+        **{name: sites[name] for name in ("chromosome", "position", "ref", "alt")},
         **dict.fromkeys(("start", "end"), sites["position"]),
         "sample": regions if "sample" in cells else patient,
         "patient": patient,
@@ -69,3 +59,33 @@ def read_pyclone(header: Header) -> PyCloneTable:
     if (on_x := (sites["chromosome"] == "X").to_numpy() & (cells.numbers("normal") > 0)).any():
         samples["sex"] = "male" if cells.numbers("normal")[on_x].max() == 1 else "female"
     return PyCloneTable(calls, segments_from_cells(cells), samples)
+
+
+def sites_of(names: np.ndarray) -> pd.DataFrame:
+    sites = sites_in_names(names)
+    if sites is not None and len(sites.drop_duplicates(["chromosome", "position"])) == len(set(names)):
+        return sites
+    number = (pd.factorize(names, sort=True)[0] + 1).astype(str)
+    return pd.DataFrame({"patient": None, "chromosome": UNPLACED, "position": number, "ref": "N", "alt": "N"})
+
+
+def sites_in_names(names: np.ndarray) -> pd.DataFrame | None:
+    """None unless every name gives its own site."""
+    matches = [_SITE.fullmatch(name) for name in names]
+    sites = pd.DataFrame(
+        [match.groups() for match in matches if match], columns=["patient", "chromosome", "position", "ref", "alt"]
+    )
+    if len(sites) < len(names) or len(sites.drop_duplicates()) < len(set(names)):
+        return None
+    chromosomes = {name: chromosome_name(name) for name in sites["chromosome"].unique()}
+    return sites.assign(chromosome=sites["chromosome"].map(chromosomes)).fillna({"ref": "N", "alt": "N"})
+
+
+def patient_of_sites(sites: pd.DataFrame, otherwise: str) -> str:
+    prefixes = sites["patient"].unique()
+    return prefixes[0] if len(prefixes) == 1 and prefixes[0] else otherwise
+
+
+def region_name(patient: str, region: str) -> str:
+    """Regions are called R1, R2 in every patient's table."""
+    return region if patient in region else f"{patient}_{region}"

@@ -13,6 +13,7 @@ from evocast.formats.variant_classes import SEVERITY
 from evocast.genome import CHROMOSOMES
 
 ANY_TYPE = "all"
+_CALLERS_MARKS = r"(?i)^tumou?r[_.-]|[._](?:mutect2?|strelka2?|varscan2?|muse|bam)$"
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ def choose_calls(calls: pd.DataFrame, samples: pd.Series, somatic: bool = True) 
 def match_samples(roster: pd.DataFrame, names: Collection[str], source: str) -> pd.Series:
     """For each rostered sample that another assay also measured, its name in that assay's file.
 
-    Names match exactly, as aliquots of one tumour, or as the name of a patient who has one sample.
+    Names match exactly, as aliquots of one tumour, or as the name of a patient who has one sample. If none
+    does, the marks that pipelines add to a VCF's column are dropped, as from `TUMOR_P1.Mutect`.
     """
     theirs = pd.DataFrame({"sample": pd.Series(sorted(set(names)), dtype=object)})
     by_key = _best_aliquots(theirs).set_index("key")["sample"]
@@ -118,6 +120,9 @@ def match_samples(roster: pd.DataFrame, names: Collection[str], source: str) -> 
     only_primary = ours["patient"].where(ours["sample_type"].eq("primary") & ~ours["patient"].duplicated(keep=False))
     for keys in (ours["sample"].map(tumour_key), only_primary):
         matched = matched.where(matched.notna(), keys.map(by_key))
+    if matched.isna().all():
+        bare = ours["sample"].str.replace(_CALLERS_MARKS, "", regex=True)
+        matched = bare.where(bare.isin(theirs["sample"]) & ~bare.duplicated(keep=False))
     require_overlap("The cohort's samples", matched.fillna(ours["sample"]), source, theirs["sample"])
     return matched.dropna()
 

@@ -3,11 +3,12 @@
 from typing import Annotated
 
 from evocast.clones.cohort import cluster_cohort
+from evocast.clones.genotypes import MUTATION
 from evocast.clones.methods import METHODS
-from evocast.clones.patients import MUTATION
-from evocast.clones.reads import MOST_IN_ONE_SAMPLE, MOST_IN_SEVERAL_SAMPLES, ClusterSettings
+from evocast.clones.reads import ClusterSettings
 from evocast.errors import examples
 from evocast.formats.writing import write_table
+from evocast.tools._cluster_settings import MaxClones, MinMutations, Precision
 from evocast.tools._shared import ABECASSIS, IMPORTED, Mutations, Samples, Segments, Threads, load_cohort, load_segments
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
 from evocast.wrappers.job import Job
@@ -36,26 +37,16 @@ def cluster_clones(
     samples: Samples = None,
     segments: Segments = None,
     method: Annotated[
-        str, Option("Method", choices={name: each.label for name, each in METHODS.items()})
-    ] = ClusterSettings.method,
-    max_clones: Annotated[
-        int | None,
+        str,
         Option(
-            "Most clones in a tumour",
-            f"By default {MOST_IN_ONE_SAMPLE} with one sample, and {MOST_IN_SEVERAL_SAMPLES} with several.",
-            minimum=1,
-            maximum=100,
-            advanced=True,
+            "Method",
+            "Each is our own program for that model.",
+            choices={name: each.label for name, each in METHODS.items()},
         ),
-    ] = None,
-    min_mutations: Annotated[
-        int,
-        Option("Fewest mutations to look for subclones", "Tumours with fewer get one clone.", minimum=1, advanced=True),
-    ] = ClusterSettings.min_mutations,
-    precision: Annotated[
-        float,
-        Option("Beta-binomial precision", "Lower for noisier read counts.", minimum=10, maximum=100_000, advanced=True),
-    ] = ClusterSettings.precision,
+    ] = ClusterSettings.method,
+    max_clones: MaxClones = None,
+    min_mutations: MinMutations = ClusterSettings.min_mutations,
+    precision: Precision = ClusterSettings.precision,
     threads: Threads = 1,
 ) -> None:
     """Groups mutations that are carried by the same fraction of cancer cells (CCF), correcting the read counts
@@ -67,6 +58,9 @@ def cluster_clones(
 
     A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
     sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
+
+    The other methods are there for comparison, as in Abécassis 2019. The model of EXPANDS and the baseline take only
+    the sample with the most mutations.
     """
     cohort = load_cohort(job, mutations, samples)
     profiles = load_segments(cohort, segments)

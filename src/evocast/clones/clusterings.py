@@ -1,0 +1,60 @@
+"""A clustering, whatever made it: a row for each mutation and sample, with `clone`, `clone_ccf` and `status`."""
+
+import numpy as np
+import pandas as pd
+
+from evocast.clones.features import clone_sizes, heterogeneity_features
+from evocast.clones.genotypes import MUTATION
+
+COLUMNS = [*MUTATION, "sample", "clone", "clone_ccf", "status"]
+FEWEST_SNVS = 5
+
+
+def mutation_numbers(clusterings: list[pd.DataFrame]) -> tuple[list[np.ndarray], pd.Categorical]:
+    """For each row of each clustering, a number that is the same for the same mutation; and each number's patient.
+
+    If any allele is unknown, mutations are matched by their place alone.
+    """
+    rows = pd.concat([each[MUTATION] for each in clusterings], ignore_index=True)
+    numbers = rows.groupby(MUTATION[:3] if rows["alt"].eq("N").any() else MUTATION).ngroup().to_numpy()
+    first = np.unique(numbers, return_index=True)[1]
+    ends = np.cumsum([len(each) for each in clusterings])
+    return np.split(numbers, ends[:-1]), pd.Categorical(rows["patient"].to_numpy()[first])
+
+
+def clone_table(clustering: pd.DataFrame) -> pd.DataFrame:
+    """A row for each clone and sample, with its `ccf`, `status`, and its numbers of `mutations` and of `snv`."""
+    rows = clustering.groupby(["patient", "clone", "sample"], as_index=False)
+    clones = rows.agg(ccf=("clone_ccf", "first"), status=("status", "first"))
+    several = clones.duplicated(["patient", "clone"]).any()
+    mutations = clustering.drop_duplicates(MUTATION) if several else clustering
+    sizes = mutations.groupby(["patient", "clone"]).size().rename("mutations")
+    return clone_sizes(clones.join(sizes, on=["patient", "clone"]), mutations).drop(columns="indel")
+
+
+def sizeable(clones: pd.DataFrame, fewest: int = FEWEST_SNVS) -> pd.DataFrame:
+    """The rule of Abécassis 2019: a clone needs five SNVs, unless none of the patient's has."""
+    enough = clones["snv"] >= fewest
+    return clones[enough | ~enough.groupby(clones["patient"]).transform("any")]
+
+
+def measures(clustering: pd.DataFrame) -> pd.DataFrame:
+    """The paper's five, for the patients whom the method could cluster. CCFs are means over the samples."""
+    clones = clone_table(clustering).query("status == 'ok'")
+    return heterogeneity_features(clones.groupby(["patient", "clone"], as_index=False)[["ccf", "snv"]].mean())
+
+
+def renumbered(clustering: pd.DataFrame) -> pd.DataFrame:
+    """With each patient's clones numbered from 1, by falling sum of CCFs."""
+    ccf = clustering.groupby(["patient", "clone", "sample"])["clone_ccf"].first().groupby(["patient", "clone"]).sum()
+    rank = ccf.groupby("patient").rank(method="first", ascending=False).astype(int).rename("rank")
+    ranked = clustering.assign(clone=clustering.join(rank, on=["patient", "clone"])["rank"])
+    return ranked.sort_values([*MUTATION, "sample"], ignore_index=True)
+
+
+def what_varies(first: str, second: str) -> str | None:
+    """Between clusterings named METHOD or METHOD@INPUT. None if more than one thing does."""
+    (method, _, given), (other_method, _, other_given) = first.partition("@"), second.partition("@")
+    if given == other_given:
+        return "method"
+    return given + other_given if method == other_method and not (given and other_given) else None

@@ -1,0 +1,46 @@
+"""Parameters and steps of the tools that take or give whole clusterings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+
+from evocast.clones.clusterings import clone_table
+from evocast.errors import InputError
+from evocast.formats.clusterings import read_clusterings
+from evocast.formats.writing import write_table
+from evocast.wrappers.declaration import Option, Output
+from evocast.wrappers.job import Job
+
+Clusterings = Annotated[
+    dict[str, Path],
+    Option(
+        "Clustering",
+        "A name, and an assignments.tsv, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.",
+        sample="heterogeneity/peaks.tsv",
+    ),
+]
+CLUSTERING_OUTPUTS = [Output("clones.tsv", "Clones"), Output("assignments.tsv", "Clone of each mutation")]
+TWO_CLUSTERINGS = {"assignments": {"mixture": "clones/assignments.tsv", "peaks": "heterogeneity/peaks.tsv"}}
+
+
+def load_clusterings(job: Job, files: dict[str, Path]) -> dict[str, pd.DataFrame]:
+    clusterings = read_clusterings(files)
+    if len(clusterings) < 2:
+        raise InputError(
+            f"At least two clusterings are needed, and the files hold {len(clusterings)}. Repeat --assignments."
+        )
+    job.count("patients_by_clustering", {name: each["patient"].nunique() for name, each in clusterings.items()})
+    return clusterings
+
+
+def write_clustering(job: Job, clustering: pd.DataFrame) -> None:
+    """As the clones.tsv and assignments.tsv that later steps read."""
+    clones = clone_table(clustering)
+    errors = clustering.reindex(columns=["patient", "clone", "sample", "ccf_error"])
+    clones = clones.merge(errors.drop_duplicates(["patient", "clone", "sample"]))
+    write_table(
+        job.folder / "clones.tsv", clones[["patient", "clone", "sample", "ccf", "mutations", "ccf_error", "status"]]
+    )
+    write_table(job.folder / "assignments.tsv", clustering.drop(columns="ccf_error", errors="ignore"))
+    job.count("patients", {"out": clones["patient"].nunique()})

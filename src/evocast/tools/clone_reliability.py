@@ -1,0 +1,68 @@
+"""Say how far each patient's clones can be trusted, and correct heterogeneity for detection power."""
+
+from typing import Annotated
+
+from evocast.clones.reads import ClusterSettings
+from evocast.clones.reliability import CORRECTED, assess_cohort
+from evocast.formats.writing import write_table
+from evocast.tools._cluster_settings import MaxClones, MinMutations, Precision
+from evocast.tools._shared import (
+    ABECASSIS,
+    IMPORTED,
+    Mutations,
+    Samples,
+    Seed,
+    Segments,
+    Threads,
+    load_cohort,
+    load_segments,
+)
+from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.job import Job
+
+
+@tool(
+    "Reliability of clones",
+    Section.CLONES,
+    memory=1300,
+    outputs=[
+        Output("reliability.tsv", "Verdict and intervals of each patient"),
+        Output("intervals.tsv", "Interval and support of each clone"),
+        Output("features.tsv", "Heterogeneity corrected for power", block="corrected"),
+    ],
+    citations=[ABECASSIS],
+    examples=[
+        Example(
+            IMPORTED | {"segments": "imported/segments.tsv", "bootstraps": 20},
+            {"reliability.tsv": r"\nSIM-0001\t(reliable|uncertain|unreliable)\tok\t"},
+        )
+    ],
+)
+def clone_reliability(
+    job: Job,
+    mutations: Mutations,
+    samples: Samples = None,
+    segments: Segments = None,
+    bootstraps: Annotated[int, Option("Bootstraps", minimum=20, maximum=10_000)] = 100,
+    max_clones: MaxClones = None,
+    min_mutations: MinMutations = ClusterSettings.min_mutations,
+    precision: Precision = ClusterSettings.precision,
+    seed: Seed = 1,
+    threads: Threads = 1,
+) -> None:
+    """Clusters as cluster-clones does by default. Each patient gets the smallest CCF that could be detected, 95%
+    bootstrap intervals for the number of clones and their sizes, and a verdict with its reason: reliable, uncertain
+    or unreliable. Even a reliable result says nothing of clones below that CCF, or of parts that were not sampled.
+
+    Numbers of clones rise with purity, depth and the number of mutations. The corrected measures do not, and so can
+    be compared between patients. They are empty where a tumour is too weakly sequenced to be corrected.
+    """
+    cohort = load_cohort(job, mutations, samples)
+    profiles, settings = load_segments(cohort, segments), ClusterSettings(max_clones, min_mutations, precision)
+    job.progress(f"{bootstraps} bootstraps of {cohort.samples['patient'].nunique():,} patients")
+    patients, clones = assess_cohort(cohort.calls, cohort.samples, profiles, settings, bootstraps, seed, threads)
+    write_table(job.folder / "reliability.tsv", patients.round(4))
+    write_table(job.folder / "intervals.tsv", clones.round(4))
+    write_table(job.folder / "features.tsv", patients[["patient", *CORRECTED]].round(4))
+    job.count("patients", patients["verdict"].value_counts())
+    job.count("patients_with", patients[list(CORRECTED)].count())

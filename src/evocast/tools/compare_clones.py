@@ -1,0 +1,46 @@
+"""Score how well clusterings of the same tumours agree."""
+
+from itertools import combinations
+from typing import Annotated
+
+from evocast.clones.clusterings import FEWEST_SNVS, what_varies
+from evocast.clones.scores import agreement, score_pairs
+from evocast.errors import examples
+from evocast.formats.writing import write_table
+from evocast.tools._clusterings import TWO_CLUSTERINGS, Clusterings, load_clusterings
+from evocast.tools._shared import ABECASSIS
+from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.job import Job
+
+
+@tool(
+    "Compare clusterings",
+    Section.CLONES,
+    memory=3000,
+    outputs=[Output("agreement.tsv", "Agreement of each pair"), Output("scores.tsv", "Scores of each patient")],
+    citations=[ABECASSIS],
+    examples=[Example(TWO_CLUSTERINGS, {"scores.tsv": r"\nSIM-0001\tmixture\tpeaks\t[\d.]+\t[\d.]+\t"})],
+)
+def compare_clones(
+    job: Job,
+    assignments: Clusterings,
+    min_snvs: Annotated[
+        int, Option("Fewest SNVs in a clone", "Smaller clones are left out of 1B and 1C, unless all are.", minimum=0)
+    ] = FEWEST_SNVS,
+) -> None:
+    """Gives each patient and pair the scores of the SMC-Het challenge, with each clustering as the reference in turn.
+    For all of them, 1 is full agreement.
+
+    Score 1B compares the numbers of clones. Score 1C is one less the Wasserstein distance between their CCFs. Score 2A
+    and the adjusted Rand index compare which mutations go together, among those that both clusterings have. A known
+    truth is a clustering too: a table of patient, chromosome, position, clone and, for 1C, ccf.
+    """
+    clusterings = load_clusterings(job, assignments)
+    scores = score_pairs(clusterings, [pair for pair in combinations(clusterings, 2) if what_varies(*pair)], min_snvs)
+    means = agreement(scores)
+    means.insert(2, "varies", list(map(what_varies, means["reference"], means["compared"])))
+    write_table(job.folder / "scores.tsv", scores.round(6))
+    write_table(job.folder / "agreement.tsv", means.round(4))
+    job.count("patients", {"out": scores["patient"].nunique()})
+    if len(apart := scores["patient"][scores["shared_mutations"] < 2].unique()):
+        job.warn(f"For {examples(apart)}, two clusterings share under two mutations, so they have no score 2A.")

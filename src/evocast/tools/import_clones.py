@@ -1,0 +1,71 @@
+"""Bring in the results of PyClone-VI as a clustering."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+
+from evocast.clones.clusterings import COLUMNS, renumbered
+from evocast.errors import InputError, examples
+from evocast.formats.pyclone_results import read_pyclone_results
+from evocast.formats.samples import read_samples
+from evocast.tools._clusterings import CLUSTERING_OUTPUTS, write_clustering
+from evocast.tools._shared import ABECASSIS
+from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.job import Job
+
+
+@tool(
+    "Import PyClone-VI results",
+    Section.IMPORT,
+    memory=800,
+    outputs=[CLUSTERING_OUTPUTS[0], Output("assignments.tsv", "Clone of each mutation", block="pyclone-vi")],
+    citations=[ABECASSIS],
+    examples=[
+        Example({"results": ["heterogeneity/pyclone.tsv"]}, {"clones.tsv": r"SIM-0001\t1\tSIM-0001\t0?\.?\d+\t"})
+    ],
+)
+def import_clones(
+    job: Job,
+    results: Annotated[
+        list[Path] | None,
+        Option(
+            "PyClone-VI results",
+            "From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.",
+            sample="heterogeneity/pyclone.tsv",
+            per_sample=True,
+        ),
+    ] = None,
+    samples: Annotated[
+        Path | None,
+        Option(
+            "Samples", "The samples.tsv of import-cohort. Gives each sample's patient.", sample="imported/samples.tsv"
+        ),
+    ] = None,
+    inputs: Annotated[
+        list[Path] | None,
+        Option(
+            "PyClone-VI inputs",
+            "In the order of the results. Needed only if the mutations' names do not give their places.",
+            advanced=True,
+            per_sample=True,
+        ),
+    ] = None,
+) -> None:
+    """Writes PyClone-VI's clusters as clones, numbered by falling CCF, for compare-clones, consensus-clones, clone-tree
+    and clone-features. Its CCFs are kept as they are, so the first need not be 1.
+    """
+    if not results:
+        job.skip("No results of PyClone-VI were given.")
+        return write_clustering(job, pd.DataFrame(columns=COLUMNS))
+    if inputs and len(inputs) != len(results):
+        raise InputError(f"There are {len(results)} results and {len(inputs)} inputs. Give one input for each.")
+    roster = read_samples(samples) if samples else None
+    tables = [
+        read_pyclone_results(path, inputs[number] if inputs else None, roster) for number, path in enumerate(results)
+    ]
+    patients = pd.Index([patient for table in tables for patient in table["patient"].unique()])
+    if patients.has_duplicates:
+        raise InputError(f"Two files describe {examples(patients[patients.duplicated()])}. Give one for each patient.")
+    clustering = renumbered(pd.concat(tables, ignore_index=True))
+    write_clustering(job, clustering[[*COLUMNS, "probability", "ccf_error"]].assign(ccf=clustering["clone_ccf"]))

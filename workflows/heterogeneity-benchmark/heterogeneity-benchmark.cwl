@@ -1,0 +1,246 @@
+cwlVersion: v1.2
+class: Workflow
+label: Heterogeneity benchmark
+doc: |
+  How far can a cohort's estimates of heterogeneity be trusted? The analysis of Abécassis 2019: five clustering
+  methods and their consensus, their agreement, their confounders and their prognostic value.
+requirements:
+  MultipleInputFeatureRequirement: {}
+
+inputs:
+  mutations: {type: "File[]?", label: Mutations, doc: "Somatic calls with read counts, as MAF or VCF. Needed unless they are in a study."}
+  segments: {type: "File[]?", label: Copy-number segments, doc: "Log2 ratios, total or allele-specific copy number."}
+  purity: {type: "File?", label: Purity, doc: A row a sample. A missing purity is estimated.}
+  clinical: {type: "File?", label: Clinical table, doc: "A row a patient. Without it, prognostic value is not tested."}
+  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as OS.time."}
+  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
+  covariates: {type: "string?", label: Covariate columns, doc: "What the clinic knew at baseline, separated by commas."}
+  other_mutations: {type: "File[]?", label: Other calls, doc: A second call set of the same samples.}
+  other_segments: {type: "File[]?", label: Other segments, doc: From a second source of copy number.}
+  other_purity: {type: "File?", label: Other purities, doc: From a second source.}
+  pyclone_results: {type: "File[]?", label: PyClone-VI results, doc: "A file a patient, with mutations named as 17:7577539:G:A."}
+  expression: {type: "File?", label: Expression matrix, doc: "On a log scale, for the immune scores."}
+  gene_sets: {type: "File?", label: Immune gene sets, doc: In GMT format.}
+  gene_map: {type: "File?", label: Gene of each probe, doc: If the matrix does not name genes.}
+  confounders:
+    # Records of {name, file}. cwltool cannot take a default for a list of records, so the tool checks them.
+    type: {type: array, items: Any}
+    default: []
+    label: Confounders of your own
+    doc: A table of numbers with a row a patient, such as published immune scores.
+  study: {type: "File?", label: cBioPortal study, doc: In place of the mutations and the clinical table.}
+  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
+  keep: {type: "string[]?", label: Keep only patients with, doc: "COLUMN=VALUE in the clinical table, for the prognostic value."}
+  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sequenced sample.}
+  sample_type: {type: string, default: primary, label: Samples that stand for a patient, doc: "primary, metastasis, recurrence or all."}
+  tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
+  name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
+  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
+  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
+  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
+  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets fit.}
+  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
+  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
+  methods:
+    type: string
+    default: beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks
+    label: Methods
+    doc: Two or more, separated by commas.
+  bootstraps: {type: int, default: 100, label: Bootstraps, doc: For each patient's intervals.}
+  repeats: {type: int, default: 3, label: Repeats of cross-validation}
+  title: {type: string, default: Heterogeneity benchmark, label: Title of the report}
+  note: {type: "string?", label: Note under the title}
+  seed: {type: int, default: 1, label: Random seed, doc: Draws the folds and the bootstraps.}
+  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+
+steps:
+  import_clinical:
+    run: ../../tools/import-clinical/import-clinical.cwl
+    in:
+      clinical: clinical
+      time: time
+      event: event
+      covariates: covariates
+      keep: keep
+      study: study
+      start: start
+      event_values: event_values
+      sheet: sheet
+      patient_column: patient_column
+      allow_follow_up: allow_follow_up
+    out: [outcome_tsv, features_tsv, named_summary_json, folder]
+
+  import_cohort:
+    run: ../../tools/import-cohort/import-cohort.cwl
+    in:
+      mutations: mutations
+      segments: segments
+      purity: purity
+      sample_sheet: sample_sheet
+      sample_type: sample_type
+      study: study
+      tumour_samples: tumour_samples
+      name_by_file: name_by_file
+    out: [mutations_maf, samples_tsv, segments_tsv, named_summary_json, folder]
+
+  filter_quality:
+    run: ../../tools/filter-quality/filter-quality.cwl
+    in:
+      mutations: import_cohort/mutations_maf
+      samples: import_cohort/samples_tsv
+    out: [mutations_maf, named_summary_json, folder]
+
+  import_alternatives:
+    run: ../../tools/import-alternatives/import-alternatives.cwl
+    in:
+      samples: import_cohort/samples_tsv
+      mutations: other_mutations
+      segments: other_segments
+      purity: other_purity
+      tumour_samples: tumour_samples
+      name_by_file: name_by_file
+    out: [mutations_maf, samples_tsv, segments_tsv, named_summary_json, folder]
+
+  filter_other_calls:
+    run: ../../tools/filter-quality/filter-quality.cwl
+    in:
+      mutations: import_alternatives/mutations_maf
+      samples: import_cohort/samples_tsv
+      outdir: {default: filter-other-calls}
+    out: [mutations_maf, folder]
+
+  import_clones:
+    run: ../../tools/import-clones/import-clones.cwl
+    in:
+      results: pyclone_results
+      samples: import_cohort/samples_tsv
+    out: [named_assignments_tsv, named_summary_json, folder]
+
+  benchmark_clones:
+    run: ../../tools/benchmark-clones/benchmark-clones.cwl
+    in:
+      mutations: filter_quality/mutations_maf
+      samples: import_cohort/samples_tsv
+      segments: import_cohort/segments_tsv
+      other_mutations: filter_other_calls/mutations_maf
+      other_samples: import_alternatives/samples_tsv
+      other_segments: import_alternatives/segments_tsv
+      assignments:
+        source: [import_clones/named_assignments_tsv]
+        linkMerge: merge_flattened
+      methods: methods
+      threads: threads
+    out:
+      - features_tsv
+      - named_features_tsv
+      - named_clusterings_tsv
+      - named_confounders_tsv
+      - named_counts_tsv
+      - named_summary_json
+      - folder
+
+  compare_clones:
+    run: ../../tools/compare-clones/compare-clones.cwl
+    in:
+      assignments:
+        source: [benchmark_clones/named_clusterings_tsv]
+        linkMerge: merge_flattened
+    out: [agreement_tsv, scores_tsv, named_agreement_tsv, named_summary_json, folder]
+
+  clone_reliability:
+    run: ../../tools/clone-reliability/clone-reliability.cwl
+    in:
+      mutations: filter_quality/mutations_maf
+      samples: import_cohort/samples_tsv
+      segments: import_cohort/segments_tsv
+      bootstraps: bootstraps
+      seed: seed
+      threads: threads
+    out: [reliability_tsv, named_reliability_tsv, named_features_tsv, named_summary_json, folder]
+
+  import_matrix:
+    run: ../../tools/import-matrix/import-matrix.cwl
+    in:
+      matrix: expression
+      gene_map: gene_map
+      hgnc: hgnc
+    out: [features_tsv, genes_tsv, folder]
+
+  geneset_scores:
+    run: ../../tools/geneset-scores/geneset-scores.cwl
+    in:
+      features: import_matrix/features_tsv
+      gene_map: import_matrix/genes_tsv
+      gene_sets: gene_sets
+      hgnc: hgnc
+    out: [named_features_tsv, folder]
+
+  assess_heterogeneity:
+    run: ../../tools/assess-heterogeneity/assess-heterogeneity.cwl
+    in:
+      measures:
+        source: [benchmark_clones/named_features_tsv, clone_reliability/named_features_tsv]
+        linkMerge: merge_flattened
+      confounders:
+        source: [benchmark_clones/named_confounders_tsv, geneset_scores/named_features_tsv, confounders]
+        linkMerge: merge_flattened
+      outcome: import_clinical/outcome_tsv
+      clinical: import_clinical/features_tsv
+      folds: folds
+      repeats: repeats
+      allow_follow_up: allow_follow_up
+      seed: seed
+      threads: threads
+    out: [correlations_tsv, prognosis_tsv, named_correlations_tsv, named_prognosis_tsv, named_summary_json, folder]
+
+  report:
+    run: ../../tools/report/report.cwl
+    in:
+      result:
+        source:
+          - import_clinical/named_summary_json
+          - import_cohort/named_summary_json
+          - filter_quality/named_summary_json
+          - import_alternatives/named_summary_json
+          - import_clones/named_summary_json
+          - benchmark_clones/named_counts_tsv
+          - benchmark_clones/named_summary_json
+          - compare_clones/named_agreement_tsv
+          - compare_clones/named_summary_json
+          - clone_reliability/named_reliability_tsv
+          - clone_reliability/named_summary_json
+          - assess_heterogeneity/named_correlations_tsv
+          - assess_heterogeneity/named_prognosis_tsv
+          - assess_heterogeneity/named_summary_json
+        linkMerge: merge_flattened
+      title: title
+      note: note
+    out: [report_pdf, report_html, figures_zip, folder]
+
+outputs:
+  report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
+  report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
+  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  measures: {type: File, label: Measures by method, outputSource: benchmark_clones/features_tsv}
+  agreement: {type: File, label: Agreement of each pair, outputSource: compare_clones/agreement_tsv}
+  scores: {type: File, label: Scores of each patient, outputSource: compare_clones/scores_tsv}
+  reliability: {type: File, label: Verdict on each patient, outputSource: clone_reliability/reliability_tsv}
+  correlations: {type: File, label: Correlations, outputSource: assess_heterogeneity/correlations_tsv}
+  prognosis: {type: File, label: Prognostic value, outputSource: assess_heterogeneity/prognosis_tsv}
+  folders:
+    type: Directory[]
+    label: A folder a step
+    outputSource:
+      - import_clinical/folder
+      - import_cohort/folder
+      - filter_quality/folder
+      - import_alternatives/folder
+      - filter_other_calls/folder
+      - import_clones/folder
+      - benchmark_clones/folder
+      - compare_clones/folder
+      - clone_reliability/folder
+      - import_matrix/folder
+      - geneset_scores/folder
+      - assess_heterogeneity/folder
+      - report/folder
