@@ -14,6 +14,9 @@ doc: |
 
   A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
   sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
+
+  The other methods are there for comparison, as in Abécassis 2019. The model of EXPANDS and the baseline take only
+  the sample with the most mutations.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -54,7 +57,7 @@ inputs:
       separate: false
   method:
     label: Method
-    doc: 'beta-binomial: Beta-binomial mixture (the model of PyClone)'
+    doc: 'Each is our own program for that model. beta-binomial: Beta-binomial mixture (the model of PyClone); sciclone-model: Beta mixture of copy-neutral VAFs (the model of SciClone); expands-model: Clusters of cell-frequency densities (the model of EXPANDS); phylowgs-model: Binomial mixture that obeys a tree (the model of PhyloWGS); density-peaks: Peaks of the density of corrected VAFs (the baseline)'
     type: string
     default: beta-binomial
     inputBinding:
@@ -83,6 +86,13 @@ inputs:
     inputBinding:
       prefix: --precision=
       separate: false
+  one_sample:
+    label: Use one sample a patient
+    doc: The one with the most mutations.
+    type: boolean
+    default: false
+    inputBinding:
+      prefix: --one-sample
   threads:
     label: Threads
     doc: Results are the same for any number.

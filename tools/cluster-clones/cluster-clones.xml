@@ -22,6 +22,7 @@ evocast cluster-clones --outdir out --quiet
 #end if
 --min-mutations=$quote(str($advanced.min_mutations))
 --precision=$quote(str($advanced.precision))
+$advanced.one_sample
 --threads "\${GALAXY_SLOTS:-1}"
 #if $advanced.like
 --like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
@@ -31,13 +32,18 @@ evocast cluster-clones --outdir out --quiet
         <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
         <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--method" label="Method" type="select">
+        <param argument="--method" label="Method" help="Each is our own program for that model." type="select">
             <option value="beta-binomial" selected="true">Beta-binomial mixture (the model of PyClone)</option>
+            <option value="sciclone-model">Beta mixture of copy-neutral VAFs (the model of SciClone)</option>
+            <option value="expands-model">Clusters of cell-frequency densities (the model of EXPANDS)</option>
+            <option value="phylowgs-model">Binomial mixture that obeys a tree (the model of PhyloWGS)</option>
+            <option value="density-peaks">Peaks of the density of corrected VAFs (the baseline)</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--max-clones" label="Most clones in a tumour" help="By default 6 with one sample, and 30 with several." type="integer" min="1" max="100" optional="true" />
             <param argument="--min-mutations" label="Fewest mutations to look for subclones" help="Tumours with fewer get one clone." type="integer" value="10" min="1" />
             <param argument="--precision" label="Beta-binomial precision" help="Lower for noisier read counts." type="float" value="400.0" min="10" max="100000" />
+            <param argument="--one-sample" label="Use one sample a patient" help="The one with the most mutations." type="boolean" truevalue="--one-sample" falsevalue="" checked="false" />
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
         </section>
     </inputs>
@@ -76,6 +82,9 @@ estimated, and one that the reads contradict is revised. Clones are fitted to su
 
 A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
 sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
+
+The other methods are there for comparison, as in Abécassis 2019. The model of EXPANDS and the baseline take only
+the sample with the most mutations.
 
 **Examples of the inputs**
 

@@ -114,7 +114,7 @@ steps:
     in:
       results: pyclone_results
       samples: import_cohort/samples_tsv
-    out: [named_assignments_tsv, named_summary_json, folder]
+    out: [assignments_tsv, named_summary_json, folder]
 
   benchmark_clones:
     run: ../../tools/benchmark-clones/benchmark-clones.cwl
@@ -125,9 +125,7 @@ steps:
       other_mutations: filter_other_calls/mutations_maf
       other_samples: import_alternatives/samples_tsv
       other_segments: import_alternatives/segments_tsv
-      assignments:
-        source: [import_clones/named_assignments_tsv]
-        linkMerge: merge_flattened
+      imported: import_clones/assignments_tsv
       methods: methods
       threads: threads
     out:

@@ -659,6 +659,7 @@ steps:
         max_clones:
         min_mutations: 10
         precision: 400.0
+        one_sample: false
         like:
     out:
       clones_tsv:

@@ -740,6 +740,7 @@ steps:
         max_clones:
         min_mutations: 10
         precision: 400.0
+        one_sample: false
         like:
     out:
       clones_tsv:

@@ -711,6 +711,7 @@ steps:
         max_clones:
         min_mutations: 10
         precision: 400.0
+        one_sample: false
         like:
           __class__: ConnectedValue
     out:

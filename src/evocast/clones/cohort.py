@@ -27,7 +27,7 @@ def cluster_cohort(
 ) -> CohortClones:
     """Every mutation with read counts gets a clone, and every patient a status."""
     method = METHODS[settings.method]
-    reads = line_up(calls, samples, segments, method.joint, method.neutral_only)
+    reads = line_up(calls, samples, segments, method.joint and not settings.one_sample, method.neutral_only)
     detectable = {}
 
     def cluster(patient: str) -> list[SampleClones]:

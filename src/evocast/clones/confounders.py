@@ -25,7 +25,9 @@ def correlations(sets: dict[str, pd.DataFrame], confounders: pd.DataFrame) -> pd
     ]
     pairs += [
         ("method", name, measure, other, values, theirs)
-        for (name, measure, values), (other, _, theirs) in combinations([m for m in measures if m[1] in HEADLINE[:3]], 2)
+        for (name, measure, values), (other, _, theirs) in combinations(
+            [m for m in measures if m[1] in HEADLINE[:3]], 2
+        )
     ]
     rows = [(*names, *found) for *names, first, second in pairs if (found := _correlation(first, second))]
     table = pd.DataFrame(rows, columns=_COLUMNS)

@@ -95,7 +95,9 @@ def _terms(
     mutation as 0, is the target at every true number of mutant copies."""
     terms = np.zeros((len(alt), targets.shape[1]))
     for i in range(len(alt)):
-        states, counts = (copies <= 1.3 * most[i]).sum(), int(depth[i] - limit[i]) + 1
+        states = (copies <= 1.3 * most[i]).sum()
+        highest = depth[i] * copies[states - 1] * per_copy[i]
+        counts = int(min(max(1.2 * highest + 5 * math.sqrt(highest) + 5, alt[i]), depth[i]) - limit[i]) + 1
         chances = np.zeros((states, counts))
         ways = math.lgamma(depth[i] + 1) - math.lgamma(limit[i] + 1) - math.lgamma(depth[i] - limit[i] + 1)
         for state in range(states):
@@ -104,9 +106,13 @@ def _terms(
             chance = math.exp(max(log, -690))
             for count in range(counts):
                 chances[state, count], reads = chance, limit[i] + count
-                chance *= (depth[i] - reads) * (reads + precision * vaf)
-                chance /= (reads + 1) * max(depth[i] - reads - 1 + precision * (1 - vaf), 1e-9)
+                below = (reads + 1) * max(depth[i] - reads - 1 + precision * (1 - vaf), 1e-9)
+                step = (depth[i] - reads) * (reads + precision * vaf) / below
+                if step < 1 and chance < 1e-10:
+                    break
+                chance *= step
             chances[state] /= max(chances[state].sum(), 1)
+        chances = np.where(chances < 1e-12, 0, chances)
         scaled = chances / (chances.sum(axis=0) + 1e-12)
         solved = np.linalg.solve(scaled @ chances.T + np.diag(1 / importance[:states]), targets[:states])
         own = int(alt[i] - limit[i])

@@ -44,7 +44,9 @@ def prognostic_value(
     scores = validation.scores.dropna().assign(**{CHANCE: 0.5})
 
     table = gain_table(validation, design, outcome, _USEFUL_GAIN)
-    table["c_index"], table["baseline_c_index"] = (table[name].map(scores.mean()) for name in ("feature_set", "baseline"))
+    table["c_index"], table["baseline_c_index"] = (
+        table[name].map(scores.mean()) for name in ("feature_set", "baseline")
+    )
     table["feature_set"] = table["feature_set"].str.removeprefix(f"{CLINICAL}+")
     error = (table["upper"] - table["gain"]) / stdtrit(len(scores) - 1, 0.975)
     table["p"] = np.nan_to_num(2 * stdtr(len(scores) - 1, -(table["gain"] / error).abs()), nan=1)

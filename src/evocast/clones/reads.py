@@ -18,6 +18,7 @@ class ClusterSettings:
     min_mutations: int = 10
     precision: float = 400.0
     method: str = "beta-binomial"
+    one_sample: bool = False  # a patient's sample with the most mutations stands for them all
 
     def most_clones(self, mutations: int, samples: int = 1) -> int:
         if mutations < self.min_mutations:

@@ -37,7 +37,8 @@ def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> lis
 def _grow_tree(gains: np.ndarray, free: np.ndarray) -> np.ndarray:
     """Hang each clone, from the largest down, under the parent that costs the least likelihood."""
     gains[0] = np.where(np.arange(gains.shape[2]) == free[0][:, None], 0, -1e12)
-    parents, points = {}, free.copy()
+    parents: dict[int, int] = {}
+    points = free.copy()
     for clone in 1 + np.argsort(-free[1:].sum(axis=1), kind="stable"):
         room = {node: points[node].copy() for node in (0, *parents)}
         for child, parent in parents.items():

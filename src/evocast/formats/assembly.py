@@ -76,11 +76,11 @@ def _assemble(sources: Sources, naming: Naming, sample_type: str, sequenced: Seq
     samples = _with_values(samples, pd.concat([samples[:0], *(table.samples for table in files.pyclone)]))
     known = {*samples["sample"], *samples["patient"], *(() if sheet is None else sheet["sample"])}
 
-    profiles = _read_profiles(sources.segments, samples["sample"], known)
-    builds = files.found.builds | {str(path): apparent_build(table) for path, table in profiles.items()}
-    segments = _joined(no_segments(), list(profiles.values()) or [table.segments for table in files.pyclone])
     with_svs = CallSet()
     svs = _joined(no_svs(), [read_svs(path, naming, with_svs) for path in sources.svs])
+    profiles = _read_profiles(sources.segments, samples["sample"] if sources.mutations else with_svs.sequenced, known)
+    builds = files.found.builds | {str(path): apparent_build(table) for path, table in profiles.items()}
+    segments = _joined(no_segments(), list(profiles.values()) or [table.segments for table in files.pyclone])
     build = common_build(builds | with_svs.builds)
 
     if not sources.mutations:
@@ -131,11 +131,11 @@ def other_copy_number(
     return covered, segments, {str(path): apparent_build(table) for path, table in profiles.items()}
 
 
-def _read_profiles(paths: Sequence[Path], samples: pd.Series, known: Collection[str]) -> dict[Path, pd.DataFrame]:
+def _read_profiles(paths: Sequence[Path], samples: Collection[str], known: Collection[str]) -> dict[Path, pd.DataFrame]:
     profiles = {path: read_segments(path, sample_in_name(sample_of_file(path.name), known)) for path in paths}
     refuse_namesakes({path: table["sample"].unique() for path, table in profiles.items()})
     if len(paths) == 1 == len(samples) and set(profiles[paths[0]]["sample"]) == {sample_of_file(paths[0].name)}:
-        profiles[paths[0]]["sample"] = samples.iloc[0]  # one tumour, and one nameless profile
+        profiles[paths[0]]["sample"] = next(iter(samples))  # one tumour, and one nameless profile
     return profiles
 
 

@@ -69,9 +69,12 @@ def _confounding(table: pd.DataFrame) -> list[Block]:
 
 def _reliability(table: pd.DataFrame) -> list[Block]:
     counts = {name: int((table["verdict"] == name).sum()) for name in ("reliable", "uncertain", "unreliable")}
-    text = f"The default method's clones are uncertain for {counts['uncertain']:,} and unreliable for {counts['unreliable']:,}."
+    text = "The default method's clones are uncertain for {uncertain:,} and unreliable for {unreliable:,}.".format(
+        **counts
+    )
     if table["detectable_ccf"].notna().any():
-        text += f" In the median tumour, clones in under {table['detectable_ccf'].median():.0%} of the cancer cells can be missed."
+        median = table["detectable_ccf"].median()
+        text += f" In the median tumour, clones in under {median:.0%} of the cancer cells can be missed."
     question = "For how many patients can the clones be trusted?"
     return [Answer(question, f"For {counts['reliable']:,} of {len(table):,}.", text)]
 
@@ -131,6 +134,7 @@ def methods(summaries: Summaries) -> dict[str, str]:
     if step := steps.get("assess-heterogeneity"):
         text = "Pearson correlations were tested with the Benjamini-Hochberg correction."
         if step["repeats"]:
-            text += f" Prognostic value was that of a linear survival SVM in {step['repeats']} × {step['folds']}-fold cross-validation."
+            folds = f"{step['repeats']} × {step['folds']}-fold cross-validation"
+            text += f" Prognostic value was that of a linear survival SVM in {folds}."
         sentences["assess-heterogeneity"] = text
     return sentences

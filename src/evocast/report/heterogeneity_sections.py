@@ -27,7 +27,9 @@ def words(confounder: str) -> str:
 
 def counts_section(counts: pd.DataFrame, summaries: Summaries) -> list[Block]:
     clones = counts["clones"].clip(upper=5).astype(int)
-    table = counts.groupby(["clustering", clones], sort=False)["patients"].sum().unstack(fill_value=0).sort_index(axis=1)
+    table = (
+        counts.groupby(["clustering", clones], sort=False)["patients"].sum().unstack(fill_value=0).sort_index(axis=1)
+    )
     table = table.loc[counts["clustering"].unique()].rename(columns=lambda n: "5 or more" if n == 5 else str(n))
     caption = "Clones of at least five SNVs. In brackets, the tumours that had enough usable mutations"
     step = summaries.get("benchmark-clones")
@@ -53,7 +55,7 @@ def agreement_section(agreement: pd.DataFrame, correlations: pd.DataFrame | None
             if math.index.isin(names).any():
                 panels[titles["clones_r"]]["MATH"] = math[~math.index.duplicated()]
         caption = (
-            "Means over the tumours that both methods could cluster; the row is the reference, and 1 is full agreement. "
+            "Means over the tumours that both methods could cluster. The row is the reference; 1 is full agreement. "
             "The methods share their inputs and several assumptions, so agreement does not show that they are right."
         )
         blocks.append(Picture("agreement", as_svg(agreement_plot(panels)), caption))
@@ -86,9 +88,9 @@ def confounder_section(correlations: pd.DataFrame) -> list[Block]:
         for name in ("r", "q")
     )
     caption = (
-        f"Pearson's r. A star marks q ≤ 0.05 among all {len(tests):,} tests, which correlations.tsv lists with the other "
-        "measures. A link may be biology, or it may be what the method can see: purer and deeper samples with more "
-        "mutations show more clones. The corrected measures remove that part."
+        f"Pearson's r. A star marks q ≤ 0.05 among all {len(tests):,} tests, which correlations.tsv lists with the "
+        "other measures. A link may be biology, or it may be what the method can see: purer and deeper samples "
+        "with more mutations show more clones. The corrected measures remove that part."
     )
     if len(columns) < len(strongest):
         caption += f" Of {len(strongest)} confounders, the usual and the strongest are shown."
@@ -125,9 +127,9 @@ def prognosis_section(table: pd.DataFrame) -> list[Block]:
             shift,
         )
         caption = (
-            f"Survival SVM on {rows['patients'].iloc[0]:,.0f} patients, out of fold, with 95% intervals. Where a method "
-            "has no result, medians stand in. Blue marks a gain that survives the correction for many tests. All "
-            "together leaves out the other calls and copy numbers."
+            f"Survival SVM on {rows['patients'].iloc[0]:,.0f} patients, out of fold, with 95% intervals. Where a "
+            "method has no result, medians stand in. Blue marks a gain that survives the correction for many tests. "
+            "The row of all together leaves out the other calls and copy numbers."
             if alone
             else f"The same folds. The clinical covariates alone have {rows['baseline_c_index'].iloc[0]:.3f}."
         )

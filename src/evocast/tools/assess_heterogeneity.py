@@ -49,13 +49,13 @@ def assess_heterogeneity(
         ),
     ],
     confounders: Annotated[
-        dict[str, Path] | None,
+        dict[str, Path],
         Option(
             "Confounders",
             "A name, and a table with a row a patient: that of benchmark-clones, or immune scores from geneset-scores.",
             sample="heterogeneity/confounders.tsv",
         ),
-    ] = None,
+    ],
     outcome: Annotated[
         Path | None, Option("Outcome", "Columns patient, time and event.", sample="clinical/outcome.tsv")
     ] = None,
@@ -76,14 +76,16 @@ def assess_heterogeneity(
     """
     sets = _measure_sets(measures)
     patients = pd.concat(sets.values(), axis=1).index
-    others = _confounders(confounders or {}, patients)
+    others = _confounders(confounders, patients)
     found = correlations(sets, others)
     write_table(job.folder / "correlations.tsv", _rounded(found))
     job.details |= {"sets": len(sets), "confounders": list(others), "tests": len(found), "repeats": None}
 
     table = pd.DataFrame(columns=COLUMNS)
     if outcome and len(read_outcome(outcome)):
-        files = {f"measures {name}": path for name, path in measures.items()} | ({CLINICAL: clinical} if clinical else {})
+        files = {f"measures {name}": path for name, path in measures.items()} | (
+            {CLINICAL: clinical} if clinical else {}
+        )
         study = load_study(job, outcome, files, (), folds, allow_follow_up)
         known = study.blocks.get(CLINICAL, no_features()).reindex(study.outcome.index)
         if REGIONS in others and others[REGIONS].nunique() > 1 and known.shape[1]:

@@ -18,8 +18,8 @@ from evocast.formats.features import write_by_patient
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.samples import read_samples
 from evocast.formats.writing import write_table
-from evocast.mutations.copy_number import copy_number_features, relative_segments
 from evocast.genome import DEFAULT_BUILD
+from evocast.mutations.copy_number import copy_number_features, relative_segments
 from evocast.tools._cluster_settings import MaxClones, MinMutations, Precision
 from evocast.tools._shared import ABECASSIS, IMPORTED, Mutations, Samples, Segments, Threads, load_cohort, load_segments
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
@@ -54,9 +54,12 @@ def benchmark_clones(
     ] = None,
     other_samples: Annotated[Path | None, Option("Other purities", "The samples.tsv of import-alternatives.")] = None,
     other_segments: Annotated[Path | None, Option("Other segments", "The segments.tsv of import-alternatives.")] = None,
-    assignments: Annotated[
-        dict[str, Path] | None,
-        Option("Clustering by another program", "A name, and a table such as the assignments.tsv of import-clones."),
+    imported: Annotated[
+        Path | None,
+        Option(
+            "Clones from PyClone-VI",
+            "The assignments.tsv of import-clones. For another program's, name it in a column called clustering.",
+        ),
     ] = None,
     methods: Annotated[tuple[str, ...], Option("Methods", "Separated by commas.", advanced=True)] = tuple(METHODS),
     max_clones: MaxClones = None,
@@ -81,7 +84,7 @@ def benchmark_clones(
     if len(roster) or len(their_profiles):
         covered = read_cohort(mutations, other_samples) if len(roster) else cohort
         inputs["@copy-number"] = covered, their_profiles if len(their_profiles) else profiles
-    imported = read_clusterings(assignments or {})
+    theirs = read_clusterings({"pyclone-vi": imported} if imported else {})
 
     clusterings, features = {}, {}
     for suffix, (own, copies) in inputs.items():
@@ -91,12 +94,16 @@ def benchmark_clones(
             found = cluster_cohort(own.calls, own.samples, copies, settings, threads)
             clusterings[method + suffix] = found.assignments[COLUMNS]
         if len(set(methods)) > 1 and len(found.assignments):
-            clusterings["consensus" + suffix] = consensus([clusterings[name + suffix] for name in dict.fromkeys(methods)])
+            clusterings["consensus" + suffix] = consensus(
+                [clusterings[name + suffix] for name in dict.fromkeys(methods)]
+            )
         if suffix != "@copy-number":
             features["math" + suffix] = math_scores(own.calls).to_frame()
     if clusterings[methods[0]].empty:
-        raise InputError(f"{mutations}: no mutation has read counts (t_ref_count and t_alt_count), and clones need them.")
-    for name, clustering in imported.items():
+        raise InputError(
+            f"{mutations}: no mutation has read counts (t_ref_count and t_alt_count), and clones need them."
+        )
+    for name, clustering in theirs.items():
         if name in clusterings or name in features:
             raise InputError(f"A clustering cannot be named {name!r}, which is taken. Rename it.")
         require_overlap("The cohort's patients", cohort.patients, f"those of {name!r}", clustering["patient"].unique())

@@ -47,6 +47,9 @@ def cluster_clones(
     max_clones: MaxClones = None,
     min_mutations: MinMutations = ClusterSettings.min_mutations,
     precision: Precision = ClusterSettings.precision,
+    one_sample: Annotated[
+        bool, Option("Use one sample a patient", "The one with the most mutations.", advanced=True)
+    ] = False,
     threads: Threads = 1,
 ) -> None:
     """Groups mutations that are carried by the same fraction of cancer cells (CCF), correcting the read counts
@@ -65,7 +68,7 @@ def cluster_clones(
     cohort = load_cohort(job, mutations, samples)
     profiles = load_segments(cohort, segments)
     job.progress(f"{len(cohort.calls):,} mutations of {cohort.samples['patient'].nunique():,} patients, by {method}")
-    settings = ClusterSettings(max_clones, min_mutations, precision, method)
+    settings = ClusterSettings(max_clones, min_mutations, precision, method, one_sample)
     result = cluster_cohort(cohort.calls, cohort.samples, profiles, settings, threads)
 
     write_table(job.folder / "clones.tsv", result.clones)
@@ -77,8 +80,8 @@ def cluster_clones(
         job.count("mutations", {"in_a_further_sample": unused})
         job.warn(
             "A sample without any variant read is left out if its patient has another."
-            if METHODS[method].joint
-            else "This method takes one sample a patient: the one with the most mutations."
+            if METHODS[method].joint and not one_sample
+            else "For a patient with several samples, clones come from the one with the most mutations."
         )
     if len(gaps := result.assignments[result.assignments["depth"].isna()].drop_duplicates(MUTATION)):
         job.count("mutations_by_counts", {"unknown_in_some_sample": len(gaps)})

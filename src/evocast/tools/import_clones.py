@@ -11,7 +11,7 @@ from evocast.formats.pyclone_results import read_pyclone_results
 from evocast.formats.samples import read_samples
 from evocast.tools._clusterings import CLUSTERING_OUTPUTS, write_clustering
 from evocast.tools._shared import ABECASSIS
-from evocast.wrappers.declaration import Example, Option, Output, Section, tool
+from evocast.wrappers.declaration import Example, Option, Section, tool
 from evocast.wrappers.job import Job
 
 
@@ -19,7 +19,7 @@ from evocast.wrappers.job import Job
     "Import PyClone-VI results",
     Section.IMPORT,
     memory=800,
-    outputs=[CLUSTERING_OUTPUTS[0], Output("assignments.tsv", "Clone of each mutation", block="pyclone-vi")],
+    outputs=CLUSTERING_OUTPUTS,
     citations=[ABECASSIS],
     examples=[
         Example({"results": ["heterogeneity/pyclone.tsv"]}, {"clones.tsv": r"SIM-0001\t1\tSIM-0001\t0?\.?\d+\t"})
