@@ -10,11 +10,11 @@
     measures: Any
     agreement:
       class: File
-      checksum: sha1$da39a3ee5e6b4b0d3255bfef95601890afd80709
+      checksum: sha1$ee84e80af336b5215aa9147a646081a1ab88b6a3
     scores: Any
     reliability: Any
     correlations: Any
     prognosis:
       class: File
-      checksum: sha1$da39a3ee5e6b4b0d3255bfef95601890afd80709
+      checksum: sha1$dcbaa808ad3301c03a42fea7643eb0d6f8afaee0
     folders: Any
