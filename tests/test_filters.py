@@ -99,3 +99,13 @@ def test_founding_clone_alone(run, refused, maf, file):
     out = run("filter-functional", mutations=calls, assignments=assignments, founding_only=True)
     assert out.table("mutations.maf")["Start_Position"].tolist() == [2]
     assert "--assignments" in refused("filter-functional", mutations=calls, founding_only=True)
+
+
+def test_choices_of_sources(run, maf, file):
+    calls = maf({"SIFT": "tolerated"}, {}, {}, {"Variant_Classification": "Silent"}, {"Tumor_Sample_Barcode": "P2"})
+    rows = "".join(f"\nP1 | 1 | {n} | C | T | {clone}" for n, clone in enumerate((1, 1, 2, 1), start=1))
+    flags = {"mutations": calls, "assignments": file("patient | chromosome | position | ref | alt | clone" + rows)}
+    for sources, expected in {"all": [1, 2, 3, 5], "functional": [2, 3, 5], "founding": [2, 5]}.items():
+        out = run("filter-functional", **flags, sources=sources)
+        assert out.table("mutations.maf")["Start_Position"].tolist() == expected
+    assert "1 tumours have no clones" in out.summary["warnings"][0]

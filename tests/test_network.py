@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evocast.network.normalisation import excess_over_chance
 from evocast.network.propagation import Network, propagate
 
 
@@ -55,3 +56,64 @@ def test_gene_set_scores(run, refused, maf, file):
     assert out.features.to_dict() == {"BIG": {"P1": 3, "P2": 4}}
     assert run("geneset-scores", mutations=maf({}, {}), gene_sets=sets).features.to_dict() == {"BIG": {"P1": 0.25}}
     assert "same gene names" in refused("geneset-scores", features=file("patient | X\nP1 | 1"), gene_sets=sets)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0.5, 1.0]))
+def test_weighted_edges_against_the_closed_form(seed, exponent):
+    random = np.random.default_rng(seed)
+    graph = nx.barabasi_albert_graph(30, 2, seed)
+    weights = random.lognormal(0, 2, len(graph.edges))
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    adjacency = nx.to_numpy_array(graph, range(30))
+    scale = np.diag(adjacency.sum(axis=1) ** -0.5 * (adjacency > 0).sum(axis=1) ** (0.5 - exponent))
+    sources = random.random((3, 30))
+    exact = 0.3 * np.linalg.solve(np.eye(30) - 0.7 * scale @ adjacency @ scale, sources.T).T
+    edges = [(f"G{a:02}", f"G{b:02}") for a, b in graph.edges]
+    network = Network.from_edges(edges + edges, np.append(weights / 2000, weights / 1000))
+    assert np.abs(propagate(network, sources, exponent=exponent) - exact).max() < 1e-6
+
+
+def test_the_correction_removes_burden_and_degree():
+    random = np.random.default_rng(1)
+    network = Network.from_edges((f"G{a}", f"G{b}") for a, b in nx.barabasi_albert_graph(200, 2, 1).edges)
+    burden = random.integers(5, 60, 1000)
+    sources = random.random((1000, 200)).argsort() < burden[:, None]
+    heat = propagate(network, sources)
+    corrected = excess_over_chance(heat, sources, propagate(network, np.ones((1, 200))))
+    for axis, cause in enumerate((np.diff(network.starts), burden)):
+        assert (
+            np.corrcoef(heat.mean(axis), cause)[0, 1] > 0.9 > 0.15 > abs(np.corrcoef(corrected.mean(axis), cause)[0, 1])
+        )
+
+
+def test_normalisations_and_edge_weights(run, refused, maf, file):
+    flags = {"mutations": maf({}), "network": file("TP53 | A | 1\nTP53 | B | 4\nB | C | 1")}
+    raw = run("propagate", **flags, normalize="none").features.iloc[0]
+    paper = run("propagate", **flags, normalize="paper").features.iloc[0]
+    np.testing.assert_allclose(paper, (raw - raw.median()) / raw.std(ddof=0), atol=1e-6)
+    np.testing.assert_allclose(run("propagate", **flags, normalize="quantile").features.iloc[0], (raw.rank() - 0.5) / 4)
+    weighted = run("propagate", **flags, normalize="none", edge_weights=True).features.iloc[0]
+    assert weighted["B"] / weighted["A"] > 1.5 * raw["B"] / raw["A"]
+    assert "all are alike" in refused("propagate", mutations=maf({}), network=file("TP53 | A"), edge_weights=True)
+
+
+def test_sources_germline_and_their_weights(run, refused, maf, file):
+    """With a restart of 1, the heat is the sources."""
+    somatic = maf(
+        {"Hugo_Symbol": "A", "HGVSp_Short": "p.K1E"},
+        {"Hugo_Symbol": "A", "HGVSp_Short": "p.K2E"},
+        {"Hugo_Symbol": "B", "Variant_Classification": "Nonsense_Mutation"},
+    )
+    normal = {"Tumor_Sample_Barcode": "blood", "patient": "P1"}
+    germline = maf(normal | {"Hugo_Symbol": "C"}, normal | {"Hugo_Symbol": "D", "Variant_Classification": "Silent"})
+    kept = run("filter-functional", mutations=somatic, germline=germline)
+    assert len(kept.table("mutations.maf")) == 3
+    flags = {"mutations": somatic, "germline": kept / "germline.maf", "network": file("A | B\nC | D")}
+    flags |= {"restart": 1, "normalize": "none"}
+    assert "--positions" in refused("propagate", **flags, weight_sources="conservation")
+    flags["positions"] = file("gene | position | residue | substitutions | span\nA | 1 | K | 3 | 9\nA | 2 | K | 9 | 9")
+    rows = "".join(f"\nP1 | 1 | {n} | C | T | 1 | {ccf}" for n, ccf in enumerate((0.2, 1.1, 0.6), start=1))
+    flags["assignments"] = file("patient | chromosome | position | ref | alt | clone | ccf" + rows)
+    expected = {"none": [1, 1, 1], "ccf": [1, 0.6, 1], "conservation": [0.25, 1, 0.5], "both": [0.1, 0.6, 0.5]}
+    for by, weights in expected.items():
+        np.testing.assert_allclose(run("propagate", **flags, weight_sources=by).features.iloc[0], [*weights, 0])

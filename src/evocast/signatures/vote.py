@@ -47,7 +47,7 @@ class Panel:
 
     def contributions(self, positions: pd.DataFrame) -> pd.DataFrame:
         """They sum to the risk, which is the mean position, weighted by each signature's strength in the screen."""
-        strength = self.genes.groupby("signature")["strength"].first()[positions.columns].clip(lower=1e-4)
+        strength = self.genes.groupby("signature")["strength"].first().reindex(positions.columns).clip(lower=1e-4)
         return positions * (strength / strength.sum()).to_numpy(float)
 
     def votes(self, positions: pd.DataFrame) -> pd.DataFrame:
