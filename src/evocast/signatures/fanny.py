@@ -15,9 +15,9 @@ _MOST_SWEEPS = 500
 _TOLERANCE = 1e-15  # of the objective, as in R
 _SAFETY = 3000.0  # a partition is final once no sample is within this many times the last sweep's largest move of a tie
 _INSIDE, _OUTSIDE = 0.9**1.2, 0.1**1.2
-# Rows of the state, which has a column a lane: Σ wᵢ and Σ wᵢ wⱼ dᵢⱼ for each cluster, then the last sweep's
-# largest move, and its least margin.
-_MASS, _SPREAD, _MOVE, _MARGIN, _ROWS = 0, 2, 4, 5, 6
+# The state is flat, as fixed offsets let the compiler vectorise. Each part has a value a lane: for both clusters
+# Σ wᵢ, Σ wᵢ wⱼ dᵢⱼ and one sample's Σ wⱼ dᵢⱼ; then the last sweep's largest move, and its least margin.
+_MASS, _SPREAD, _REACH, _MOVE, _MARGIN, _END = (part * _LANES for part in (0, 2, 4, 6, 7, 8))
 _kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
@@ -33,7 +33,8 @@ def partitions(values: np.ndarray, datasets: np.ndarray, sets: np.ndarray) -> np
     pairs = np.empty(squares.shape[1])
     distances = np.zeros((squares.shape[1] + 1, _LANES))  # the last row is a sample's distance to itself
     places = _places(size)
-    weights, state, reach = np.ones((places.shape[1], 2, _LANES)), np.ones((_ROWS, _LANES)), np.empty(2 * _LANES)
+    weights, state = np.ones(places.shape[1] * 2 * _LANES), np.ones(_END)
+    by_sample = weights.reshape(-1, 2, _LANES)
     problem, sweeps, objective = np.full(_LANES, -1), np.zeros(_LANES, np.int64), np.zeros(_LANES)
     started = finished = 0
     while finished < problems:
@@ -42,19 +43,19 @@ def partitions(values: np.ndarray, datasets: np.ndarray, sets: np.ndarray) -> np
                 if started % len(sets) == 0:
                     _square_differences(values, datasets[started // len(sets)], squares)
                 _pair_distances(squares, sets[started % len(sets)], pairs)
-                _start(pairs, size, distances, weights, state, lane)
+                _start(pairs, size, distances, by_sample, state, lane)
                 problem[lane], sweeps[lane], objective[lane] = started, 0, _objective(state, lane)
                 started += 1
-        _sweep(distances, places, weights, state, reach)
+        _sweep(distances, places, weights, state)
         for lane in range(_LANES):
             if problem[lane] < 0:
                 continue
             before, objective[lane] = objective[lane], _objective(state, lane)
             sweeps[lane] += 1
             moving = abs(objective[lane] - before) > _TOLERANCE * objective[lane]
-            if not moving or _SAFETY * state[_MOVE, lane] < state[_MARGIN, lane] or sweeps[lane] == _MOST_SWEEPS:
+            if not moving or _SAFETY * state[_MOVE + lane] < state[_MARGIN + lane] or sweeps[lane] == _MOST_SWEEPS:
                 for sample in range(size):
-                    second[problem[lane], sample] = weights[sample, 1, lane] > weights[sample, 0, lane]
+                    second[problem[lane], sample] = by_sample[sample, 1, lane] > by_sample[sample, 0, lane]
                 problem[lane] = -1
                 finished += 1
     return second.reshape(len(datasets), len(sets), size)
@@ -111,52 +112,58 @@ def _start(
             sums[other] += row[other]
     for cluster, (a, b) in enumerate(((_INSIDE, _OUTSIDE), (_OUTSIDE, _INSIDE))):
         weights[:half, cluster, lane], weights[half:size, cluster, lane] = a, b
-        state[_MASS + cluster, lane] = half * a + (size - half) * b
-        state[_SPREAD + cluster, lane] = 2 * (
+        state[_MASS + cluster * _LANES + lane] = half * a + (size - half) * b
+        state[_SPREAD + cluster * _LANES + lane] = 2 * (
             a * a * early.sum() + a * b * late[:half].sum() + b * b * late[half:].sum()
         )
 
 
 @_kernel
 def _objective(state: np.ndarray, lane: int) -> float:
-    return (state[_SPREAD, lane] / state[_MASS, lane] + state[_SPREAD + 1, lane] / state[_MASS + 1, lane]) / 2
+    other = _LANES + lane
+    return (state[_SPREAD + lane] / state[_MASS + lane] + state[_SPREAD + other] / state[_MASS + other]) / 2
 
 
 @_kernel
-def _sweep(
-    distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray, reach: np.ndarray
-) -> None:
-    """Updates every sample once, in every lane."""
-    state[_MOVE], state[_MARGIN] = 0.0, 1.0
+def _sweep(distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray) -> None:
+    """Updates every sample once, in every lane. `weights` is flat: by sample, cluster and lane."""
+    for lane in range(_LANES):
+        state[_MOVE + lane], state[_MARGIN + lane] = 0.0, 1.0
     for sample in range(len(places)):
-        reach[:] = 0.0  # Σ wⱼ dᵢⱼ of this sample, for each cluster
+        for lane in range(2 * _LANES):
+            state[_REACH + lane] = 0.0
         for j in range(0, places.shape[1], 4):
             p0, p1, p2, p3 = places[sample, j], places[sample, j + 1], places[sample, j + 2], places[sample, j + 3]
-            four = weights[j : j + 4]
+            w = weights[j * 2 * _LANES :]
             for lane in range(_LANES):
                 d0, d1, d2, d3 = distances[p0, lane], distances[p1, lane], distances[p2, lane], distances[p3, lane]
-                reach[lane] += (d0 * four[0, 0, lane] + d1 * four[1, 0, lane]) + (
-                    d2 * four[2, 0, lane] + d3 * four[3, 0, lane]
+                first = (d0 * w[lane] + d1 * w[2 * _LANES + lane]) + (
+                    d2 * w[4 * _LANES + lane] + d3 * w[6 * _LANES + lane]
                 )
-                reach[_LANES + lane] += (d0 * four[0, 1, lane] + d1 * four[1, 1, lane]) + (
-                    d2 * four[2, 1, lane] + d3 * four[3, 1, lane]
+                second = (d0 * w[_LANES + lane] + d1 * w[3 * _LANES + lane]) + (
+                    d2 * w[5 * _LANES + lane] + d3 * w[7 * _LANES + lane]
                 )
+                state[_REACH + lane] += first
+                state[_REACH + _LANES + lane] += second
+        own = weights[sample * 2 * _LANES :]
         for lane in range(_LANES):
-            mass0, mass1 = state[_MASS, lane], state[_MASS + 1, lane]
+            other = _LANES + lane
+            mass0, mass1 = state[_MASS + lane], state[_MASS + other]
+            reach0, reach1 = state[_REACH + lane], state[_REACH + other]
             # The distances to the two clusters, both times (mass0 · mass1)², which spares two divisions.
-            far0 = (reach[lane] * mass0 - state[_SPREAD, lane] / 2) * mass1 * mass1
-            far1 = (reach[_LANES + lane] * mass1 - state[_SPREAD + 1, lane] / 2) * mass0 * mass0
+            far0 = (reach0 * mass0 - state[_SPREAD + lane] / 2) * mass1 * mass1
+            far1 = (reach1 * mass1 - state[_SPREAD + other] / 2) * mass0 * mass0
             ratio = max(min(far0, far1), 0.0) / max(far0, far1, 1e-300)
             larger = _larger_weight(ratio)
             smaller = larger * ratio**6
             new0, new1 = (larger, smaller) if far0 <= far1 else (smaller, larger)
-            change0, change1 = new0 - weights[sample, 0, lane], new1 - weights[sample, 1, lane]
-            weights[sample, 0, lane], weights[sample, 1, lane] = new0, new1
-            state[_MASS, lane], state[_MASS + 1, lane] = mass0 + change0, mass1 + change1
-            state[_SPREAD, lane] += 2 * change0 * reach[lane]
-            state[_SPREAD + 1, lane] += 2 * change1 * reach[_LANES + lane]
-            state[_MOVE, lane] = max(state[_MOVE, lane], abs(change0 - change1))
-            state[_MARGIN, lane] = min(state[_MARGIN, lane], larger - smaller)
+            change0, change1 = new0 - own[lane], new1 - own[other]
+            own[lane], own[other] = new0, new1
+            state[_MASS + lane], state[_MASS + other] = mass0 + change0, mass1 + change1
+            state[_SPREAD + lane] += 2 * change0 * reach0
+            state[_SPREAD + other] += 2 * change1 * reach1
+            state[_MOVE + lane] = max(state[_MOVE + lane], abs(change0 - change1))
+            state[_MARGIN + lane] = min(state[_MARGIN + lane], larger - smaller)
 
 
 @numba.njit(inline="always")
