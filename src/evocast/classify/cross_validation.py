@@ -11,7 +11,7 @@ from evocast.classify.evolution_informed import WEIGHTINGS, Ensemble
 from evocast.classify.logistic import RidgeLogistic
 from evocast.classify.model import Calls, Classifier, Settings, Trainer
 from evocast.classify.mutation_rates import SELECTIONS
-from evocast.classify.svm import Machine
+from evocast.classify.svm import Machine, SupportVectors
 from evocast.parallel import ordered_map
 from evocast.validation.blocks import ALL, CHANCE, CLINICAL, Design, Part
 from evocast.validation.folds import Split, splits
@@ -56,7 +56,9 @@ def cross_validate(
             rows(
                 f"{name} {size}", each.predict(trainer.held_out), variant=name, size=size, features=each.frequency.sum()
             )
-            for name, size, each in (_variants(trainer, compared) if compared and not trainer.clinical.all() else ())
+            for name, size, each in (
+                _variants(trainer, models[sets[ALL]], compared) if compared and not trainer.clinical.all() else ()
+            )
         ]
         return [rows(*each) for each in calls.items()], variants, frequencies(trainer, models[sets[ALL]])
 
@@ -107,14 +109,16 @@ def _baselines(design: Design, trainer: Trainer, held_out: np.ndarray) -> Iterat
     yield LOGISTIC, Calls.of_decision(model.predict(trainer.held_out[:, trainer.clinical]))
 
 
-def _variants(trainer: Trainer, submodels: int) -> Iterator[tuple[str, int, Classifier]]:
+def _variants(trainer: Trainer, model: Classifier, submodels: int) -> Iterator[tuple[str, int, Classifier]]:
     """Each with its name and its fixed size, or 0. The first is the one that the others are set against."""
     settings, every = trainer.settings, np.arange(len(trainer.terms))
     if isinstance(settings, Machine):
-        for name in dict.fromkeys([settings.selection, *SELECTIONS]):
+        yield settings.selection, 0, model
+        for name in (name for name in SELECTIONS if name != settings.selection):
             yield name, 0, trainer.machine(every, replace(settings, selection=name))
+        tuning = model.rule[:3] if isinstance(model.rule, SupportVectors) else None
         for size in SIZES:
-            yield settings.selection, size, trainer.machine(every, replace(settings, most=size))
+            yield settings.selection, size, trainer.machine(every, replace(settings, most=size, tuning=tuning))
         return
     small: Ensemble = replace(settings, submodels=min(submodels, settings.submodels))
     shuffled = trainer.weights.copy()

@@ -15,8 +15,8 @@ WEIGHTINGS = {
     "statistical": "Statistical weights alone",
     "none": "No weights",
 }
-FRACTIONS = np.geomspace(0.8, 0.02, 14)  # of the largest penalty
-_PATH_FEATURES = 30  # a path ends once it holds more
+FRACTIONS = np.geomspace(0.7, 0.02, 10)  # of the largest penalty
+_PATH_FEATURES = 20  # a path ends once it holds more
 _DRAWN = 0.9  # of the smaller class
 
 
@@ -64,24 +64,21 @@ def select(
 ) -> list[Selection]:
     """`x` holds z-scores. Submodel number k draws the same patients and bootstraps under any weights."""
     statistical, t = statistical_weights(x, label)
-    weights = combined_weights(evolutionary, statistical, settings)
-    columns = _candidates(x, weights * t, settings.candidates)
-    weighted = np.ascontiguousarray(x[:, columns] * weights[columns], np.float32)
+    columns = _candidates(x, combined_weights(evolutionary, statistical, settings) * t, settings.candidates)
+    x, most = np.ascontiguousarray(x[:, columns]), max(settings.min_features, _PATH_FEATURES)
     classes = [np.flatnonzero(label == code) for code in (0, 1)]
-    size = max(int(_DRAWN * min(map(len, classes))), 1)
+    size = max(int(_DRAWN * min(map(len, classes))), 2)
     selections = []
     for number in range(settings.submodels):
         random = np.random.default_rng([seed, number])
         patients = np.concatenate([random.choice(members, size, replace=False) for members in classes])
+        own, classed = x[patients], label[patients].astype(float)
+        weights = combined_weights(evolutionary[columns], statistical_weights(own, classed)[0], settings)
         draws = random.integers(size, size=(settings.bootstraps, 2 * size)) + np.repeat([0, size], size)
-        runs, steps = stability(
-            weighted[patients], label[patients].astype(float), bootstrap_counts(draws), FRACTIONS, _PATH_FEATURES
-        )
+        runs, steps = stability((own * weights).astype(np.float32), classed, bootstrap_counts(draws), FRACTIONS, most)
         order = np.lexsort((-steps, -runs))[: max(np.count_nonzero(runs), 1)]
-        stable = int((runs > settings.bootstraps / 2).sum())
-        selections.append(
-            Selection(patients, columns[order], max(stable, settings.min_features), int(random.integers(2**31)))
-        )
+        kept = max(int((runs > settings.bootstraps / 2).sum()), settings.min_features)
+        selections.append(Selection(patients, columns[order], kept, int(random.integers(2**31))))
     return selections
 
 

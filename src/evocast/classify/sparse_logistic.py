@@ -5,6 +5,7 @@ import numpy as np
 
 TOLERANCE = 1e-7  # on a coefficient's squared change times its curvature, as in glmnet
 _ENTERING_AT_ONCE = 24
+_LANES = 16  # short loops are padded with zeros to a multiple of this, so that they run in vector registers
 _LONGEST_STEP = 4.0  # in a patient's log odds; the quadratic approximation holds no further
 
 _kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -42,16 +43,15 @@ def lasso_path(
     A proximal Newton method runs on the few features that are near entry, and all are checked before λ moves on.
     """
     rows = np.flatnonzero(counts)
-    n, width = len(rows), x.shape[1]
+    n, width = -(-len(rows) // _LANES) * _LANES, x.shape[1]
     room = min(width, n + 2 * _ENTERING_AT_ONCE) + 1
-    share, y, residual, curvature, odds = np.empty(n), np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    share, y, residual, curvature, odds = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
     total, mean = counts.sum(), 0.0
-    for i in range(n):
+    for i in range(len(rows)):
         share[i], y[i] = counts[rows[i]] / total, label[rows[i]]
         mean += share[i] * y[i]
     # The working set: place 0 is the intercept.
     members, beta, columns = np.zeros(room, np.int64), np.zeros(room), np.empty((room, n))
-    information, work = np.empty((room, room)), np.empty((3, max(room, n)))
     size, beta[0] = 1, np.log(mean / (1 - mean))
     for i in range(n):
         columns[0, i], odds[i] = 1.0, beta[0]
@@ -65,7 +65,7 @@ def lasso_path(
             before, size = size, _admit(x, rows, pull, penalty, members, beta, columns, size)
             if attempt and size == before:
                 break
-            _solve(columns, size, beta, penalty, tolerance, odds, y, share, residual, curvature, information, work)
+            _solve(columns, size, beta, penalty, tolerance, odds, y, share, residual, curvature)
             _pulls(x, rows, residual, members, size, pull)
             size = _dismiss(members, beta, columns, size)
         for place in range(1, size):
@@ -128,8 +128,8 @@ def _admit(
             members[place] = j
     for place in range(size, end):
         beta[place] = 0.0
-        for i in range(len(rows)):
-            columns[place, i] = x[rows[i], members[place]]
+        for i in range(columns.shape[1]):
+            columns[place, i] = x[rows[i], members[place]] if i < len(rows) else 0.0
     return end
 
 
@@ -156,24 +156,22 @@ def _solve(
     share: np.ndarray,
     residual: np.ndarray,
     curvature: np.ndarray,
-    information: np.ndarray,
-    work: np.ndarray,
 ) -> None:
     """Newton steps on the working set, each by coordinate descent. The information is renewed if progress slows."""
-    n, slope, target, scratch = len(odds), work[0], work[1], work[2]
-    moved, renew = np.inf, True
+    n, lanes = len(odds), -(-size // _LANES) * _LANES
+    slope, target, scratch, weighted = np.zeros(lanes), np.empty(size), np.empty(n), np.zeros((lanes, n))
+    information, moved, renew = np.empty((size, lanes)), np.inf, True
     for _ in range(100):
         for a in range(size):
             total = 0.0
             for i in range(n):
                 total += columns[a, i] * residual[i]
-                scratch[i] = columns[a, i] * curvature[i]
             slope[a], target[a] = total, beta[a]
-            for b in range(a + 1 if renew else 0):
-                total = 0.0
+        if renew:
+            for a in range(size):
                 for i in range(n):
-                    total += scratch[i] * columns[b, i]
-                information[a, b] = information[b, a] = total
+                    weighted[a, i] = columns[a, i] * curvature[i]
+            np.dot(columns[:size], weighted.T, information)
         first, enough = 0.0, tolerance
         for sweep in range(1000):
             largest = 0.0
@@ -181,11 +179,11 @@ def _solve(
                 own = information[a, a]
                 force = slope[a] + own * target[a]
                 limit = penalty if a else 0.0
-                new = (force - min(max(force, -limit), limit)) / own
+                new = (force - min(max(force, -limit), limit)) * (1 / own)
                 change = new - target[a]
                 if change != 0:
                     target[a], largest = new, max(largest, own * change * change)
-                    for b in range(size):
+                    for b in range(lanes):
                         slope[b] -= change * information[a, b]
             if not sweep:
                 first, enough = largest, max(tolerance, largest * 1e-3)

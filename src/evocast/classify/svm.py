@@ -1,6 +1,8 @@
 """Zhang's support vector machine: genes chosen by their mutation rates, and a kernel tuned in inner folds."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from evocast.validation.label_metrics import auroc
 KERNELS = {"linear": (1.0,), "radial": (0.3, 3.0), "polynomial": (1.0,), "sigmoid": (1.0,)}
 MOST_PATIENTS = 5000  # the kernel has a number for each pair
 _COSTS = (0.1, 1.0, 10.0)
+Tuning = tuple[str, float, float]  # kernel, gamma and cost
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Machine:
     kernel: str = "tuned"
     inner_folds: int = 10
     most: int | None = None
+    tuning: Tuning | None = None  # in place of inner folds
 
 
 class SupportVectors(NamedTuple):
@@ -47,32 +51,41 @@ def fit_machine(
     """The columns marked `kept` are always used. The others are chosen anew in each inner fold, from `present`."""
     genes, limit = np.flatnonzero(~kept), settings.most or (None if settings.selection == "filter" else settings.genes)
 
-    def columns_for(rows: np.ndarray) -> np.ndarray:
+    def machines(rows: np.ndarray, grid: Sequence[Tuning]) -> Iterator[SupportVectors]:
         chosen = choose_genes(present[rows][:, genes], label[rows], settings.selection, limit)
-        return np.sort(np.r_[np.flatnonzero(kept), genes[chosen]])
+        return _fit_each(x[rows], label[rows], np.sort(np.r_[np.flatnonzero(kept), genes[chosen]]), grid)
 
-    kernels = [(name, gamma) for name in KERNELS if settings.kernel in ("tuned", name) for gamma in KERNELS[name]]
-    folds = assign_folds(label, min(settings.inner_folds, np.bincount(label).min()), np.random.default_rng(seed))
-    scores = np.zeros((len(kernels), len(_COSTS)))
-    for fold in np.unique(folds):
-        training, held_out = folds != fold, folds == fold
-        own = x[:, columns_for(training)]
-        products = _products(own, own[training])
-        for row, kernel in enumerate(kernels):
-            similar = kernel_matrix(products, *kernel)
-            for column, cost in enumerate(_COSTS):
-                support, weights, _ = _solve(similar[training], label[training], cost)
-                decision = (similar[held_out][:, support] @ weights).round(6)
-                scores[row, column] += auroc(label[held_out], decision)
-    best, best_cost = divmod(int(np.argmax(scores.round(9))), len(_COSTS))
+    best = settings.tuning
+    if best is None:
+        names = [name for name in KERNELS if settings.kernel in ("tuned", name)]
+        grid = [(name, gamma, cost) for name in names for gamma in KERNELS[name] for cost in _COSTS]
+        folds = assign_folds(label, min(settings.inner_folds, np.bincount(label).min()), np.random.default_rng(seed))
+        scores = np.zeros(len(grid))
+        for held_out in (folds == fold for fold in np.unique(folds)):
+            own, known = x[held_out], label[held_out]
+            scores += [auroc(known, each.decision(own).round(6)) for each in machines(~held_out, grid)]
+        best = grid[int(np.argmax(scores.round(9)))]
+    return next(machines(np.ones(len(x), bool), [best]))
 
-    columns = columns_for(np.ones(len(x), bool))
-    own = x[:, columns]
-    support, weights, intercept = _solve(kernel_matrix(_products(own, own), *kernels[best]), label, _COSTS[best_cost])
-    # Many patients have the same few mutations, and one vector stands for them all.
-    vectors, same = np.unique(own[support], axis=0, return_inverse=True)
-    summed = np.bincount(same.ravel(), weights)
-    return SupportVectors(*kernels[best], _COSTS[best_cost], columns, vectors, summed, intercept)
+
+def _fit_each(
+    x: np.ndarray, label: np.ndarray, columns: np.ndarray, grid: Sequence[Tuning]
+) -> Iterator[SupportVectors]:
+    """An error costs in inverse proportion to the size of its class, so that neither class is ignored."""
+    from sklearn import config_context
+    from sklearn.svm import SVC
+
+    # Many patients have the same few mutations, and one row with their summed weight stands for them all.
+    rows, counts = np.unique(np.c_[label.astype(x.dtype), x[:, columns]], axis=0, return_counts=True)
+    classes, vectors = rows[:, 0].astype(int), rows[:, 1:]
+    weights, products = counts * (len(label) / 2 / np.bincount(label))[classes], _products(vectors, vectors)
+    for (kernel, gamma), tunings in groupby(grid, lambda tuning: tuning[:2]):
+        similar = kernel_matrix(products, kernel, gamma)
+        for _, _, cost in tunings:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                fit = SVC(C=cost, kernel="precomputed", random_state=0).fit(similar, classes, weights)
+            found = (vectors[fit.support_], fit.dual_coef_[0], float(fit.intercept_[0]))
+            yield SupportVectors(kernel, gamma, cost, columns, *found)
 
 
 def kernel_matrix(products: tuple[np.ndarray, np.ndarray], kernel: str, gamma: float) -> np.ndarray:
@@ -90,14 +103,3 @@ def _products(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarr
     left, right = (each.astype(float) / np.sqrt(max(left.shape[1], 1)) for each in (left, right))
     dots = left @ right.T
     return dots, (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * dots
-
-
-def _solve(similar: np.ndarray, label: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray, float]:
-    """An error costs in inverse proportion to the size of its class, so that neither class is ignored."""
-    from sklearn import config_context
-    from sklearn.svm import SVC
-
-    shares = dict(enumerate(len(label) / 2 / np.bincount(label)))
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine = SVC(C=cost, kernel="precomputed", class_weight=shares, random_state=0).fit(similar, label)
-    return machine.support_, machine.dual_coef_[0], float(machine.intercept_[0])

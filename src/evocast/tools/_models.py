@@ -14,7 +14,6 @@ from evocast.validation.blocks import CLINICAL, DRIVERS, EVOLUTIONARY_BLOCKS
 from evocast.wrappers.declaration import Option
 from evocast.wrappers.job import Job
 
-MUTATED_GENES = "genes"  # the block of mutated-genes
 _FEWEST_EVENTS = 5
 _FEWEST_PATIENTS = 20
 _SMALLEST_CLASS = 10

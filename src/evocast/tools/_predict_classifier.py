@@ -13,7 +13,7 @@ from evocast.formats.labels import outcome_kind, read_labels
 from evocast.formats.models import ModelFile
 from evocast.formats.outcomes import PER_YEAR
 from evocast.survival.scoring import score_patients
-from evocast.tools._models import MUTATED_GENES
+from evocast.tools._mutated import MUTATED_GENES
 from evocast.tools._new_patients import NewPatients
 from evocast.validation.label_metrics import validation_table
 from evocast.wrappers.job import Job

@@ -1,7 +1,8 @@
 """Mark which genes each patient has a non-silent mutation in."""
 
-from evocast.formats.features import write_by_patient
-from evocast.tools._mutated import ZHANG, load_mutated_genes
+from evocast.formats.features import no_features, write_by_patient
+from evocast.formats.models import read_model
+from evocast.tools._mutated import MUTATED_GENES, ZHANG, load_mutated_genes
 from evocast.tools._shared import IMPORTED, Mutations, Samples
 from evocast.wrappers.declaration import Example, Output, Section, tool
 from evocast.wrappers.job import Job
@@ -11,7 +12,7 @@ from evocast.wrappers.job import Job
     "Mutated genes",
     Section.FEATURES,
     memory=1300,
-    outputs=[Output("features.tsv", "Mutated genes by patient", block="genes")],
+    outputs=[Output("features.tsv", "Mutated genes by patient", block=MUTATED_GENES)],
     citations=[ZHANG],
     examples=[Example(IMPORTED, {"features.tsv": r"\tTP53\b.*\nSIM-0001(\t[01])+\n"})],
 )
@@ -21,5 +22,9 @@ def mutated_genes(job: Job, mutations: Mutations, samples: Samples = None) -> No
 
     Give it to fit-classifier and predict as the block named genes.
     """
-    table = load_mutated_genes(job, mutations, samples)
-    write_by_patient(job.folder / "features.tsv", table)
+    terms = read_model(job.like).content.get("terms", ()) if job.like else None
+    if terms is not None and not any(term["block"] == MUTATED_GENES for term in terms):
+        job.skip("The model uses no mutated genes.")
+        write_by_patient(job.folder / "features.tsv", no_features())
+    else:
+        write_by_patient(job.folder / "features.tsv", load_mutated_genes(job, mutations, samples))
