@@ -64,3 +64,29 @@ def test_every_lost_patient_is_counted(run, refused, file):
     flags = {"clinical": path, "time": "months", "event": "dead"}
     assert "'Positive'" in refused("import-clinical", **flags, keep=["er=pos"])
     assert "is the outcome" in refused("import-clinical", **flags, covariates="months")
+
+
+def test_the_nice_group_is_named_for_what_it_lacks(run, refused, file):
+    path = file(
+        "patient | psa | Gleason | ct | psa_value\nA | 25 | 3+3 | cT1c | 0\nB | 4 | 3+4 | T2a | 0\nC | 4 | 6 | TX | 0"
+    )
+    flags = {"clinical": path, "gleason": "gleason", "t_stage": "ct"}
+    found = run("import-clinical", **flags, psa="psa", covariates="psa").features
+    np.testing.assert_equal(found.to_dict("list"), {"psa": [25, 4, 4], "nice_risk": [3, 2, np.nan]})
+    np.testing.assert_equal(
+        run("import-clinical", **flags).features.to_dict("list"), {"nice_risk_without_psa": [1, 2, np.nan]}
+    )
+    assert "recorded at follow-up" in refused("import-clinical", **flags, psa="psa_value")
+    assert "a Gleason score from 2 to 10" in refused("import-clinical", **flags | {"gleason": "psa"})
+    assert "needs both" in refused("import-clinical", clinical=path, gleason="gleason")
+
+
+def test_a_stray_label_is_not_silently_a_good_outcome(run, refused, file):
+    flags = {
+        "clinical": file("patient | r\nA | CR\nB | RESISTANT\nC | RESISTENT"),
+        "label": "r",
+        "positive": "RESISTANT",
+    }
+    assert "'resistent'" in run("import-clinical", **flags).summary["warnings"][0]
+    assert "line 4, column 'r': 'RESISTENT' is in neither" in refused("import-clinical", **flags, negative="CR")
+    assert "no row has r = 'poor'" in refused("import-clinical", **flags | {"positive": "poor"})

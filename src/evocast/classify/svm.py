@@ -9,7 +9,7 @@ import numpy as np
 
 from evocast.classify.mutation_rates import choose_genes
 from evocast.validation.folds import assign_folds
-from evocast.validation.label_metrics import auroc
+from evocast.validation.label_metrics import auroc, balanced_accuracy
 
 # Each kernel with its values of gamma × features. At a tie the earlier wins, so the simplest come first.
 KERNELS = {"linear": (1.0,), "radial": (0.3, 3.0), "polynomial": (1.0,), "sigmoid": (1.0,)}
@@ -63,7 +63,9 @@ def fit_machine(
         scores = np.zeros(len(grid))
         for held_out in (folds == fold for fold in np.unique(folds)):
             own, known = x[held_out], label[held_out]
-            scores += [auroc(known, each.decision(own).round(6)) for each in machines(~held_out, grid)]
+            # A low cost may rank well and still put everyone on one side, so the calls count too.
+            decisions = [each.decision(own).round(6) for each in machines(~held_out, grid)]
+            scores += [auroc(known, each) + balanced_accuracy(known, each > 0) for each in decisions]
         best = grid[int(np.argmax(scores.round(9)))]
     return next(machines(np.ones(len(x), bool), [best]))
 

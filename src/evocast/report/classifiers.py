@@ -171,5 +171,5 @@ def _machine(step: dict[str, Any]) -> str:
     return (
         f"Following Zhang et al. (2017), genes were chosen {_SELECTIONS[step['selection']].format(**step)}; clinical "
         f"covariates were always kept. A support vector machine with class-balanced costs had its {tuned} tuned on the "
-        f"AUROC of {step['inner_folds']} inner folds, each with its own choice of genes.{final}"
+        f"AUROC and balanced accuracy of {step['inner_folds']} inner folds, each with its own choice of genes.{final}"
     )
