@@ -44,7 +44,9 @@ def aml(data):
     outcomes = table.loc[:, "resp.simple":"Remission_Duration"].columns
     values = Encoded.from_frame(table.drop(columns=outcomes)).values
     x = Preprocessing.fit(values).apply(values).astype(np.float32)
-    return x[:, liu._candidates(x, np.ones(x.shape[1]), x.shape[1])], table["resp.simple"].eq("RESISTANT").to_numpy(int)
+    return x[:, liu._candidates(x, np.arange(x.shape[1]), x.shape[1])], table["resp.simple"].eq("RESISTANT").to_numpy(
+        int
+    )
 
 
 def weighted(x, label, patients):

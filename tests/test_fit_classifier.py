@@ -24,7 +24,7 @@ def fitted(request, run):
     )
     flags = MODELS[request.param] | {
         "outcome": OWN / "outcome.tsv",
-        "features": {"clinical": clinical / "features.tsv", "genes": OWN / f"{request.param}.tsv"},
+        "features": {"clinical": clinical / "features.tsv", "mutated_genes": OWN / f"{request.param}.tsv"},
         "conservation": DATA / "rates/genes.tsv",
         "gene_sets": DATA / "gene_sets.gmt",
     }
@@ -33,7 +33,7 @@ def fitted(request, run):
 
 def test_the_true_genes_are_found_and_the_scores_follow_from_the_predictions(fitted):
     _, _, out = fitted
-    assert set(out.table("importance.tsv").query("block == 'genes'")["feature"][:2]) <= set(GENES[:3])
+    assert set(out.table("importance.tsv").query("block == 'mutated_genes'")["feature"][:2]) <= set(GENES[:3])
     by_fold = out.table("predictions.tsv").groupby(["feature_set", "fold"])[["label", "risk"]]
     expected = by_fold.apply(lambda fold: roc_auc_score(fold["label"], fold["risk"])).groupby("feature_set").mean()
     found = out.table("performance.tsv", "feature_set")["auroc"]
@@ -58,7 +58,11 @@ def test_nothing_crosses_a_fold(run, file, fitted):
     label, values = before[["label"]].copy(), pd.read_csv(OWN / f"{kind}.tsv", sep="\t", index_col=0)
     label.loc[held_out] = label.loc[held_out[::-1]].to_numpy()
     values.loc[held_out[3:]] = values.max().to_numpy()
-    changed = {"outcome": file(label), "features": flags["features"] | {"genes": file(values)}, "no_variants": True}
+    changed = {
+        "outcome": file(label),
+        "features": flags["features"] | {"mutated_genes": file(values)},
+        "no_variants": True,
+    }
     after = run("fit-classifier", **flags | changed, folds=file(before[["fold"]])).table("predictions.tsv")
     after = after.query("feature_set == 'all'").set_index("patient")
     assert after["risk"][held_out[:3]].tolist() == before["risk"][held_out[:3]].tolist()
@@ -73,21 +77,28 @@ def test_a_saved_model_ranks_new_patients_and_reports(run, file, fitted):
     columns = {"covariates": "age", "gleason": "gleason", "t_stage": "t_stage", "label": "response"}
     clinical = run("import-clinical", clinical=file(new["clinical"]), positive="resistant", **columns)
     flags = {"model": out / "model.json", "outcome": clinical / "outcome.tsv"}
-    scored = run("predict", **flags, features={"clinical": clinical / "features.tsv", "genes": file(new[kind])})
+    scored = run("predict", **flags, features={"clinical": clinical / "features.tsv", "mutated_genes": file(new[kind])})
     table = scored.table("predictions.tsv", "patient")
     auroc = roc_auc_score(new["clinical"]["response"] == "resistant", table["risk"])
     assert auroc > 0.7 and scored.table("validation.tsv", "measure")["value"]["auroc"] == pytest.approx(auroc, abs=1e-6)
     one = new[kind].iloc[7:8, ::-1]
     one = one.loc[:, one.any()] if kind == "mutated" else one  # as from mutated-genes
     alone = run(
-        "predict", model=out / "model.json", features={"clinical": clinical / "features.tsv", "genes": file(one)}
+        "predict",
+        model=out / "model.json",
+        features={"clinical": clinical / "features.tsv", "mutated_genes": file(one)},
     )
     assert alone.table("predictions.tsv")["risk"].tolist() == [table["risk"].iloc[7]]
 
     results = [*out.folder.glob("*.tsv"), scored / "predictions.tsv", scored / "validation.tsv"]
     report = run("report", result={f"r{n}": path for n, path in enumerate([*results, out / "summary.json"])})
     page = (report / "report.html").read_text()
-    for words in "NICE risk group without PSA", "dashed lines are chance", "Predicted poor", f"the AUROC is {auroc:.3f}":
+    for words in (
+        "NICE risk group without PSA",
+        "dashed lines are chance",
+        "Predicted poor",
+        f"the AUROC is {auroc:.3f}",
+    ):
         assert words in page
     assert ("Does conservation help" in page) == (kind == "levels")
     assert json.loads((out / "model.json").read_text())["kind"] == "classifier"
@@ -105,7 +116,7 @@ def test_a_clinical_column_named_as_a_gene_stays_clinical_and_a_gene_named_as_an
 
 def test_a_filter_that_passes_no_gene_gives_chance(run, refused, file):
     label = pd.read_csv(OWN / "outcome.tsv", sep="\t", index_col=0)
-    features = {"genes": file(pd.DataFrame({"A": label.groupby("label").cumcount() % 2, "B": 0}))}
+    features = {"mutated_genes": file(pd.DataFrame({"A": label.groupby("label").cumcount() % 2, "B": 0}))}
     out = run("fit-classifier", **MODELS["mutated"], outcome=OWN / "outcome.tsv", features=features)
     assert out.table("performance.tsv")["auroc"].tolist() == [0.5, 0.5] and "no feature" in out.summary["warnings"][0]
     assert "selected no feature" in refused("predict", model=out / "model.json", features=features)
@@ -121,12 +132,12 @@ def test_a_filter_that_passes_no_gene_gives_chance(run, refused, file):
 )
 def test_unusable_labels(refused, file, labels, message):
     outcome = file(pd.read_csv(OWN / "outcome.tsv", sep="\t", index_col=0).assign(label=labels))
-    assert message in refused("fit-classifier", outcome=outcome, features={"genes": OWN / "levels.tsv"})
+    assert message in refused("fit-classifier", outcome=outcome, features={"mutated_genes": OWN / "levels.tsv"})
     assert message in refused("compare-rates", outcome=outcome, mutations=OWN / "mutations.maf")
 
 
 def test_folds_that_starve_a_class_and_rates_of_other_genes(refused, file):
-    flags = {"outcome": OWN / "outcome.tsv", "features": {"genes": OWN / "levels.tsv"}}
+    flags = {"outcome": OWN / "outcome.tsv", "features": {"mutated_genes": OWN / "levels.tsv"}}
     assert "left to train on" in refused("fit-classifier", **flags, folds=OWN / "outcome.tsv")
     assert "--gene-map" in refused("fit-classifier", **flags, conservation=file("gene | rate\nENSG01 | 1"))
 

@@ -8,7 +8,7 @@ doc: |
   Writes a column for every gene that any patient has mutated: 1 for a mutation that changes the protein, and 0
   for none. No gene is chosen here, since that belongs inside a model's training fold.
 
-  Give it to fit-classifier and predict as the block named genes.
+  Give it to fit-classifier and predict as the block named mutated_genes.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -50,7 +50,7 @@ inputs:
   block:
     label: Name of the block of features
     type: string
-    default: genes
+    default: mutated_genes
   outdir:
     label: Name of the output folder
     type: string

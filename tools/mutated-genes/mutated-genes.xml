@@ -45,7 +45,7 @@ evocast mutated-genes --outdir out --quiet
 Writes a column for every gene that any patient has mutated: 1 for a mutation that changes the protein, and 0
 for none. No gene is chosen here, since that belongs inside a model's training fold.
 
-Give it to fit-classifier and predict as the block named genes.
+Give it to fit-classifier and predict as the block named mutated_genes.
 
 **Examples of the inputs**
 

@@ -281,6 +281,8 @@ outputs:
       - driver_features/summary_json
       - clone_features/summary_json
       - conservation_burden/summary_json
+  reliable_mutations: {type: File, label: Reliable calls, outputSource: filter_quality/mutations_maf}
+  samples: {type: File, label: Samples, outputSource: import_cohort/samples_tsv}
   heat:
     label: Heat by gene
     type: {type: record, fields: {name: string, file: File}}

@@ -15,6 +15,8 @@
     - Any
     results: Any
     summaries: Any
+    reliable_mutations: Any
+    samples: Any
     heat: Any
     heat_results: Any
     heat_summaries: Any

@@ -651,7 +651,7 @@ steps:
       - block: clinical
         file:
           __class__: ConnectedValue
-      - block: genes
+      - block: mutated_genes
         file:
           __class__: ConnectedValue
       - block: own

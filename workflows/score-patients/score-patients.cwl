@@ -107,7 +107,15 @@ steps:
       signatures: signatures
       shards: shards
       threads: threads
-    out: [blocks, heat, results, summaries, folders]
+    out: [blocks, heat, reliable_mutations, samples, results, summaries, folders]
+
+  mutated_genes:
+    run: ../../tools/mutated-genes/mutated-genes.cwl
+    in:
+      like: model
+      mutations: extract_features/reliable_mutations
+      samples: extract_features/samples
+    out: [named_features_tsv, folder]
 
   predict:
     run: ../../tools/predict/predict.cwl
@@ -115,7 +123,12 @@ steps:
       model: model
       outcome: import_clinical/outcome_tsv
       features:
-        source: [import_clinical/named_features_tsv, extract_features/blocks, extract_features/heat, features]
+        source:
+          - import_clinical/named_features_tsv
+          - extract_features/blocks
+          - extract_features/heat
+          - mutated_genes/named_features_tsv
+          - features
         linkMerge: merge_flattened
       steps:
         source: [import_clinical/summary_json, extract_features/summaries]
@@ -163,5 +176,5 @@ outputs:
   folders:
     type: Directory[]
     label: A folder a step
-    outputSource: [import_clinical/folder, extract_features/folders, predict/folder, report/folder]
+    outputSource: [import_clinical/folder, extract_features/folders, mutated_genes/folder, predict/folder, report/folder]
     linkMerge: merge_flattened

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ def cross_validate(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Validation:
     """`compared` is the number of submodels in each variant; with 0, no variants are fitted."""
+    one_at_a_time = Lock()  # preprocessing a wide matrix briefly takes several copies of it
 
     def validate(split: Split) -> tuple[list[pd.DataFrame], list[pd.DataFrame], pd.Series]:
         def rows(name: str, calls: Calls, **more: object) -> pd.DataFrame:
@@ -47,7 +49,8 @@ def cross_validate(
             return pd.DataFrame(keys | {"repeat": split.repeat, "fold": split.fold} | calls._asdict() | more)
 
         own_seed = int(np.random.default_rng([seed, split.repeat, split.fold]).integers(2**31))
-        trainer = Trainer(design.parts, label.to_numpy(), weights, ~split.held_out, settings, own_seed)
+        with one_at_a_time:
+            trainer = Trainer(design.parts, label.to_numpy(), weights, ~split.held_out, settings, own_seed)
         sets = {name: parts for name, parts in design.feature_sets.items() if name != CHANCE}
         models = {parts: trainer.fit(trainer.columns(parts)) for parts in dict.fromkeys(sets.values())}
         calls = dict(_baselines(design, trainer, split.held_out))

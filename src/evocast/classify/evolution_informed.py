@@ -17,6 +17,7 @@ WEIGHTINGS = {
 }
 FRACTIONS = np.geomspace(0.7, 0.02, 10)  # of the largest penalty
 _PATH_FEATURES = 20  # a path ends once it holds more
+_COLUMNS_AT_ONCE = 1000  # bounds the memory that a wide matrix takes
 _DRAWN = 0.9  # of the smaller class
 
 
@@ -60,11 +61,19 @@ def combined_weights(evolutionary: np.ndarray, statistical: np.ndarray, settings
 
 
 def select(
-    x: np.ndarray, label: np.ndarray, evolutionary: np.ndarray, settings: Ensemble, seed: int
+    x: np.ndarray,
+    label: np.ndarray,
+    evolutionary: np.ndarray,
+    settings: Ensemble,
+    seed: int,
+    among: np.ndarray | None = None,
 ) -> list[Selection]:
-    """`x` holds z-scores. Submodel number k draws the same patients and bootstraps under any weights."""
-    statistical, t = statistical_weights(x, label)
-    columns = _candidates(x, combined_weights(evolutionary, statistical, settings) * t, settings.candidates)
+    """`x` holds z-scores, of which the columns `among` may be used. The draws do not depend on the weights."""
+    among = np.arange(x.shape[1]) if among is None else among
+    pieces = np.array_split(among, len(among) // _COLUMNS_AT_ONCE + 1)
+    statistical, t = np.hstack([statistical_weights(x[:, piece], label) for piece in pieces])
+    strength = combined_weights(evolutionary[among], statistical, settings) * t
+    columns = _candidates(x, among[np.argsort(-strength.astype(np.float32), kind="stable")], settings.candidates)
     x, most = np.ascontiguousarray(x[:, columns]), max(settings.min_features, _PATH_FEATURES)
     classes = [np.flatnonzero(label == code) for code in (0, 1)]
     size = max(int(_DRAWN * min(map(len, classes))), 2)
@@ -104,10 +113,10 @@ def vote(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (votes + probabilities.mean(axis=1)) / (forests + 1), votes / forests
 
 
-def _candidates(x: np.ndarray, strength: np.ndarray, most: int) -> np.ndarray:
-    """The columns that would be first to enter on their own. Copies would share a selection, so one stands for all."""
+def _candidates(x: np.ndarray, ranked: np.ndarray, most: int) -> np.ndarray:
+    """The first of the ranked columns. Copies would share a selection, so one stands for all."""
     distinct: dict[bytes, int] = {}
-    for column in np.argsort(-strength.astype(np.float32), kind="stable"):
+    for column in ranked:
         values = (x[:, column] - x[0, column]).astype(float)
         distinct.setdefault(((values / (values[np.argmax(values != 0)] or 1)).round(4) + 0.0).tobytes(), column)
         if len(distinct) == most:

@@ -109,9 +109,7 @@ class Trainer:
         return Classifier(rule._replace(columns=columns[rule.columns]) if frequency.any() else None, frequency)
 
     def select(self, columns: np.ndarray, settings: liu.Ensemble, weights: np.ndarray) -> list[liu.Selection]:
-        x = self.x if len(columns) == len(self.terms) else self.x[:, columns]
-        selections = liu.select(x, self.label, weights[columns], settings, self.seed)
-        return [each._replace(ranked=columns[each.ranked]) for each in selections]
+        return liu.select(self.x, self.label, weights, settings, self.seed, columns)
 
     def ensemble(self, selections: list[liu.Selection], size: int | None = None) -> Classifier:
         assert isinstance(self.settings, liu.Ensemble)

@@ -10,7 +10,7 @@ from evocast.tools._shared import load_cohort
 from evocast.wrappers.job import Job
 
 ZHANG = "10.7150/jca.21261"
-MUTATED_GENES = "genes"  # the block that mutated-genes writes
+MUTATED_GENES = "mutated_genes"  # the block that mutated-genes writes
 
 
 def load_mutated_genes(job: Job, mutations: Path, samples: Path | None) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def mutated_genes(job: Job, mutations: Mutations, samples: Samples = None) -> No
     """Writes a column for every gene that any patient has mutated: 1 for a mutation that changes the protein, and 0
     for none. No gene is chosen here, since that belongs inside a model's training fold.
 
-    Give it to fit-classifier and predict as the block named genes.
+    Give it to fit-classifier and predict as the block named mutated_genes.
     """
     terms = read_model(job.like).content.get("terms", ()) if job.like else None
     if terms is not None and not any(term["block"] == MUTATED_GENES for term in terms):
