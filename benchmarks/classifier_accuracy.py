@@ -96,13 +96,20 @@ def zhang(data, out):
     for name, genes in ("pass the filter", passed), ("are mutated", rates.index), ("are the top 43", rates.index[:43]):
         found = sorted(paper.intersection(RENAMED.get(gene, gene) for gene in genes))
         print(f"{len(genes)} genes {name}; {len(found)} are the paper's:", *found)
-    # The clinical block is never filtered, so genes given as that block are chosen once, on all patients.
-
-    chosen = read(out / "mutated-genes/features.tsv")[passed]
-    chosen.to_csv(out / "chosen.tsv", sep="\t")
-    flags = ["--model", "svm", "--outcome", out / "import-clinical/outcome.tsv"]
-    leaky = evocast("fit-classifier", out / "leaky", *flags, "--features", f"clinical={out / 'chosen.tsv'}")
-    print("Genes chosen on all patients:", read(leaky / "performance.tsv").loc["all", "auroc":"upper"])
+    mutated = out / "mutated-genes/features.tsv"
+    read(mutated)[rates.index[:43]].to_csv(out / "chosen.tsv", sep="\t")
+    flags = [
+        "--model",
+        "svm",
+        "--selection",
+        "top-n",
+        "--no-variants",
+        "--outcome",
+        out / "import-clinical/outcome.tsv",
+    ]
+    for name, genes in ("nested", mutated), ("chosen-on-all", out / "chosen.tsv"):
+        fit = evocast("fit-classifier", out / name, *flags, "--features", f"genes={genes}")
+        print(f"The top 43 genes, {name}:", *read(fit / "performance.tsv").loc["all", "auroc":"upper"])
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -139,6 +139,7 @@ def test_unusable_labels(refused, file, labels, message):
 def test_folds_that_starve_a_class_and_rates_of_other_genes(refused, file):
     flags = {"outcome": OWN / "outcome.tsv", "features": {"mutated_genes": OWN / "levels.tsv"}}
     assert "left to train on" in refused("fit-classifier", **flags, folds=OWN / "outcome.tsv")
+    assert "give the outcome away" in refused("fit-classifier", **flags | {"features": {"x": OWN / "outcome.tsv"}})
     assert "--gene-map" in refused("fit-classifier", **flags, conservation=file("gene | rate\nENSG01 | 1"))
 
 

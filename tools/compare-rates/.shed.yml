@@ -2,7 +2,7 @@
 name: evocast_compare_rates
 owner: evocast
 description: Compare each gene's mutation rate between the patients with a poor and a good outcome.
-long_description: Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for all the genes that are mutated in these patients. The oncoplot shows the genes with the smallest Fisher p-values.
+long_description: Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
 categories:
 - Variant Analysis
 - Statistics

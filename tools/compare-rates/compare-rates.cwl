@@ -7,7 +7,7 @@ doc: |
 
   Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by
   chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for
-  all the genes that are mutated in these patients. The oncoplot shows the genes with the smallest Fisher p-values.
+  all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
 
   The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
   of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.
@@ -55,6 +55,30 @@ inputs:
     type: double?
     inputBinding:
       prefix: --horizon=
+      separate: false
+  min_rate:
+    label: Lowest mutation rate, in either group
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.05
+    inputBinding:
+      prefix: --min-rate=
+      separate: false
+  min_difference:
+    label: Smallest difference in rate
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.05
+    inputBinding:
+      prefix: --min-difference=
+      separate: false
+  max_p:
+    label: Largest chi-square p
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.1
+    inputBinding:
+      prefix: --max-p=
       separate: false
   outdir:
     label: Name of the output folder

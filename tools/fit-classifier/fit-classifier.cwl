@@ -139,6 +139,30 @@ inputs:
     inputBinding:
       prefix: --selection=
       separate: false
+  min_rate:
+    label: Lowest mutation rate, in either group
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.05
+    inputBinding:
+      prefix: --min-rate=
+      separate: false
+  min_difference:
+    label: Smallest difference in rate
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.05
+    inputBinding:
+      prefix: --min-difference=
+      separate: false
+  max_p:
+    label: Largest chi-square p
+    doc: One of the filter's three rules.
+    type: double
+    default: 0.1
+    inputBinding:
+      prefix: --max-p=
+      separate: false
   top:
     label: Number of genes
     doc: For top-N and mRMR.

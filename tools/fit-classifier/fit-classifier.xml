@@ -47,6 +47,15 @@ evocast fit-classifier --outdir out --quiet
 --selection=$quote(str($model_choice.selection))
 #end if
 #if str($model_choice.model) in ['svm', 'connectable']
+--min-rate=$quote(str($model_choice.min_rate))
+#end if
+#if str($model_choice.model) in ['svm', 'connectable']
+--min-difference=$quote(str($model_choice.min_difference))
+#end if
+#if str($model_choice.model) in ['svm', 'connectable']
+--max-p=$quote(str($model_choice.max_p))
+#end if
+#if str($model_choice.model) in ['svm', 'connectable']
 --top=$quote(str($model_choice.top))
 #end if
 #if str($model_choice.model) in ['svm', 'connectable']
@@ -129,6 +138,9 @@ $advanced.no_variants
                     <option value="top-n">The smallest Fisher p-values</option>
                     <option value="mrmr">Most relevance and least redundancy (mRMR)</option>
                 </param>
+                <param argument="--min-rate" label="Lowest mutation rate, in either group" help="One of the filter's three rules." type="float" value="0.05" min="0" max="1" />
+                <param argument="--min-difference" label="Smallest difference in rate" help="One of the filter's three rules." type="float" value="0.05" min="0" max="1" />
+                <param argument="--max-p" label="Largest chi-square p" help="One of the filter's three rules." type="float" value="0.1" min="0" max="1" />
                 <param argument="--top" label="Number of genes" help="For top-N and mRMR." type="integer" value="43" min="1" max="1000" />
                 <param argument="--kernel" label="Kernel" type="select">
                     <option value="tuned" selected="true">Tuned</option>
@@ -162,6 +174,9 @@ $advanced.no_variants
                     <option value="top-n">The smallest Fisher p-values</option>
                     <option value="mrmr">Most relevance and least redundancy (mRMR)</option>
                 </param>
+                <param argument="--min-rate" label="Lowest mutation rate, in either group" help="One of the filter's three rules." type="float" value="0.05" min="0" max="1" />
+                <param argument="--min-difference" label="Smallest difference in rate" help="One of the filter's three rules." type="float" value="0.05" min="0" max="1" />
+                <param argument="--max-p" label="Largest chi-square p" help="One of the filter's three rules." type="float" value="0.1" min="0" max="1" />
                 <param argument="--top" label="Number of genes" help="For top-N and mRMR." type="integer" value="43" min="1" max="1000" />
                 <param argument="--kernel" label="Kernel" type="select">
                     <option value="tuned" selected="true">Tuned</option>

@@ -10,10 +10,10 @@
     gains: Any
     performance:
       class: File
-      checksum: sha1$a376d109c8560886d2f433ef4a2969829dd37e3b
+      checksum: sha1$569f577e22520e65f2ce546c9942ae66e75259fd
     variants:
       class: File
-      checksum: sha1$8514e023fd138c82aa0db4be3b8eaf869e2eca4a
+      checksum: sha1$735ab46e1f744b2bce4f6b2a72aa11b324d73464
     importance: Any
     predictions: Any
     fitted_model: Any

@@ -421,6 +421,10 @@ outputs:
     outputSource: Gene-set scores/features_tsv
   Weighted burden:
     outputSource: Conservation-weighted burden/features_tsv
+  Reliable calls:
+    outputSource: Filter mutations by quality/mutations_maf
+  Samples:
+    outputSource: Import cohort/samples_tsv
   Heat by gene:
     outputSource: Propagate mutations/features_tsv
 steps:
@@ -505,8 +509,7 @@ steps:
         hide: true
         rename: 'Import cohort: Mutations'
       samples_tsv:
-        hide: true
-        rename: 'Import cohort: Samples'
+        rename: Samples
       segments_tsv:
         hide: true
         rename: 'Import cohort: Copy-number segments'
@@ -555,8 +558,7 @@ steps:
           __class__: ConnectedValue
     out:
       mutations_maf:
-        hide: true
-        rename: 'Filter mutations by quality: Reliable mutations'
+        rename: Reliable calls
       summary_json:
         hide: true
         rename: 'Filter mutations by quality: Run summary'
@@ -1174,6 +1176,14 @@ report:
 
     ```galaxy
     history_dataset_link(output="Weighted burden", label="Weighted burden")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Reliable calls", label="Reliable calls")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Samples", label="Samples")
     ```
 
     ```galaxy

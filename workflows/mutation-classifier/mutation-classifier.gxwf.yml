@@ -589,6 +589,10 @@ steps:
       samples:
         __class__: ConnectedValue
       horizon:
+      advanced:
+        min_rate: 0.05
+        min_difference: 0.05
+        max_p: 0.1
     out:
       rates_tsv:
         rename: Mutation rates by outcome
@@ -672,6 +676,9 @@ steps:
         variant_submodels: 20
         selection:
           __class__: ConnectedValue
+        min_rate: 0.05
+        min_difference: 0.05
+        max_p: 0.1
         top:
           __class__: ConnectedValue
         kernel:

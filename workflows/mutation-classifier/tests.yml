@@ -10,10 +10,10 @@
     gains: Any
     performance:
       class: File
-      checksum: sha1$196f8b6cc5c095d04b2bbd703a210b64e7e78b53
+      checksum: sha1$24b1f186591835f60f83a70606bfc37adf39426b
     variants:
       class: File
-      checksum: sha1$8ed001dbed7f86392f0b0e674555d0f3563292bd
+      checksum: sha1$b748af7b4c743f2bd4597f9beeee49df5a182e09
     importance: Any
     predictions: Any
     fitted_model: Any

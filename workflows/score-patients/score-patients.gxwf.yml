@@ -1255,6 +1255,35 @@ steps:
     position:
       left: 1500
       top: 1390
+  Mutated genes:
+    tool_id: evocast_mutated_genes
+    tool_version: 0.2.0+galaxy0
+    doc: Mark which genes each patient has a non-silent mutation in.
+    in:
+      mutations:
+        source: Filter mutations by quality/mutations_maf
+      samples:
+        source: Import cohort/samples_tsv
+      advanced|like:
+        source: Model
+    state:
+      mutations:
+        __class__: ConnectedValue
+      samples:
+        __class__: ConnectedValue
+      advanced:
+        like:
+          __class__: ConnectedValue
+    out:
+      features_tsv:
+        hide: true
+        rename: 'Mutated genes: Mutated genes by patient'
+      summary_json:
+        hide: true
+        rename: 'Mutated genes: Run summary'
+    position:
+      left: 1140
+      top: 1560
   Score new patients:
     tool_id: evocast_predict
     tool_version: 0.2.0+galaxy0
@@ -1277,6 +1306,8 @@ steps:
       features_6|file:
         source: Propagate mutations/features_tsv
       features_7|file:
+        source: Mutated genes/features_tsv
+      features_8|file:
         source: A block of your own features
       outcome:
         source: Import clinical data/outcome_tsv
@@ -1321,6 +1352,9 @@ steps:
         file:
           __class__: ConnectedValue
       - block: heat
+        file:
+          __class__: ConnectedValue
+      - block: mutated_genes
         file:
           __class__: ConnectedValue
       - block: own

@@ -116,12 +116,15 @@ def _variants(trainer: Trainer, model: Classifier, submodels: int) -> Iterator[t
     """Each with its name and its fixed size, or 0. The first is the one that the others are set against."""
     settings, every = trainer.settings, np.arange(len(trainer.terms))
     if isinstance(settings, Machine):
-        yield settings.selection, 0, model
-        for name in (name for name in SELECTIONS if name != settings.selection):
-            yield name, 0, trainer.machine(every, replace(settings, selection=name))
-        tuning = model.rule[:3] if isinstance(model.rule, SupportVectors) else None
-        for size in SIZES:
-            yield settings.selection, size, trainer.machine(every, replace(settings, most=size, tuning=tuning))
+        models = {settings.selection: model}
+        models |= {
+            name: trainer.machine(every, replace(settings, selection=name)) for name in SELECTIONS if name not in models
+        }
+        yield from ((name, 0, each) for name, each in models.items())
+        for name in ("top-n", "mrmr"):  # each keeps the kernel and cost that it was tuned to
+            tuning = rule[:3] if isinstance(rule := models[name].rule, SupportVectors) else None
+            for size in SIZES:
+                yield name, size, trainer.machine(every, replace(settings, selection=name, genes=size, tuning=tuning))
         return
     small: Ensemble = replace(settings, submodels=min(submodels, settings.submodels))
     shuffled = trainer.weights.copy()

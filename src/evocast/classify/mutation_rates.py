@@ -1,6 +1,7 @@
 """Zhang's comparison of mutation rates between two groups, and the three ways of choosing genes by it."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,21 @@ SELECTIONS = {
     "top-n": "The smallest Fisher p-values",
     "mrmr": "Most relevance and least redundancy (mRMR)",
 }
-_LEAST_RATE = _LEAST_DIFFERENCE = 0.05
-_LARGEST_P = 0.1
 _MRMR_POOL = 500
 
 
-def rate_table(mutated: np.ndarray, label: np.ndarray) -> pd.DataFrame:
+class Rules(NamedTuple):
+    """What a gene needs to pass the filter: all three."""
+
+    rate: float = 0.05  # in either group
+    difference: float = 0.05
+    p: float = 0.1  # of chi-square, uncorrected
+
+
+PAPER = Rules()
+
+
+def rate_table(mutated: np.ndarray, label: np.ndarray, rules: Rules = PAPER) -> pd.DataFrame:
     """A row for each column of `mutated`, which holds 1, 0 or NaN. Chi-square has Yates's correction, as in R."""
     a, b = (np.count_nonzero(mutated[label == code] == 1, axis=0) for code in (1, 0))
     poor, good = (np.count_nonzero(~np.isnan(mutated[label == code]), axis=0) for code in (1, 0))
@@ -30,9 +40,9 @@ def rate_table(mutated: np.ndarray, label: np.ndarray) -> pd.DataFrame:
     table["chi_square_p"] = chdtrc(1, statistic)
     table["fisher_p"] = np.array(list(map(_fisher, a.tolist(), b.tolist(), poor.tolist(), good.tolist())), float)
     table["passes_filter"] = (
-        (np.maximum(*rates.values()) >= _LEAST_RATE)
-        & (table["difference"].abs().round(12) >= _LEAST_DIFFERENCE)
-        & (table["chi_square_p"] <= _LARGEST_P)
+        (np.maximum(*rates.values()) >= rules.rate)
+        & (table["difference"].abs().round(12) >= rules.difference)
+        & (table["chi_square_p"] <= rules.p)
     )
     return table
 
@@ -44,11 +54,13 @@ def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def choose_genes(mutated: np.ndarray, label: np.ndarray, selection: str, most: int | None) -> np.ndarray:
+def choose_genes(
+    mutated: np.ndarray, label: np.ndarray, selection: str, most: int | None, rules: Rules = PAPER
+) -> np.ndarray:
     """Columns, the best first. The filter alone needs no number, and may pass none."""
     if selection == "mrmr":
         return _mrmr(mutated == 1, label, most or mutated.shape[1])
-    table = rate_table(mutated, label)
+    table = rate_table(mutated, label, rules)
     order = np.argsort(table["fisher_p"].to_numpy(np.float32), kind="stable")
     return (order[table["passes_filter"].to_numpy()[order]] if selection == "filter" else order)[:most]
 

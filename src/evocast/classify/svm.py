@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evocast.classify.mutation_rates import choose_genes
+from evocast.classify.mutation_rates import PAPER, Rules, choose_genes
 from evocast.validation.folds import assign_folds
 from evocast.validation.label_metrics import auroc, balanced_accuracy
 
@@ -20,13 +20,13 @@ Tuning = tuple[str, float, float]  # kernel, gamma and cost
 
 @dataclass(frozen=True)
 class Machine:
-    """The settings. `genes` is the number that top-N and mRMR choose; `most` also limits the filter."""
+    """The settings. `genes` is the number that top-N and mRMR choose."""
 
     selection: str = "filter"
     genes: int = 43
     kernel: str = "tuned"
     inner_folds: int = 10
-    most: int | None = None
+    rules: Rules = PAPER
     tuning: Tuning | None = None  # in place of inner folds
 
 
@@ -49,10 +49,10 @@ def fit_machine(
     x: np.ndarray, present: np.ndarray, kept: np.ndarray, label: np.ndarray, settings: Machine, seed: int
 ) -> SupportVectors:
     """The columns marked `kept` are always used. The others are chosen anew in each inner fold, from `present`."""
-    genes, limit = np.flatnonzero(~kept), settings.most or (None if settings.selection == "filter" else settings.genes)
+    genes, limit = np.flatnonzero(~kept), None if settings.selection == "filter" else settings.genes
 
     def machines(rows: np.ndarray, grid: Sequence[Tuning]) -> Iterator[SupportVectors]:
-        chosen = choose_genes(present[rows][:, genes], label[rows], settings.selection, limit)
+        chosen = choose_genes(present[rows][:, genes], label[rows], settings.selection, limit, settings.rules)
         return _fit_each(x[rows], label[rows], np.sort(np.r_[np.flatnonzero(kept), genes[chosen]]), grid)
 
     best = settings.tuning

@@ -42,8 +42,9 @@ def size_plot(variants: pd.DataFrame) -> Figure:
             )
             axes.plot(own["features"], own[metric], "o-", color=colour, markersize=3.5, label=name * (not prefix))
         axes.axhline(0.5, **_CHANCE)
-        axes.set(xscale="symlog", xlabel="Features in a model", title=label)
+        axes.set(xscale="log", xlabel="Features in a model", title=label)
         axes.set_xticks(variants["size"].unique(), [f"{size:g}" for size in variants["size"].unique()])
+        axes.set_xlim(variants["size"].min() * 0.9, max(variants[["size", "features"]].max()) * 1.1)
         axes.xaxis.set_minor_locator(NullLocator())
     figure.legend(loc="outside lower center", ncols=2)
     return figure

@@ -148,9 +148,7 @@ def rates_section(rates: pd.DataFrame, patients: pd.DataFrame | None) -> list[Bl
     header = ["Gene", "Poor outcome", "Good outcome", "Chi-square p", "Fisher p", "Fisher q"]
     blocks: list[Block] = [heading("Mutation rates by outcome"), Text(text), Table(header, rows)]
     if patients is not None:
-        caption = (
-            "A column is a patient. These genes have the smallest Fisher p-values, so they are bound to look different."
-        )
+        caption = "A column is a patient. Shown are the genes most often mutated, and those with the smallest p-values."
         blocks.append(Picture("oncoplot", as_svg(oncoplot(patients, rates)), caption))
     return blocks
 

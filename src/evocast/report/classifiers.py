@@ -13,7 +13,8 @@ from evocast.validation.blocks import ALL, CHANCE
 
 _VERDICTS = {"gain": "Yes: a gain.", "no useful gain": "No: no useful gain.", "inconclusive": "Inconclusive."}
 _SELECTIONS = {
-    "filter": "if mutated in at least 5% of a group, with rates 5 points apart and a chi-square p of at most 0.1",
+    "filter": "if their mutation rate was at least {min_rate:g} in a group, and differed by at least "
+    "{min_difference:g} with a chi-square p of at most {max_p:g}",
     "top-n": "as the {top} with the smallest Fisher p-values",
     "mrmr": "as the first {top} by minimum redundancy and maximum relevance",
 }

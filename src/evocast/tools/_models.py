@@ -106,6 +106,9 @@ def load_labelled_study(
     require_two_classes(outcome, labels["label"], horizon, "with an outcome")
     study = join_study(outcome, labels, counts, _chosen_files(features, blocks), folds, CLINICAL, allowed)
     label = study.outcome["label"]
+    for name, block in study.blocks.items():
+        if "label" in block and "label" not in allowed:
+            raise InputError(f"The block {name!r} has a column 'label', which would give the outcome away. Remove it.")
     require_two_classes(outcome, label, horizon, "with features")
     for name, numbers in () if study.folds is None else study.folds.items():
         held_out = pd.crosstab(numbers, label)

@@ -7,10 +7,15 @@ import pandas as pd
 from evocast.errors import InputError
 from evocast.mutations.drivers import every_mutated_gene
 from evocast.tools._shared import load_cohort
+from evocast.wrappers.declaration import Option
 from evocast.wrappers.job import Job
 
 ZHANG = "10.7150/jca.21261"
 MUTATED_GENES = "mutated_genes"  # the block that mutated-genes writes
+
+
+def filter_option(label: str, only_with: tuple[str, ...] = ()) -> Option:
+    return Option(label, "One of the filter's three rules.", minimum=0, maximum=1, advanced=True, only_with=only_with)
 
 
 def load_mutated_genes(job: Job, mutations: Path, samples: Path | None) -> pd.DataFrame:

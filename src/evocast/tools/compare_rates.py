@@ -1,21 +1,23 @@
 """Compare each gene's mutation rate between the patients with a poor and a good outcome."""
 
+from typing import Annotated
+
 import numpy as np
 import pandas as pd
 
-from evocast.classify.mutation_rates import benjamini_hochberg, rate_table
+from evocast.classify.mutation_rates import PAPER, Rules, benjamini_hochberg, rate_table
 from evocast.figures.oncoplot import oncoplot
 from evocast.figures.style import as_svg
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.labels import read_labels
 from evocast.formats.writing import write_table
 from evocast.tools._models import Horizon, LabelFile, require_two_classes
-from evocast.tools._mutated import ZHANG, load_mutated_genes
+from evocast.tools._mutated import ZHANG, filter_option, load_mutated_genes
 from evocast.tools._shared import IMPORTED, Mutations, Samples
 from evocast.wrappers.declaration import Example, Output, Section, tool
 from evocast.wrappers.job import Job
 
-_SHOWN = 25
+_COMMONEST, _MOST_DIFFERENT = 15, 10  # genes in the oncoplot
 
 
 @tool(
@@ -36,11 +38,18 @@ _SHOWN = 25
     ],
 )
 def compare_rates(
-    job: Job, mutations: Mutations, outcome: LabelFile, samples: Samples = None, horizon: Horizon = None
+    job: Job,
+    mutations: Mutations,
+    outcome: LabelFile,
+    samples: Samples = None,
+    horizon: Horizon = None,
+    min_rate: Annotated[float, filter_option("Lowest mutation rate, in either group")] = PAPER.rate,
+    min_difference: Annotated[float, filter_option("Smallest difference in rate")] = PAPER.difference,
+    max_p: Annotated[float, filter_option("Largest chi-square p")] = PAPER.p,
 ) -> None:
     """Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by
     chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for
-    all the genes that are mutated in these patients. The oncoplot shows the genes with the smallest Fisher p-values.
+    all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
 
     The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
     of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.
@@ -56,7 +65,7 @@ def compare_rates(
     mutated = mutated.loc[label.index]
     mutated = mutated.loc[:, mutated.any()]
 
-    table = rate_table(mutated.to_numpy(np.float32), label.to_numpy())
+    table = rate_table(mutated.to_numpy(np.float32), label.to_numpy(), Rules(min_rate, min_difference, max_p))
     table.insert(0, "gene", mutated.columns)
     for test in ("chi_square", "fisher"):
         p = table[f"{test}_p"].to_numpy()
@@ -66,7 +75,7 @@ def compare_rates(
     table = table.sort_values(["fisher_p", "gene"], ignore_index=True)
     write_table(job.folder / "rates.tsv", table)
 
-    shown = mutated[table["gene"][:_SHOWN]]
+    shown = mutated[mutated.sum().nlargest(_COMMONEST).index.union(table["gene"][:_MOST_DIFFERENT])]
     names = [" ".join(shown.columns[row]) for row in shown.to_numpy(bool)]
     cells = pd.DataFrame({"patient": label.index, "label": label.to_numpy(), "mutated_genes": names})
     write_table(job.folder / "oncoplot.tsv", cells)

@@ -8,7 +8,7 @@ import pandas as pd
 from evocast.classify import cross_validation as cv
 from evocast.classify.evolution_informed import WEIGHTINGS, Ensemble
 from evocast.classify.model import MODELS
-from evocast.classify.mutation_rates import SELECTIONS
+from evocast.classify.mutation_rates import PAPER, SELECTIONS, Rules
 from evocast.classify.svm import KERNELS, MOST_PATIENTS, Machine
 from evocast.errors import InputError
 from evocast.formats.genes import read_gene_sets
@@ -18,7 +18,7 @@ from evocast.formats.writing import write_table
 from evocast.tools._conservation import Conservation, FeatureGenes, RateColumn, load_weights
 from evocast.tools._final_classifier import write_final_model
 from evocast.tools._models import Blocks, Features, Folds, Horizon, LabelFile, Steps, load_labelled_study
-from evocast.tools._mutated import ZHANG
+from evocast.tools._mutated import ZHANG, filter_option
 from evocast.tools._shared import LIU, AllowFollowUp, GeneSets, Seed, Threads
 from evocast.validation import label_metrics as metrics
 from evocast.validation.blocks import ALL, Design
@@ -87,6 +87,9 @@ def fit_classifier(
         int, _count("Submodels in each variant", "For comparing weights and model sizes.", _ENSEMBLE)
     ] = 20,
     selection: Annotated[str, Option("Choice of genes", choices=SELECTIONS, only_with=_SVM)] = Machine.selection,
+    min_rate: Annotated[float, filter_option("Lowest mutation rate, in either group", _SVM)] = PAPER.rate,
+    min_difference: Annotated[float, filter_option("Smallest difference in rate", _SVM)] = PAPER.difference,
+    max_p: Annotated[float, filter_option("Largest chi-square p", _SVM)] = PAPER.p,
     top: Annotated[int, _count("Number of genes", "For top-N and mRMR.", _SVM)] = Machine.genes,
     kernel: Annotated[
         str, Option("Kernel", choices={name: name.capitalize() for name in ("tuned", *KERNELS)}, only_with=_SVM)
@@ -129,7 +132,7 @@ def fit_classifier(
     if conservation and rates and len(read_rates(conservation)):
         raise InputError("There are two sources of rates. Give alignments or a ready table, not both.")
     weights = load_weights(job, study.blocks, rates or conservation, rate_column, gene_map)
-    settings: Ensemble | Machine = Machine(selection, top, kernel, inner_folds)
+    settings: Ensemble | Machine = Machine(selection, top, kernel, inner_folds, Rules(min_rate, min_difference, max_p))
     if model != "svm":
         settings = Ensemble(weighting, balance, submodels, bootstraps, trees, min_features, candidates)
         if weighting in ("composite", "evolutionary") and not weights["rate"].count():
