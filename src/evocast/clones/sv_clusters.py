@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 _OUTLIERS = 0.02
-_FURTHER_COPY = 0.3  # the odds of each further copy of a junction in the founding clone
+_FURTHER_COPY = 0.3  # at most: the chance, which is fitted, of each further copy of a junction in the founding clone
 _MOST_COPIES = 8
 _SEEDS = 40
 
@@ -21,6 +21,10 @@ class Groups(NamedTuple):
 def junction_variance(unit: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Counting noise, and a tenth for how unevenly junctions are seen."""
     return unit * (copies + 0.02) + (0.1 * copies) ** 2
+
+
+def _repeats_founder(groups: Groups) -> bool:
+    return bool((groups.frequency[1:] > 0.9 * groups.frequency[0]).all(axis=1).any())
 
 
 def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinned: np.ndarray, most: int) -> Groups:
@@ -41,14 +45,14 @@ def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinn
     def fit(frequency: np.ndarray, shares: np.ndarray) -> tuple[Groups, np.ndarray]:
         owner = np.append(np.zeros(_MOST_COPIES, int), np.arange(1, len(frequency)))
         times = np.append(np.arange(1, _MOST_COPIES + 1), np.ones(len(frequency) - 1))[:, None]
-        odds = _FURTHER_COPY ** (times[:, 0] - 1) * np.where(owner == 0, 1 - _FURTHER_COPY, 1)
-        prior = np.where(times <= np.maximum(room + 0.5, 1), np.log(odds)[:, None], -np.inf)
+        further, allowed = _FURTHER_COPY, np.where(times <= np.maximum(room + 0.5, 1), 0, -np.inf)
         members, score = (owner == np.arange(len(frequency))[:, None]).astype(float), -np.inf
         for _ in range(100):
             frequency[0] = frequency[0].clip(*bounds)
             frequency = np.minimum(frequency, frequency[0])
             means = times * frequency[owner]
-            joint = densities(means) + prior + np.log(shares[owner])[:, None]
+            prior = shares[owner] * further ** (times[:, 0] - 1) * np.where(owner == 0, 1 - further, 1)
+            joint = densities(means) + allowed + np.log(prior)[:, None]
             each = np.logaddexp(np.logaddexp.reduce(joint, axis=0), background)
             chance = np.exp(joint - each)
             weight = chance[:, :, None] * known / junction_variance(unit, means[:, None])
@@ -57,6 +61,9 @@ def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinn
                 break
             score, shares = each.sum(), (members @ chance.sum(axis=1) + 0.1) / (chance.sum() + 0.1 * len(members))
             frequency = (members @ (times * (weight * copies).sum(axis=1)) + 1e-6 * frequency) / information
+            further = min(
+                (((times - 1) * chance).sum() + 0.1) / ((times * chance)[owner == 0].sum() + 1), _FURTHER_COPY
+            )
         clone = owner[joint.argmax(axis=0)]
         return Groups(frequency, information**-0.5, shares, clone, score - penalty * len(frequency)), each
 
@@ -68,7 +75,7 @@ def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinn
             gains = np.logaddexp(densities(tried) + np.log(0.1), each + np.log(0.9)).sum(axis=1)
             starts = (np.vstack([best.frequency, seed]) for seed in tried[np.argsort(-gains, kind="stable")[:3]])
             larger = max((fit(start, np.append(0.9 * best.shares, 0.1)) for start in starts), key=lambda f: f[0].score)
-            if larger[0].score <= best.score:
+            if larger[0].score <= best.score or _repeats_founder(larger[0]):
                 break
             best, each = larger
         return best

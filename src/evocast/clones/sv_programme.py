@@ -13,6 +13,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components
 
 _TRUNK_COPY, _LATER_COPY = 1.0, 3.0  # the penalty for each copy gained or lost on a branch
+_MISFIT = 3.0  # a weighted error of about two standard errors
 _PIECE = 4  # junctions solved at once
 
 
@@ -51,10 +52,13 @@ def best_copies(problem: Problem, copies: Copies, shares: np.ndarray, node_limit
     """Better copies for all junctions and their regions, and how many pieces stopped at the node limit.
 
     Junctions that share no region are independent, so a genome is many small programmes. A larger tangle is solved
-    a few junctions at a time, the others held.
+    a few junctions at a time, the others held. Pieces that fit already are left as they are.
     """
     segments, junctions, stopped = copies.segments.copy(), copies.junctions.copy(), 0
-    for piece in _pieces(problem.ends, len(segments)):
+    poor_regions = (problem.segment_weight * np.abs(segments @ shares - problem.segments) > _MISFIT).any(axis=1)
+    poor = (problem.junction_weight * np.abs(junctions @ shares - problem.junctions) > _MISFIT).any(axis=1)
+    poor |= np.append(poor_regions, False)[problem.ends].any(axis=1)
+    for piece in filter(lambda piece: poor[piece].any(), _pieces(problem.ends, len(segments))):
         regions = np.setdiff1d(problem.ends[piece], [-1])
         others = np.setdiff1d(np.flatnonzero(np.isin(problem.ends, regions).any(axis=1)), piece)
         held = (problem.ends[others] == regions[:, None, None]).any(axis=2)[:, :, None] * junctions[others]
