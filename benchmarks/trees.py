@@ -1,4 +1,4 @@
-"""clone-tree on the published clusters of 14 B-ALL patients, beside Pairtree; and both tree tools on simulated truth."""
+"""clone-tree on the published clusters of 14 B-ALL patients, beside Pairtree; both tree tools on simulated truth."""
 
 import argparse
 import json

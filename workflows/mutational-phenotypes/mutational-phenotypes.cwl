@@ -29,7 +29,7 @@ inputs:
     label: A block of your own features
     doc: A table with a row a patient, or a catalogue of 96 contexts.
   study: {type: "File?", label: cBioPortal study, doc: In place of the mutations and the clinical table.}
-  svs: {type: "File[]?", label: Structural variants, doc: BEDPE or VCF.}
+  svs: {type: "File[]?", label: Structural variants, doc: "BEDPE or VCF. With read counts, they give trees too."}
   folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
   keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
   sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sequenced sample.}
@@ -59,6 +59,7 @@ inputs:
     default: mutations,clones,evolution,evolutionary
     label: Evolutionary blocks
     doc: The blocks credited to evolution, separated by commas.
+  tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
   title: {type: string, default: Mutational phenotypes, label: Title of the report}
   note: {type: "string?", label: Note under the title}
   seed: {type: int, default: 1, label: Random seed, doc: Draws the folds.}
@@ -103,6 +104,7 @@ steps:
       contexts: contexts
       signatures: signatures
       classes: classes
+      tree_figures: tree_figures
       shards: shards
       threads: threads
     out: [blocks, results, summaries, folders]

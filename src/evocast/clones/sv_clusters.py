@@ -33,7 +33,7 @@ def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinn
     A junction of the founding clone may be on several copies, up to its `room`.
     """
     known = ~np.isnan(copies)
-    copies = np.nan_to_num(copies)
+    copies, unit = np.nan_to_num(copies), np.nan_to_num(unit, nan=1)
     bounds = np.where(pinned, 0.8, 0.05), np.where(pinned, 1.2, 1.0)
     background = np.log(_OUTLIERS) - (known * np.log(np.maximum(copies, 2))).sum(axis=1)
     penalty = (copies.shape[1] + 1) / 2 * np.log(max(len(copies), 2))

@@ -26,7 +26,7 @@ def pooled_evidence(clone: np.ndarray, alt: np.ndarray, depth: np.ndarray, per_c
     members = (clone == np.arange(clone.max() + 1)[:, None]).astype(float)
     reads = members @ depth
     mean_per_copy = np.where(reads > 0, members @ (depth * per_copy) / np.maximum(reads, 1), 0.5)
-    pooled = Evidence(members @ alt, reads, mean_per_copy.clip(1e-6, 0.99))
+    pooled = Evidence(members @ alt, reads, mean_per_copy.clip(1e-6, 0.999))
     vaf = (pooled.estimate[clone] * per_copy).clip(0, 1)
     informative = depth * vaf * (1 - vaf) >= 1
     pearson = ((alt - depth * vaf)[informative] ** 2 / (depth * vaf * (1 - vaf))[informative]).sum()

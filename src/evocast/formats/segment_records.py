@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from evocast.errors import InputError
 from evocast.formats.cells import Cells
+from evocast.formats.sv_support import numbers_of
 from evocast.formats.vcf_files import open_vcf
 from evocast.formats.vcf_samples import Naming, sample_name, tumour_columns
 
@@ -20,10 +21,9 @@ def segment_cells(path: Path) -> Cells:
             raise InputError(f"{path}: a VCF of segments needs one tumour column, with a name such as TUMOR.")
         sample = sample_name(header, tumours[0], Naming())
         for record in records:
-            copies = record.samples[tumours[0]].get("CN") if record.alts == ("<CNV>",) else None
-            if copies and None not in copies:
+            if record.alts == ("<CNV>",) and (copies := numbers_of(record.samples[tumours[0]].get("CN"))):
                 end = np.atleast_1d(dict(record.info).get("STOP", ""))[0]
-                minor = round(min(copies), 4) if len(copies) == 2 else ""
+                minor = min(copies) if len(copies) == 2 else ""
                 rows.append((sample, record.chrom, record.pos, end, round(sum(copies), 4), minor))
     if not rows:
         raise InputError(f"{path}: this VCF has no <CNV> record with FORMAT/CN. Give the segments as a table.")

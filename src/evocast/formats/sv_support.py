@@ -17,7 +17,7 @@ def junction_support(columns: Iterable[Any], info: dict[str, Any], length: float
     found = [_support(_numbers(fields), length) for fields in columns] or [(np.nan,) * 3]
     alt, ref, copies = max(found, key=lambda each: np.nansum(each[::2]))
     stated = _numbers({tag: info[tag] for tag in _COPIES if tag in info})
-    return alt, ref, np.nan, max(next(iter(stated.values()), [copies])[0], 0)
+    return alt, ref, np.nan, next(iter(stated.values()), [copies])[0]
 
 
 def _support(tags: dict[str, list[float]], length: float) -> tuple[float, float, float]:
@@ -42,12 +42,14 @@ def _support(tags: dict[str, list[float]], length: float) -> tuple[float, float,
     return alt, float(np.rint(ref)), tags.get("CNADJ", [np.nan])[0]
 
 
+def numbers_of(value: Any) -> list[float]:
+    """A tag's values, which are text if the header does not define it. None, if any is missing or not a number."""
+    try:
+        numbers = np.array(",".join(map(str, np.atleast_1d(value))).split(","), float)
+    except ValueError:
+        return []
+    return numbers.clip(0).round(4).tolist() if np.isfinite(numbers).all() else []
+
+
 def _numbers(fields: Any) -> dict[str, list[float]]:
-    numbers = {}
-    for tag in (*_FORMAT_TAGS, *_COPIES):
-        if tag in fields:
-            try:
-                numbers[tag] = [max(float(each), 0) for each in np.atleast_1d(fields[tag])]
-            except (TypeError, ValueError):
-                continue
-    return {tag: values for tag, values in numbers.items() if values}
+    return {tag: values for tag in (*_FORMAT_TAGS, *_COPIES) if tag in fields and (values := numbers_of(fields[tag]))}

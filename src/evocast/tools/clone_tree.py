@@ -7,6 +7,7 @@ from evocast.clones.tree_cohort import cohort_trees
 from evocast.clones.tree_patient import MOST_SEARCHED
 from evocast.clones.tree_regions import COPY_NUMBER_ERROR
 from evocast.errors import examples
+from evocast.formats.models import read_model
 from evocast.formats.writing import write_table
 from evocast.tools._shared import IMPORTED, TAO, Samples, Segments, Threads
 from evocast.tools._tree_inputs import load_clusters
@@ -81,6 +82,9 @@ def clone_tree(
     trees, with the support for each parent and the ancestors that a clone has in all trees that fit. Parent 0 is
     the normal cells.
     """
+    trained = read_model(job.like).step("clone-tree") if job.like else None
+    if trained and not any(each["input"] == "segments" for each in trained["inputs"]):
+        segments = None  # they can add clones, which the model's trees did not have
     loaded = load_clusters(job, clones, assignments, mutations, samples, segments, ssm, params, copy_number_error)
     symbols, coordinates = load_drivers(drivers, genes, loaded.samples)
     job.progress(f"{len(loaded.patients):,} patients")
