@@ -133,7 +133,7 @@ inputs:
       left: 0
       top: 1100
   Structural variants:
-    doc: BEDPE or VCF.
+    doc: BEDPE or VCF. With read counts, they give trees too.
     optional: true
     type: data
     format:
@@ -385,6 +385,14 @@ inputs:
     position:
       left: 0
       top: 4070
+  A tree figure and a Newick file for each patient:
+    doc: ''
+    optional: false
+    type: boolean
+    default: false
+    position:
+      left: 0
+      top: 4180
   Title of the report:
     doc: ''
     optional: false
@@ -392,14 +400,14 @@ inputs:
     default: Mutational phenotypes
     position:
       left: 0
-      top: 4180
+      top: 4290
   Note under the title:
     doc: ''
     optional: true
     type: string
     position:
       left: 0
-      top: 4290
+      top: 4400
   Random seed:
     doc: Draws the folds.
     optional: false
@@ -407,7 +415,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 4400
+      top: 4510
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -692,6 +700,8 @@ steps:
         source: Import cohort/samples_tsv
       segments:
         source: Import cohort/segments_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -707,7 +717,8 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures: false
+      figures:
+        __class__: ConnectedValue
       advanced:
         drivers:
           __class__: ConnectedValue
@@ -759,6 +770,8 @@ steps:
         source: Import cohort/segments_tsv
       samples:
         source: Import cohort/samples_tsv
+      figures:
+        source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -770,7 +783,8 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures: false
+      figures:
+        __class__: ConnectedValue
       advanced:
         drivers:
           __class__: ConnectedValue
@@ -886,7 +900,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 770
+      top: 800
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.2.0+galaxy0
@@ -1147,7 +1161,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 1300
+      top: 1330
   Fit survival model:
     tool_id: evocast_fit_survival
     tool_version: 0.2.0+galaxy0
