@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lifelines import CoxPHFitter
+from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import logrank_test
 from scipy.stats import binomtest, fisher_exact
 from sklearn.linear_model import LogisticRegression
@@ -20,6 +20,7 @@ from evocast.signatures import groups
 from evocast.signatures.cross_validation import Screen, cross_validate
 from evocast.signatures.fanny import partitions
 from evocast.signatures.pools import members_by_set
+from evocast.signatures.ratios import group_hazard_ratios
 from evocast.signatures.screening import Rules, draw_datasets, fisher_table, judge, screen
 from evocast.signatures.vote import Panel
 from evocast.simulate import recurrence
@@ -82,7 +83,7 @@ def test_the_screen_finds_the_genes_and_stops_by_itself():
     label = np.arange(90) < 40
     noise = random.normal(size=(20, 90))
     found = screen(noise + np.outer(np.arange(20) < 5, label) * 2, label, Rules(set_size=6, datasets=40), random)
-    assert set(np.argsort(found.counts)[-5:]) == set(range(5)) and 64 < found.sets < 2048
+    assert set(np.argsort(found.counts)[-5:]) == set(range(5)) and 64 < found.sets < 1024
     assert screen(noise, label, Rules(), random)[:2] == (64, 0)
     assert screen(noise, label, Rules(sets=100), random).sets == 100
 
@@ -154,7 +155,7 @@ def test_hazard_ratios_and_precision_by_group():
     level, age = random.integers(3, size=200), random.normal(size=200)
     table = pd.DataFrame({"time": random.exponential(np.exp(-level / 2 - age)), "event": random.random(200) < 0.7})
     table = table.assign(risk_group=np.array(["low", "intermediate", "high"])[level], label=table["time"] < 0.5)
-    ratios = groups.group_hazard_ratios(table, pd.DataFrame({"age": age}), overlap=4)
+    ratios = group_hazard_ratios(table, pd.DataFrame({"age": age}), overlap=4)
     design = table[["time", "event"]].assign(high=level == 2, middle=level == 1, age=age)
     cox = CoxPHFitter().fit(design, "time", "event").summary
     adjusted = ratios.query("adjusted == 1")
@@ -163,9 +164,11 @@ def test_hazard_ratios_and_precision_by_group():
     np.testing.assert_allclose(np.log(adjusted["upper"]), cox["coef"] + 1.96 * cox["se(coef)"] * [2, 2, 1], rtol=1e-3)
     high, low = table[level == 2], table[level == 0]
     assert ratios["log_rank_p"][0] == pytest.approx(logrank_test(high.time, low.time, high.event, low.event).p_value)
-    row, test = groups.precision_table(table).iloc[2], binomtest(high["label"].sum(), len(high))
+    row, test = groups.precision_table(table, 0.5).iloc[2], binomtest(high["label"].sum(), len(high))
     expected = [test.statistic, *test.proportion_ci(), high["label"].sum() / table["label"].sum()]
     np.testing.assert_allclose(row[["precision", "lower", "upper", "recall"]].astype(float), expected, atol=1e-6)
+    free = KaplanMeierFitter().fit(high.time, high.event).predict(0.5)
+    assert row["recurred_by_kaplan_meier"] == pytest.approx(1 - free, abs=1e-6)
 
 
 def test_a_signal_needs_the_interval_and_the_control():

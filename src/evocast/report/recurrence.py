@@ -117,6 +117,8 @@ def _screening(step: Mapping[str, Any]) -> str:
         return ""
     drawn = f"{step['sets']:,} random sets" if step["sets"] else "random sets, until the genes' frequencies settled,"
     early = f", or as soon as that was clear at a risk of {step['decision_error']:g}" * (step["decision_error"] > 0)
+    lacking = step["training_folds"] - step["training_folds_with_a_pass"]
+    stand_in = f"In the {lacking} folds where no set passed, the pools that came nearest stood in. " * (lacking > 0)
     centroid = "nearer" if step["assign"] == "distance" else "better correlated"
     return (
         f"Inside each training fold of {step['repeats']} × {step['folds']}-fold cross-validation, genes were z-scored, "
@@ -126,5 +128,5 @@ def _screening(step: Mapping[str, Any]) -> str:
         f"{step['pass_share']:.0%} of {step['datasets']} random datasets{early}. A signature was the genes most "
         f"frequent in the best sets, and voted for the {centroid} of its two centroids unless a patient was within "
         f"{step['margin']:g} of their midpoint. The votes needed for low and high risk were tuned there too. "
-        "Intervals allow for the overlap of folds (Nadeau and Bengio 2003)."
+        f"{stand_in}Intervals allow for the overlap of folds (Nadeau and Bengio 2003)."
     )

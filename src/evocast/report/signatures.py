@@ -28,15 +28,16 @@ def by_horizon(summaries: Summaries) -> str:
 def precision_section(groups: pd.DataFrame, summaries: Summaries) -> list[Block]:
     if groups["label"].isna().all():
         return []
+    table = precision_table(groups, _details(summaries).get("horizon"))
     rows = [
         (
             row.risk_group.capitalize(),
             f"{row.patients:,}",
-            f"{row.recurred:,}",
+            f"{row.recurred:,}" + ("" if pd.isna(share := row.recurred_by_kaplan_meier) else f" ({share:.0%})"),
             "" if pd.isna(row.precision) else interval(row.precision, row.lower, row.upper, form=".0%"),
-            *("" if pd.isna(share) else f"{share:.0%}" for share in (row.chance, row.recall)),
+            *("" if pd.isna(part) else f"{part:.0%}" for part in (row.chance, row.recall)),
         )
-        for row in precision_table(groups).itertuples()
+        for row in table.itertuples()
     ]
     text = (
         f"Low risk is right if the tumour did not recur{by_horizon(summaries)}, and high risk if it did. Precision is "
@@ -45,9 +46,11 @@ def precision_section(groups: pd.DataFrame, summaries: Summaries) -> list[Block]
     )
     if unlabelled := groups["label"].isna().sum():
         text += (
-            f" The {unlabelled:,} patients censored earlier are not counted here, which overstates how many recur; "
+            f" The {unlabelled:,} patients censored earlier are not in the counts, which overstates how many recur; "
             "the curves below include them."
         )
+    if table["recurred_by_kaplan_meier"].notna().any():
+        text += " In brackets is the Kaplan-Meier estimate of the share that recurs, from all of the group's patients."
     header = ["Risk", "Patients", "Recurred", "Precision", "By chance", "Recall"]
     return [heading("Precision and recall by risk group"), Text(text), Table(header, rows)]
 

@@ -4,13 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from evocast.signatures.vote import GROUPS
-from evocast.survival.hazard_ratios import hazard_ratios
-from evocast.validation.curves import log_rank_p
+from evocast.validation.curves import survival_curve
 from evocast.validation.outcome import Outcome
 
-_RATIO_COLUMNS = ["term", "contrast", "adjusted", "hazard_ratio", "lower", "upper", "proportional_hazards_p"]
-_RATIO_COLUMNS += ["log_rank_p", "patients", "events"]
+GROUPS = np.array(["low", "intermediate", "high"], object)
 RISK_GROUP, SIGNAL, NO_SIGNAL = "risk group", "signal", "no signal"
 
 
@@ -26,10 +23,11 @@ def group_table(groups: pd.DataFrame) -> pd.DataFrame:
     return groups.reindex(columns=["risk", "risk_group", "label", "time", "event"]).rename_axis("patient").reset_index()
 
 
-def precision_table(groups: pd.DataFrame) -> pd.DataFrame:
+def precision_table(groups: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
     """Among patients with a label. High risk is right if the tumour recurred, and low risk if it did not.
 
     The interval of the precision is Clopper and Pearson's. `chance` is the precision of a random group.
+    Leaving out the patients censored early overstates how many recur, so Kaplan and Meier's estimate is given too.
     """
     known, rows = groups.dropna(subset="label"), []
     for name in GROUPS:
@@ -44,36 +42,12 @@ def precision_table(groups: pd.DataFrame) -> pd.DataFrame:
                     "lower": betaincinv(hits, size - hits + 1, 0.025) if hits else 0.0,
                     "upper": betaincinv(hits + 1, size - hits, 0.975) if hits < size else 1.0,
                 }
+        members = groups[groups["risk_group"] == name]
+        if horizon is not None and len(members) and members["time"].max() >= horizon:
+            row["recurred_by_kaplan_meier"] = 1 - survival_curve(Outcome.from_frame(members))["survival"].asof(horizon)
         rows.append(row)
     columns = ["risk_group", "patients", "recurred", "precision", "lower", "upper", "recall", "chance"]
-    return pd.DataFrame(rows, columns=columns).round(6)
-
-
-def group_hazard_ratios(groups: pd.DataFrame, clinical: pd.DataFrame | None, overlap: float) -> pd.DataFrame:
-    """Each group against the lowest one: alone, then beside the covariates, in the patients who have them all.
-
-    `overlap` widens the groups' intervals, since each patient's group was learned from the others.
-    """
-    followed = groups.reindex(columns=groups.columns.union(["time", "event"])).dropna(subset=["time", "event"])
-    present = [name for name in GROUPS if followed["risk_group"].eq(name).any()]
-    if len(present) < 2 or not followed["event"].any():
-        return pd.DataFrame(columns=_RATIO_COLUMNS)
-    compared = {f"{name} vs {present[0]}": name for name in reversed(present[1:])}
-    marks = pd.DataFrame({contrast: followed["risk_group"].eq(name) * 1.0 for contrast, name in compared.items()})
-    designs = [marks] if clinical is None else [marks, marks.join(clinical)]
-    no_groups = pd.DataFrame(columns=["feature_set"])
-    fits = [hazard_ratios(no_groups, each, followed, 1.0).assign(adjusted=n) for n, each in enumerate(designs)]
-    table = pd.concat([each for each in fits if len(each)], ignore_index=True)
-    own = table["term"].isin(compared)
-    for end in ("lower", "upper"):
-        widened = table["hazard_ratio"] * (table[end] / table["hazard_ratio"]) ** np.sqrt(overlap)
-        table[end] = widened.where(own, table[end])
-    for contrast, name in compared.items():
-        pair = followed[followed["risk_group"].isin([name, present[0]])]
-        p = log_rank_p(Outcome.from_frame(pair), pair["risk_group"].eq(name).to_numpy())
-        table.loc[(table["term"] == contrast) & (table["adjusted"] == 0), "log_rank_p"] = p
-    table = table.assign(contrast=table["term"].where(own, table["contrast"]), term=table["term"].mask(own, RISK_GROUP))
-    return table[_RATIO_COLUMNS]
+    return pd.DataFrame(rows, columns=[*columns, "recurred_by_kaplan_meier"]).round(6)
 
 
 def permutation_p(observed: float, permuted: pd.Series) -> float:

@@ -9,7 +9,8 @@ import numpy as np
 
 from evocast.signatures.fanny import partitions
 
-_FIRST_ROUND, _LARGEST_BATCH, _MOST_SETS = 64, 1024, 2048
+_FIRST_ROUND, _LARGEST_BATCH = 64, 1024
+_MOST_SETS, _MOST_TESTS = 1024, 15_000  # no new round starts after either, unless the number of sets is given
 _SETTLED = 0.05  # mean change in the genes' frequencies when the number of sets doubles
 _FEWEST_BEST, _MOST_BEST = 32, 1000
 _FEWEST_DATASETS_AT_ONCE, _TESTS_AT_ONCE = 5, 128
@@ -54,7 +55,7 @@ def screen(values: np.ndarray, label: np.ndarray, rules: Rules, random: np.rando
         kept, merit = kept[order], merit[order]
         best = min(math.ceil(tried / 4), max(passed, _FEWEST_BEST), _MOST_BEST)
         counts = np.bincount(kept[:best].ravel(), minlength=len(values))
-        settled = not passed or np.abs(counts / best - before).mean() < _SETTLED
+        settled = not passed or tests >= _MOST_TESTS or np.abs(counts / best - before).mean() < _SETTLED
         if tried == (rules.sets or _MOST_SETS) or (settled and rules.sets is None):
             mean = round(math.fsum(merit[:best, 1]) / best, 4)
             return Screened(tried, passed, tests, best, mean, tuple(counts.tolist()))

@@ -6,6 +6,7 @@ import pandas as pd
 from evocast.signatures import groups
 from evocast.signatures.baseline import clinical_predictions
 from evocast.signatures.cross_validation import Screen, Validation
+from evocast.signatures.ratios import group_hazard_ratios
 from evocast.validation.blocks import ALL
 from evocast.validation.intervals import overlap_factor
 from evocast.validation.label_metrics import fold_scores, performance_table
@@ -14,7 +15,7 @@ _PREDICTIONS = ["patient", "feature_set", "repeat", "fold", "risk", "risk_group"
 
 
 def result_tables(
-    plan: Screen, validation: Validation, outcome: pd.DataFrame, clinical: pd.DataFrame | None
+    plan: Screen, validation: Validation, outcome: pd.DataFrame, clinical: pd.DataFrame | None, horizon: float | None
 ) -> dict[str, pd.DataFrame]:
     """Patients with no label are in the risk groups and hazard ratios, and in nothing that needs a label."""
     label, predictions = plan.label.dropna(), validation.predictions
@@ -27,10 +28,10 @@ def result_tables(
     stability = validation.chosen["signature"].value_counts() / folds.sum()
     return {
         "performance": _performance(predictions, label, validation.permutations["auroc"]),
-        "precision": groups.precision_table(by_patient),
+        "precision": groups.precision_table(by_patient, horizon),
         "predictions": predictions,
         "risk_groups": groups.group_table(by_patient),
-        "hazard_ratios": groups.group_hazard_ratios(by_patient, clinical, overlap_factor(folds.mean(), folds.sum())),
+        "hazard_ratios": group_hazard_ratios(by_patient, clinical, overlap_factor(folds.mean(), folds.sum())),
         "permutations": validation.permutations,
         "signatures": genes.assign(share_of_folds=stability.reindex(genes["signature"], fill_value=0).array).round(6),
     }

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from evocast.signatures.groups import GROUPS
 from evocast.signatures.pools import Pool, gene_scales, scaled
 from evocast.signatures.screening import Screened
 
-GROUPS = np.array(["low", "intermediate", "high"], object)
 COLUMNS = (
     *("signature", "block", "gene", "frequency", "centroid_free", "centroid_recurred"),
     *("mean", "sd", "minimum", "maximum", "sets", "sets_passed", "strength"),

@@ -13,7 +13,8 @@ from evocast.formats.labels import read_labels
 from evocast.formats.models import ModelFile
 from evocast.formats.outcomes import PER_YEAR, label_at
 from evocast.signatures import groups
-from evocast.signatures.vote import COLUMNS, GROUPS, Panel
+from evocast.signatures.ratios import group_hazard_ratios
+from evocast.signatures.vote import COLUMNS, Panel
 from evocast.tools._new_patients import NewPatients
 from evocast.tools._screening import require_numbers
 from evocast.validation.blocks import CLINICAL
@@ -43,7 +44,7 @@ def score(job: Job, model: ModelFile, new: NewPatients) -> dict[str, pd.DataFram
 
     long = positions.rename_axis(index="patient", columns="feature").melt(ignore_index=False).reset_index()
     long["contribution"] = panel.contributions(positions).to_numpy().ravel("F").round(6)
-    long["value"] = GROUPS[
+    long["value"] = groups.GROUPS[
         1 + (long["value"] > panel.margin).to_numpy(int) - (long["value"] < -panel.margin).to_numpy(int)
     ]
     long.insert(1, "block", long["feature"].map(panel.genes.groupby("signature")["block"].first()))
@@ -107,14 +108,14 @@ def _outcome(job: Job, model: ModelFile, new: NewPatients) -> pd.DataFrame:
 
 def _validation(job: Job, known: pd.DataFrame, new: NewPatients) -> dict[str, pd.DataFrame]:
     clinical = new.blocks.get(CLINICAL, pd.DataFrame())
-    ratios = groups.group_hazard_ratios(known, None if clinical.empty else clinical, overlap=1.0)
+    ratios = group_hazard_ratios(known, None if clinical.empty else clinical, overlap=1.0)
     tables = {"risk_groups.tsv": groups.group_table(known), "hazard_ratios.tsv": ratios}
     label, risk = known.dropna(subset="label")[["label", "risk"]].to_numpy(float).T
     if min(label.sum(), len(label) - label.sum()) < _FEWEST_IN_CLASS:
         job.warn(f"There is no AUROC: patients new to the model have under {_FEWEST_IN_CLASS} labels of one class.")
         return tables
     overall = validation_table(label, risk, risk > 0, new.seed).round(6).assign(risk_group="")
-    by_group = groups.precision_table(known).rename(columns={"recurred": "positives"}).query("recall >= 0")
+    by_group = groups.precision_table(known, None).rename(columns={"recurred": "positives"}).query("recall >= 0")
     precision = by_group.assign(measure="precision", value=by_group["precision"])
     recall = by_group.assign(measure="recall", value=by_group["recall"], lower=np.nan, upper=np.nan)
     return tables | {"validation.tsv": pd.concat([overall, precision, recall])[overall.columns]}

@@ -167,7 +167,8 @@ def screen_signatures(
         return
 
     validation = cross_validate(plan, done, threads, job.progress)
-    tables, panel = result_tables(plan, validation, known, study.blocks.get(CLINICAL)), validation.panel
+    tables = result_tables(plan, validation, known, study.blocks.get(CLINICAL), job.details["horizon"])
+    panel = validation.panel
     for name, table in (tables | {"subnetworks": subnetworks(panel.genes, edges)}).items():
         write_table(job.folder / f"{name}.tsv", table)
     write_screened(job.folder / "screened.tsv", validation.screens)
