@@ -65,7 +65,7 @@ def caveats(summaries: Summaries) -> list[Block]:
     """What was absent or patchy, and every warning of every step."""
     notes = []
     for (tool, name), sentence in _ABSENT.items():
-        if tool not in summaries:
+        if tool not in summaries or "fit-classifier" in summaries:  # its workflows use none of these
             continue
         details = summaries[tool]["details"]
         if not details.get(f"patients_with_{name}", name in [each["input"] for each in summaries[tool]["inputs"]]):
@@ -76,18 +76,22 @@ def caveats(summaries: Summaries) -> list[Block]:
         if summary["parameters"].get("sample_type", "primary") != "primary":
             notes.append(f"Patients are represented by samples of the type '{summary['parameters']['sample_type']}'.")
         notes += [f"{tool}: {warning}" for warning in summary["warnings"]]
-    if fit := summaries.get("fit-survival"):
+    if fit := summaries.get("fit-survival") or summaries.get("fit-classifier"):
         analysed = fit["counts"]["patients"]["out"]
         for name, block in fit["details"]["blocks"].items():
             if not block["features_used"]:
-                notes.append(f"The block '{name}' has no usable feature, and is not in the model.")
+                kind = "selected" if fit["tool"] == "fit-classifier" else "usable"
+                notes.append(f"The block '{name}' has no {kind} feature, and is not in the model.")
             elif block["patients"] < analysed:
                 lacking = analysed - block["patients"]
                 notes.append(f"The block '{name}' has no value for {lacking:,} of the patients; medians stand in.")
     if "import-clinical" in summaries:
-        for name, covariate in summaries["import-clinical"]["details"].get("covariates", {}).items():
-            if covariate["missing"]:
-                notes.append(f"{name} is missing for {covariate['missing']:,} of the clinical table's patients.")
+        covariates = summaries["import-clinical"]["details"].get("covariates", {})
+        gaps = {name: f"{each['missing']:,}" for name, each in covariates.items() if each["missing"]}
+        if len(gaps) > 3:
+            notes.append(f"Missing in the clinical table: {listing([f'{name} ({n})' for name, n in gaps.items()])}.")
+        else:
+            notes += [f"{name} is missing for {n} of the clinical table's patients." for name, n in gaps.items()]
     fitted = fit or "screen-signatures" in summaries
     limit = "Cross-validation in one cohort is not an independent validation." if fitted else "It is no basis for care."
     notes.append(f"For research only. {limit}")

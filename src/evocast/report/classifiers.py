@@ -60,7 +60,7 @@ def _gain(row: Any, auroc: pd.Series, several: bool) -> Answer:
     text = (
         f"The AUROC goes from {auroc.get(row.baseline, 0.5):.3f} to {auroc[row.feature_set]:.3f}, a change of "
         f"{interval(row.gain, row.lower, row.upper, form='+.3f')}. "
-        + f"The baseline is the best of the clinical ones: {described(row.baseline)}. "
+        + f"That is against the best of the clinical baselines, '{described(row.baseline)}'. "
         * (several and row.comparison != "evolution")
         + f"With {row.positives:,.0f} poor outcomes, the smallest gain that this cohort could show is about "
         f"{row.smallest_visible_gain:.3f}."
@@ -77,8 +77,8 @@ def _gain(row: Any, auroc: pd.Series, several: bool) -> Answer:
 def _conservation(variants: pd.DataFrame) -> Answer:
     gain, upper, lower = 0.0 - variants.loc["shuffled", ["difference", "difference_lower", "difference_upper"]]
     text = (
-        f"With the genes' rates shuffled among the features, the AUROC is {variants.loc['shuffled', 'auroc']:.3f}; "
-        f"with the real rates it is {variants.loc['composite', 'auroc']:.3f}, a change of "
+        f"In the comparison of weights, the AUROC is {variants.loc['shuffled', 'auroc']:.3f} with the genes' rates "
+        f"shuffled and {variants.loc['composite', 'auroc']:.3f} with the real ones, a change of "
         f"{interval(gain, lower, upper, form='+.3f')}. Only this difference may be credited to conservation."
     )
     verdict = "Yes: a gain." if lower > 0 else "No: shuffled rates did better." if upper < 0 else "Not shown."

@@ -8,6 +8,7 @@ _PATIENT_STEPS = (
     ("import-cohort", "samples", "Sequenced samples", "Tumour samples kept"),
     ("import-clinical", "patients", "Rows of the clinical table", "Patients with an outcome"),
     ("fit-survival", "patients", None, "Patients analysed"),
+    ("fit-classifier", "patients", None, "Patients analysed"),
     ("screen-signatures", "patients", None, "Patients with a label"),
 )
 _MUTATION_STEPS = (
@@ -23,7 +24,7 @@ _REASONS = {
     "no_outcome": "no status or no time",
     "no_follow_up_time": "a follow-up time of 0 or less",
     "censored_before_horizon": "censored before the horizon, so with no label",
-    "no_features": "not sequenced",
+    "no_features": "not sequenced or measured",
     "not_in_folds": "not in the given folds",
     "sample_not_chosen": "in a sample that was not chosen",
     "filter_flag": "failed the caller's FILTER",

@@ -132,6 +132,8 @@ _INPUTS = {
     "filter-functional": ("scores",),
     "build-network": ("gene_lists", "cell_lines", "expression", "outcome", "copy_number", "copy_number_expression"),
     "propagate": ("network",),
+    "import-matrix": ("matrix", "gene_map"),
+    "fit-classifier": ("rates", "gene_sets", "folds"),
     "screen-signatures": ("gene_sets", "folds"),
     "geneset-scores": ("gene_sets",),
     "driver-features": ("drivers", "genes"),
