@@ -97,7 +97,10 @@ def zhang(data, out):
         found = sorted(paper.intersection(RENAMED.get(gene, gene) for gene in genes))
         print(f"{len(genes)} genes {name}; {len(found)} are the paper's:", *found)
     mutated = out / "mutated-genes/features.tsv"
-    read(mutated)[rates.index[:43]].to_csv(out / "chosen.tsv", sep="\t")
+    tables = {"top 43, nested": mutated}
+    for name, genes in ("top 43, chosen on all", rates.index[:43]), ("filtered, chosen on all", passed):
+        tables[name] = out / f"{name}.tsv"
+        read(mutated)[genes].to_csv(tables[name], sep="\t")
     flags = [
         "--model",
         "svm",
@@ -107,9 +110,9 @@ def zhang(data, out):
         "--outcome",
         out / "import-clinical/outcome.tsv",
     ]
-    for name, genes in ("nested", mutated), ("chosen-on-all", out / "chosen.tsv"):
+    for name, genes in tables.items():
         fit = evocast("fit-classifier", out / name, *flags, "--features", f"genes={genes}")
-        print(f"The top 43 genes, {name}:", *read(fit / "performance.tsv").loc["all", "auroc":"upper"])
+        print(name, *read(fit / "performance.tsv").loc["all", "auroc":"upper"])
 
 
 parser = argparse.ArgumentParser(description=__doc__)

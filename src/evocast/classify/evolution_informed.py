@@ -16,7 +16,7 @@ WEIGHTINGS = {
     "none": "No weights",
 }
 FRACTIONS = np.geomspace(0.7, 0.02, 10)  # of the largest penalty
-_PATH_FEATURES = 20  # a path ends once it holds more
+_PATH_FEATURES = 20  # a path ends once it holds this many
 _COLUMNS_AT_ONCE = 1000  # bounds the memory that a wide matrix takes
 _DRAWN = 0.9  # of the smaller class
 

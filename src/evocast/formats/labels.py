@@ -13,7 +13,7 @@ from evocast.formats.tables import read_columns, read_header
 
 _PATIENT = {"patient": PATIENT_COLUMNS}
 _COLUMNS = _PATIENT | {name: (name,) for name in ("label", "time", "event")}
-_WORDS = {0: r"0([.,]0+)?|false|no|good", 1: r"1([.,]0+)?|true|yes|poor"}
+_WORDS = {0: r"0([.,]0+)?(e\+?0+)?|false|no|good", 1: r"1([.,]0+)?(e\+?0+)?|true|yes|poor"}
 
 
 def read_labels(path: Path, horizon: float | None) -> tuple[pd.DataFrame, dict[str, int]]:

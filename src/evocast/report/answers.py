@@ -64,8 +64,11 @@ def _answer(row: Any, c_index: pd.Series) -> Answer:
 def caveats(summaries: Summaries) -> list[Block]:
     """What was absent or patchy, and every warning of every step."""
     notes = []
+    classified = (
+        "fit-classifier" in summaries or summaries.get("predict", {}).get("details", {}).get("kind") == "classifier"
+    )
     for (tool, name), sentence in _ABSENT.items():
-        if tool not in summaries or "fit-classifier" in summaries:  # its workflows use none of these
+        if tool not in summaries or classified:  # a classifier's workflow uses none of these
             continue
         details = summaries[tool]["details"]
         if not details.get(f"patients_with_{name}", name in [each["input"] for each in summaries[tool]["inputs"]]):

@@ -44,8 +44,9 @@ def _quality(step: Values) -> str:
 
 def _clustering(step: Values) -> str:
     used = [words for source, words in _COPY_NUMBER.items() if source in step.get("patients_by_copy_number_source", ())]
+    most = f"at most {step['max_clones']} " if step["max_clones"] else ""
     return (
-        f"Mutations were clustered into at most {step['max_clones']} clones with a beta-binomial mixture (precision "
+        f"Mutations were clustered into {most}clones with a beta-binomial mixture (precision "
         f"{step['precision']:g}) corrected for {listing(['purity', *used, 'multiplicity'])}; BIC chose the number."
     )
 
