@@ -19,6 +19,14 @@ from evocast.formats.maf import write_maf
 from evocast.simulate.phylogenies import simulate_phylogeny
 
 TIMED = ("SJBALL031", "SJERG009", "SJMLL039")  # Pairtree takes minutes for all
+# One process for all patients, so that Pairtree compiles its kernels once.
+PEER = """import pathlib, runpy, sys, time
+program, out, *tables = sys.argv[1:]
+for table in tables:
+    name, start = f"{out}/{pathlib.Path(table).stem}", time.process_time()
+    sys.argv = [program, "--parallel=0", "--seed=1", f"--params={name}.json", table, f"{name}.npz"]
+    runpy.run_path(program, run_name="__main__")
+    print(round(time.process_time() - start), end=" ", file=open(f"{out}/seconds", "a"), flush=True)"""
 SITE = ["patient", "chromosome", "position", "ref", "alt"]
 
 
@@ -70,15 +78,15 @@ def ball(arguments, out):
     scores = pd.DataFrame.from_dict(rows, "index", columns=["agreement", "bits", "published_bits", "difference"])
     print(pd.concat([scores, scores.mean().to_frame("mean").T]).round(4), f"{seconds:.1f} CPU s for all", sep="\n")
     if arguments.pairtree:
-        patients, peer = list(files) if arguments.all else TIMED, 0
+        patients = list(files) if arguments.all else TIMED
         for name in patients:
             given = json.loads(files[name][1].read_text())
             del given["structures"]
-            (out / "params.json").write_text(json.dumps(given))
-            flags = ("--parallel", 0, "--seed", 1, "--params", out / "params.json", files[name][0], out / f"{name}.npz")
-            peer += cpu_seconds(arguments.peer_python, arguments.pairtree, *flags)
-        seconds = ours(patients)
+            (out / f"{name}.json").write_text(json.dumps(given))
+        tables = (files[name][0] for name in patients)
+        peer, seconds = cpu_seconds(arguments.peer_python, "-c", PEER, arguments.pairtree, out, *tables), ours(patients)
         print(f"{len(patients)} patients: {seconds:.1f} CPU s, Pairtree {peer:.0f} CPU s, {peer / seconds:.0f} times")
+        print("Pairtree by patient, the first with its compilation:", (out / "seconds").read_text())
 
 
 def simulated(out, patients, **settings):

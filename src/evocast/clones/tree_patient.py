@@ -129,7 +129,9 @@ def _with_copy_number_clone(fit: Fit, regions: Regions) -> Fit | None:
     if not information.any():
         return None
     frequency = np.where(information > 0, ccf, np.nan) * fit.scale
-    larger = _fit(fit.clusters.adding(frequency, fit.scale / np.sqrt(information + 1e-9)), regions)
+    # The errors of one sample's segments go together, so many of them do not pin a frequency down.
+    error = np.sqrt(1 / (information + 1e-9) + 0.25 / np.maximum(precision.max(axis=0), 1))
+    larger = _fit(fit.clusters.adding(frequency, fit.scale * error), regions)
     chromosomes = np.unique(regions.start[(larger.events.clone == new).any(axis=1)] >> 32)
     penalty = (len(ccf) + 1) / 2 * np.log(np.count_nonzero(regions.precision))
     return larger if len(chromosomes) >= _FEWEST_CHROMOSOMES and larger.cost < fit.cost - penalty else None

@@ -87,7 +87,9 @@ def _from_bedpe(path: Path, into: CallSet) -> pd.DataFrame:
     table = pd.DataFrame(
         {name: cells.text(name) for name in ("name", "filter")} | {"sample": cells.identifiers("sample")}
     )
-    table = table.assign(**{name: cells.numbers(name, 0, 1 if name == "vaf" else 2**31) for name in SUPPORT})
+    # Text, such as a value for each end, leaves a junction without support; it is still a junction.
+    table = table.assign(**{name: cells.try_numbers(name)[0].clip(0) for name in SUPPORT})
+    table["vaf"] /= 100 if table["vaf"].max() > 1 else 1
     for side in "12":
         start, end = cells.integers(f"start{side}", -1), cells.integers(f"end{side}", -1)
         table[f"chrom{side}"] = cells.identifiers(f"chrom{side}", chromosome_name)
