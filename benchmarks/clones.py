@@ -80,9 +80,9 @@ def write_inputs(calls, segments, folder):
 
 
 def as_pyclone(result):
-    table = result.assignments.drop(columns="ccf").merge(result.clones, on=["patient", "clone"])
+    table = result.assignments.copy()
     table["mutation_id"] = table["chromosome"] + ":" + table["position"].astype(str)
-    table = table.rename(columns={"patient": "sample_id", "clone": "cluster_id", "ccf": "cellular_prevalence"})
+    table = table.rename(columns={"patient": "sample_id", "clone": "cluster_id", "clone_ccf": "cellular_prevalence"})
     return table[["sample_id", "mutation_id", "cluster_id", "cellular_prevalence"]]
 
 

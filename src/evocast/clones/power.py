@@ -1,8 +1,8 @@
 """Measures of heterogeneity that do not depend on how well a tumour was sequenced.
 
-A purer tumour, deeper reads or more mutations show more clones. Two remedies are used. Shares are estimated without
-bias, by weighting each read count. The number of clones has no such estimate, so it is taken after every tumour is
-thinned to the same power.
+A purer tumour, deeper reads or more mutations show more clones. Two remedies are used. The subclonal share is
+estimated almost without bias, by weighting each read count. The number of clones has no such estimate, so it is taken
+after every tumour is thinned to the same power.
 """
 
 import math
@@ -47,27 +47,23 @@ def corrected_measures(
     sample: Sample, purity: float, settings: ClusterSettings, random: np.random.Generator
 ) -> dict[str, float]:
     """NaN where the sample is too weak even to be corrected."""
-    reads, share, mean = called(sample), math.nan, math.nan
+    reads, share = called(sample), math.nan
     reads = reads.take(evenly_spaced(np.arange(len(reads.alt)), _MOST_MUTATIONS))
     strong = smallest_detectable(sample, purity, settings.precision) <= _HIGHEST_DETECTABLE
     if len(reads.alt) >= settings.min_mutations and strong:
-        counted, subclonal, ccf = unbiased_terms(reads, purity, settings.precision).sum(axis=0)
+        counted, subclonal = weighted_terms(reads, purity, settings.precision).sum(axis=0)
         if counted >= settings.min_mutations / 2:
-            share, mean = subclonal / counted, ccf / counted
-    return {
-        "corrected_subclonal_share": share,
-        "corrected_mean_ccf": mean,
-        "corrected_clones": _thinned_clones(reads, purity, settings, random),
-    }
+            share = subclonal / counted
+    return {"corrected_clones": _thinned_clones(reads, purity, settings, random), "corrected_subclonal_share": share}
 
 
-def unbiased_terms(reads: Reads, purity: float, precision: float) -> np.ndarray:
-    """For each mutation, three numbers. Summed over the called mutations, they estimate sums over all mutations,
-    called or not: of each one's weight, of its weight if it is subclonal, and of its weight times its CCF."""
+def weighted_terms(reads: Reads, purity: float, precision: float) -> np.ndarray:
+    """For each mutation, two numbers. Summed over the called mutations, they estimate sums over all mutations,
+    called or not: of each one's weight, and of its weight if it is subclonal."""
     # Mutant copies in the average cancer cell. Beyond 1 the mutation is clonal.
     copies = np.append(np.arange(1, 23) / 20, [1.25, 1.5, 1.75, 2, 2.3, 2.65, 3, 3.5, 4, 5, 6, 8])
     weight = _ramp(copies, *_COUNTED)
-    targets = np.array([weight, weight * _ramp(copies, *_SUBCLONAL), weight * np.minimum(copies, 1)]).T
+    targets = np.array([weight, weight * _ramp(copies, *_SUBCLONAL)]).T
     importance = np.where(copies % 1 == 0, 30.0, 1.0) / _RIDGE  # most mutations are clonal
     thinning = np.minimum(_MOST_DEPTH / reads.depth, 1)
     alt, depth, limit = (np.round(each * thinning) for each in (reads.alt, reads.depth, reads.limit))

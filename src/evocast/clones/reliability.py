@@ -21,7 +21,7 @@ from evocast.clones.tumour import fit_with_purity
 from evocast.parallel import ordered_map
 
 MEASURES = ("clones", "subclonal_share", "shannon_index")
-CORRECTED = ("corrected_clones", "corrected_subclonal_share", "corrected_mean_ccf")
+CORRECTED = ("corrected_clones", "corrected_subclonal_share")
 _COLUMNS = [f"{name}{end}" for name in MEASURES for end in ("", "_lower", "_upper")]
 _CLONE_COLUMNS = ["patient", "clone", "sample", "ccf", "ccf_lower", "ccf_upper", "support"]
 _SAME_CLONE = 0.15  # the furthest, in CCF, that a bootstrap's clone may lie from the one that it supports

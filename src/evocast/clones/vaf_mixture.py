@@ -17,6 +17,7 @@ from evocast.clones.summary import SampleClones, Scale
 _MOST_MUTATIONS = 3000
 _COMPONENTS = 10  # at the start; those that are not needed empty themselves
 _FEWEST_MEMBERS = 3
+_LEAST_SPREAD = 0.01  # or else VAFs of no read and of one read would be two clones
 _PRIOR_RATE = 0.005
 _PRIOR_WEIGHT = 0.001
 
@@ -68,7 +69,7 @@ def _overlapping(vaf: np.ndarray, known: np.ndarray, shares: np.ndarray) -> tupl
     """The closest two components, if in every sample their means are within the sum of their deviations."""
     sizes = shares @ known.T + 1e-9
     means = shares @ (vaf * known).T / sizes
-    spreads = np.sqrt(np.maximum(shares @ (vaf**2 * known).T / sizes - means**2, 1e-6))
+    spreads = np.sqrt(np.maximum(shares @ (vaf**2 * known).T / sizes - means**2, _LEAST_SPREAD**2))
     distances = (np.abs(means[:, None] - means) / (spreads[:, None] + spreads)).max(axis=2)
     distances[np.tril_indices(len(means))] = np.inf
     first, second = np.unravel_index(distances.argmin(), distances.shape)

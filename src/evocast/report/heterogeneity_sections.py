@@ -16,7 +16,6 @@ _SHOWN = {
     "math": "MATH",
     "corrected_clones": "Corrected: clones",
     "corrected_subclonal_share": "Corrected: subclonal share",
-    "corrected_mean_ccf": "Corrected: mean CCF",
 }
 _MOST_CONFOUNDERS = 12
 
@@ -67,10 +66,12 @@ def agreement_section(agreement: pd.DataFrame, correlations: pd.DataFrame | None
                 (row.reference, f"{row.same_count:.0%}", *numbers, f"{row.patients:,.0f}")
                 for row, numbers in zip(rows.itertuples(), values.to_numpy(), strict=True)
             ]
-            blocks.append(Text(f"Each method against itself with {text}:"))
-            blocks.append(Table(["Method", "Same number", "r", "1B", "1C", "2A", "Tumours"], cells))
-    if agreement["reference"].str.contains("@").sum() == 0:
-        blocks.append(Text("No other calls, purities or segments were given, so their effect was not tested."))
+            header = [f"Against itself with {text}", "Same number", "r", "1B", "1C", "2A", "Tumours"]
+            blocks.append(Table(header, cells))
+        else:
+            blocks.append(
+                Text(f"Not tested, for want of a second source: the effect of the {varies.replace('-', ' ')}.")
+            )
     return blocks
 
 
@@ -90,7 +91,7 @@ def confounder_section(correlations: pd.DataFrame) -> list[Block]:
     caption = (
         f"Pearson's r. A star marks q ≤ 0.05 among all {len(tests):,} tests, which correlations.tsv lists with the "
         "other measures. A link may be biology, or it may be what the method can see: purer and deeper samples "
-        "with more mutations show more clones. The corrected measures remove that part."
+        "with more mutations show more clones. The corrected measures are built to remove that part."
     )
     if len(columns) < len(strongest):
         caption += f" Of {len(strongest)} confounders, the usual and the strongest are shown."
