@@ -47,7 +47,7 @@ def main():
         calls, samples, segments = sequenced_alike(ccfs, shares, arguments.patients, random)
         table, confounders = measure(calls, samples, segments, random), samples.set_index("patient")
         print(f"CCFs {ccfs} with shares {shares}")
-        for name, values in table.items():
+        for name, values in table.loc[:, table.nunique() > 1].items():
             r = "  ".join(
                 f"{each} {values.corr(confounders[each]):+.2f}" for each in ("true_purity", "depth", "mutations")
             )

@@ -155,6 +155,14 @@ def test_pyclone_results_meet_the_mutations_of_its_input(run, refused, file, nam
     assert theirs.table("clones.tsv")["ccf"].tolist()[:2] == [1, 1]
 
 
+def test_a_truth_needs_only_places_and_clones_and_may_have_gaps(run, file):
+    ours = clustering([0, 0, 0, 1, 1, 1], [1, 0.5])
+    truth = ours[["patient", "chromosome", "position"]].assign(clone=["2", "2.0", "NA", "7", "7", "7"])
+    scores = run("compare-clones", assignments={"truth": file(truth), "ours": file(ours)}).table("scores.tsv")
+    assert scores[["score_1b", "score_2a", "shared_mutations"]].iloc[0].tolist() == [1, 1, 5]
+    assert scores["score_1c"].isna().all()
+
+
 def test_bad_clusterings_are_refused(refused, file):
     good = clustering([0, 0, 1], [1, 0.5])
     assert "At least two" in refused("compare-clones", assignments={"a": file(good)})

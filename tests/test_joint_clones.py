@@ -58,7 +58,7 @@ def test_missing_counts_are_unknown_and_make_no_clone(cluster, seed):
 
 def test_private_calls_of_two_samples_are_not_made_one_clone(cluster):
     calls = regions(np.array([[1, 1], [0.4, 0], [0, 0.3]]))
-    out = cluster(calls[calls["t_alt_count"] > 3])
+    out = cluster(calls[(calls["t_alt_count"] > 3) | (calls["Start_Position"] == 80)])
     np.testing.assert_allclose(ccfs(out), [[1, 1], [0.4, np.nan], [np.nan, 0.3]], atol=0.04)
 
 

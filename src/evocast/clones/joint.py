@@ -67,16 +67,18 @@ def _described(
     """From CCFs by clone and sample, the founding clone first. The others are put in order of their mean CCF."""
     counted = np.array([sample.reads.depth > 0 for sample in samples])
     clone = probability.argmax(axis=0)
-    parts = [(0, probability[0], np.inf)]
+    parts = [(ccf[0], probability[0], np.inf)]
     for number in np.setdiff1d(clone, [0]):
         for inside in _linked_parts(counted, clone == number):
-            known = counted[:, inside & (clone == number)].any(axis=1)
-            parts.append((number, probability[number] * inside, ccf[number, known].sum()))
-    numbers, rows, _ = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
+            # A CCF that rests on a stray member or two says nothing of the clone.
+            sizes = counted[:, inside & (clone == number)].sum(axis=1)
+            own = np.where(sizes >= _LINKING_SHARE * sizes.max(), ccf[number], np.nan)
+            parts.append((own, probability[number] * inside, np.nansum(own)))
+    ccfs, rows, _ = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
     probability = np.array(rows) / np.sum(rows, axis=0)
     return [
         described(sample.reads, scale, own, probability, settings.precision)
-        for sample, scale, own in zip(samples, scales, ccf[list(numbers)].T, strict=True)
+        for sample, scale, own in zip(samples, scales, np.transpose(ccfs), strict=True)
     ]
 
 

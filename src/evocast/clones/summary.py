@@ -26,7 +26,7 @@ class Scale(NamedTuple):
 @dataclass(frozen=True)
 class SampleClones:
     scale: Scale
-    ccf: np.ndarray  # by clone, from the founding clone down; NaN if none of its mutations has counts here
+    ccf: np.ndarray  # by clone, from the founding clone down; NaN if hardly any of its mutations has counts here
     ccf_error: np.ndarray
     clone: np.ndarray  # by mutation, from 0
     probability: np.ndarray

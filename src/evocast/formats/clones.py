@@ -12,7 +12,7 @@ from evocast.formats.tables import named, read_table
 
 
 def read_clones(path: Path) -> pd.DataFrame:
-    """A row for each patient, clone and sample. A CCF is NaN where none of the clone's mutations has counts."""
+    """A row for each patient, clone and sample. A CCF is NaN where too few of the clone's mutations have counts."""
     optional = named("sample", "ccf_error", "status", "purity")
     cells = read_table(path, named("patient", "clone", "ccf", "mutations"), optional)
     clones = pd.DataFrame(

@@ -9,11 +9,12 @@ import pandas as pd
 from evocast.errors import InputError
 from evocast.formats.alleles import allele
 from evocast.formats.identifiers import chromosome_name, require_overlap
-from evocast.formats.pyclone_results import RESULT_COLUMNS, read_pyclone_results
+from evocast.formats.pyclone_results import RESULT_COLUMNS, clone_name, read_pyclone_results
 from evocast.formats.tables import Header, named, read_columns, read_header
 
 _REQUIRED = named("patient", "chromosome", "position") | {"clone": ("clone", "cluster", "cluster_id")}
 _OPTIONAL = named("ref", "alt", "sample", "clone_ccf", "ccf", "status", "clustering")
+_UNRESOLVED = "too_few_mutations"
 
 
 def read_clusterings(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
@@ -35,7 +36,10 @@ def read_clusterings(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
 
 
 def _read(header: Header) -> pd.DataFrame:
+    """Mutations that have no clone are left out."""
     cells = read_columns(header, header.locate(_REQUIRED, _OPTIONAL))
+    if (unassigned := pd.isna(cells.text("clone"))).any():
+        cells = cells.take(~unassigned)
     table = pd.DataFrame(
         {
             "patient": cells.identifiers("patient"),
@@ -43,9 +47,9 @@ def _read(header: Header) -> pd.DataFrame:
             "position": cells.integers("position", 1),
             **{name: cells.identifiers(name, allele) if name in cells else "N" for name in ("ref", "alt")},
             "sample": cells.identifiers("sample" if "sample" in cells else "patient"),
-            "clone": cells.identifiers("clone"),
+            "clone": cells.text("clone", clone_name),
             "clone_ccf": cells.numbers("clone_ccf", 0, 1) if "clone_ccf" in cells else cells.numbers("ccf", 0),
-            "status": cells.identifiers("status") if "status" in cells else "ok",
+            "status": np.where(cells.text("status", str.casefold) == _UNRESOLVED, _UNRESOLVED, "ok"),
             **({"clustering": cells.identifiers("clustering")} if "clustering" in cells else {}),
         }
     )

@@ -19,6 +19,11 @@ RESULT_COLUMNS = {
 _OPTIONAL = {"error": ("cellular_prevalence_std",), "probability": ("cluster_assignment_prob",)}
 
 
+def clone_name(text: str) -> str:
+    """pandas writes 1 as 1.0 in a column that has gaps."""
+    return text.removesuffix(".0")
+
+
 def read_pyclone_results(path: Path, given: Path | None = None, roster: pd.DataFrame | None = None) -> pd.DataFrame:
     """Patients, samples and mutations are named as import-cohort names those of PyClone-VI's input, `given`.
 
@@ -42,13 +47,15 @@ def read_pyclone_results(path: Path, given: Path | None = None, roster: pd.DataF
     if roster is not None:
         owners = roster.set_index("sample")["patient"]
         samples = samples.where(~pd.Index(regions).isin(owners.index), regions)
+        alone = roster.drop_duplicates("patient", keep=False).set_index("patient")["sample"]
+        samples = samples.where(samples.isin(owners.index), pd.Series(regions).map(alone))
         cells.check("sample", ~samples.isin(owners.index), f"is not among the samples, {examples(owners.index)}")
         patients = samples.map(owners)
     table = sites.assign(
         patient=patients,
         position=sites["position"].astype(np.int64),
         sample=samples,
-        clone=cells.identifiers("clone"),
+        clone=cells.identifiers("clone", clone_name),
         clone_ccf=cells.numbers("ccf", 0, 1),
         status="ok",
         ccf_error=cells.numbers("error", 0),
