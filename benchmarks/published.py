@@ -36,6 +36,7 @@ def table(path):
 
 
 def compare(ours, published):
+    published = published.reindex(ours.index)
     for name, pattern in THEIRS.items():
         both = pd.concat([ours[name], published[[pattern.format(each) for each in ("public", "protected")]]], axis=1)
         r, (mean, theirs, _) = both.corr().to_numpy(), (common := both.dropna(subset=both.columns[:2])).mean()

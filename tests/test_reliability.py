@@ -74,5 +74,5 @@ def test_corrected_measures_are_the_same_in_weak_and_strong_samples():
     weak, strong = table[power < power.quantile(0.4)].mean(), table[power > power.quantile(0.6)].mean()
     assert weak["called"] < strong["called"] - 0.05
     for means in (weak, strong):
-        assert means["corrected_subclonal_share"] == pytest.approx(0.5, abs=0.04)
+        assert means["corrected_subclonal_share"] == pytest.approx(0.45, abs=0.04)  # CCF 0.4 has the weight 0.81
         assert means["corrected_clones"] == pytest.approx(1.85, abs=0.07)

@@ -25,9 +25,9 @@ _MOST_KEPT = 0.85
 _HIGHEST_DETECTABLE = 0.75
 _MOST_MUTATIONS = 3000
 _MOST_DEPTH = 1000
-_RIDGE = 0.002
-_COUNTED = (0.2, 0.4)  # a mutation counts for nothing below the first CCF, and in full above the second
-_SUBCLONAL = (0.9, 0.6)
+_RIDGE = 0.0007  # more would lower the noise, and bring back the bias
+_COUNTED = (0.15, 0.5)  # a mutation counts for nothing below the first CCF, and in full above the second
+_SUBCLONAL = (0.95, 0.5)  # gentle slopes, since weak samples blur a sharp one
 
 
 def called(sample: Sample) -> Reads:
