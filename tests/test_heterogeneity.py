@@ -205,3 +205,34 @@ def test_a_measure_that_repeats_the_clinic_predicts_alone_but_adds_nothing():
     table = prognostic_value(sets, pd.DataFrame({"stage": stage}), outcome, make_folds(outcome["event"], 5, 1, 1))
     gains = table.query("verdict == 'gain'").groupby("baseline")["feature_set"].agg(set)
     assert gains.to_dict() == {"chance": {"all", "echo", "new"}, "clinical": {"all", "new"}}
+
+
+def test_one_patient_with_nothing_optional_still_gets_a_report(run, file):
+    cohort = {"mutations": file(regions(size=12)), "samples": file(SHEET)}
+    absent, no_clones = run("import-alternatives", samples=cohort["samples"]), run("import-clones")
+    other = run("filter-quality", mutations=absent / "mutations.maf", samples=cohort["samples"])
+    out = run(
+        "benchmark-clones",
+        **cohort,
+        other_mutations=other / "mutations.maf",
+        other_samples=absent / "samples.tsv",
+        other_segments=absent / "segments.tsv",
+        imported=no_clones / "assignments.tsv",
+    )
+    assert out.table("counts.tsv")["clustering"].tolist() == [*METHODS, "consensus"]
+    assessed = run(
+        "assess-heterogeneity",
+        measures={"all": out / "features.tsv"},
+        confounders={"own": out / "confounders.tsv"},
+        outcome=run("import-clinical") / "outcome.tsv",
+    )
+    results = [out / "counts.tsv", assessed / "correlations.tsv", assessed / "prognosis.tsv", assessed / "summary.json"]
+    results.append(run("compare-clones", assignments={"all": out / "clusterings.tsv"}) / "agreement.tsv")
+    page = (run("report", result={f"r{n}": path for n, path in enumerate(results)}) / "report.html").read_text()
+    assert "Do the methods agree" in page and "Not tested" in page and "predict the outcome" not in page
+
+
+def test_calls_without_read_counts(run, refused, maf):
+    calls = maf({}, {})
+    assert "no mutation has read counts" in refused("benchmark-clones", mutations=calls)
+    assert run("clone-reliability", mutations=calls).table("reliability.tsv")["verdict"].tolist() == ["unreliable"]

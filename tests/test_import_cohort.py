@@ -128,3 +128,10 @@ def test_contexts_come_from_a_genome_that_must_match(run, refused, maf, file):
     assert "another reference base" in refused(
         "import-cohort", mutations=[maf({"Start_Position": 2})], reference=genome
     )
+
+
+def test_segments_meet_a_vcf_column_that_a_pipeline_has_marked(run, maf, file):
+    calls = maf({"Tumor_Sample_Barcode": "TUMOR_P1.Mutect"}, {"Tumor_Sample_Barcode": "TUMOR_P2.Mutect"})
+    segments = file("sample | chromosome | start | end | total_cn\nP2 | 1 | 1 | 99 | 3")
+    out = run("import-cohort", mutations=[calls], segments=[segments])
+    assert out.table("segments.tsv")["sample"].tolist() == ["TUMOR_P2.Mutect"]
