@@ -16,5 +16,5 @@
     correlations: Any
     prognosis:
       class: File
-      checksum: sha1$dcbaa808ad3301c03a42fea7643eb0d6f8afaee0
+      checksum: sha1$532838c16d2f0eb1a2502a0e2fadc85fca0bbf7a
     folders: Any

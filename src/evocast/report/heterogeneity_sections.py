@@ -55,7 +55,8 @@ def agreement_section(agreement: pd.DataFrame, correlations: pd.DataFrame | None
                 panels[titles["clones_r"]]["MATH"] = math[~math.index.duplicated()]
         caption = (
             "Means over the tumours that both methods could cluster. The row is the reference; 1 is full agreement. "
-            "The methods share their inputs and several assumptions, so agreement does not show that they are right."
+            "The methods share their inputs and several assumptions, so agreement does not show that they are right. "
+            "Any table below sets each method against itself on another input."
         )
         blocks.append(Picture("agreement", as_svg(agreement_plot(panels)), caption))
     for varies, text in INPUTS.items():
@@ -66,7 +67,7 @@ def agreement_section(agreement: pd.DataFrame, correlations: pd.DataFrame | None
                 (row.reference, f"{row.same_count:.0%}", *numbers, f"{row.patients:,.0f}")
                 for row, numbers in zip(rows.itertuples(), values.to_numpy(), strict=True)
             ]
-            header = [f"Against itself with {text}", "Same number", "r", "1B", "1C", "2A", "Tumours"]
+            header = [f"With other {varies.replace('-', ' ')}", "Same count", "r", "1B", "1C", "2A", "Tumours"]
             blocks.append(Table(header, cells))
         else:
             blocks.append(
