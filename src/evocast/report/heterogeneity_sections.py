@@ -59,7 +59,7 @@ def agreement_section(agreement: pd.DataFrame, correlations: pd.DataFrame | None
             "Any table below sets each method against itself on another input."
         )
         blocks.append(Picture("agreement", as_svg(agreement_plot(panels)), caption))
-    for varies, text in INPUTS.items():
+    for varies in INPUTS:
         rows = agreement[(agreement["varies"] == varies) & ~agreement["reference"].str.contains("@")]
         if len(rows := rows[rows["patients"] > 0]):
             values = rows[["clones_r", "score_1b", "score_1c", "score_2a"]].map(lambda x: f"{x:.2f}" if x == x else "")
