@@ -19,7 +19,7 @@ from evocast.network.sources import source_strengths
 from evocast.signatures import groups
 from evocast.signatures.cross_validation import Screen, cross_validate
 from evocast.signatures.fanny import partitions
-from evocast.signatures.pools import members_by_set
+from evocast.signatures.pools import choose_pools, members_by_set
 from evocast.signatures.ratios import group_hazard_ratios
 from evocast.signatures.screening import Rules, draw_datasets, fisher_table, judge, screen
 from evocast.signatures.vote import Panel
@@ -83,9 +83,18 @@ def test_the_screen_finds_the_genes_and_stops_by_itself():
     label = np.arange(90) < 40
     noise = random.normal(size=(20, 90))
     found = screen(noise + np.outer(np.arange(20) < 5, label) * 2, label, Rules(set_size=6, datasets=40), random)
-    assert set(np.argsort(found.counts)[-5:]) == set(range(5)) and 64 < found.sets < 1024
-    assert screen(noise, label, Rules(), random)[:2] == (64, 0)
+    assert set(np.argsort(found.counts)[-5:]) == set(range(5)) and 32 < found.sets < 1024
+    assert screen(noise, label, Rules(), random)[:2] == (32, 0)
     assert screen(noise, label, Rules(sets=100), random).sets == 100
+
+
+def test_a_large_set_of_noise_does_not_outrank_a_small_true_one():
+    label = np.arange(100) < 40
+    values = np.random.default_rng(5).normal(size=(100, 3020)) + np.outer(label, np.arange(3020) < 20) * 0.45
+    members = {"true": np.arange(20), "noise": np.arange(20, 3020)}
+    true, noise = choose_pools("heat", values, label, members, 60, 12, weak_too=True)
+    assert true.gene_set == "true" and noise.association.mean() > true.association.mean()
+    assert [pool.gene_set for pool in choose_pools("heat", values, label, members, 60, 12)] == ["true"]
 
 
 @pytest.fixture(scope="module")

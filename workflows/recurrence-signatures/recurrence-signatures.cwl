@@ -51,7 +51,7 @@ inputs:
   repeats: {type: int, default: 3, label: Repeats of cross-validation}
   permutations: {type: int, default: 20, label: Permutations, doc: "Runs with shuffled outcomes, as a control."}
   sets: {type: "int?", label: Random sets from each pool, doc: "By default, until the genes' frequencies settle. The paper drew millions."}
-  max_gene_sets: {type: int, default: 12, label: Gene sets to screen, doc: Those most tied to the outcome in the training fold.}
+  max_gene_sets: {type: int, default: 12, label: Most gene sets to screen, doc: Those that predict best within the training fold.}
   assign: {type: string, default: distance, label: Rule for the centroids, doc: "distance, or correlation as in the paper."}
   sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sequenced sample.}
   gene_map: {type: "File?", label: Gene of each transcript, doc: For alignments named by transcript.}

@@ -115,14 +115,14 @@ def _propagation(step: Mapping[str, Any]) -> str:
 def _screening(step: Mapping[str, Any]) -> str:
     if "verdict" not in step:  # a shard
         return ""
-    drawn = f"{step['sets']:,} random sets" if step["sets"] else "random sets, until the genes' frequencies settled,"
+    drawn = f"{step['sets']:,} random sets" if step["sets"] else "up to 1,024 random sets"
     early = f", or as soon as that was clear at a risk of {step['decision_error']:g}" * (step["decision_error"] > 0)
     lacking = step["training_folds"] - step["training_folds_with_a_pass"]
     stand_in = f"In the {lacking} folds where no set passed, the pools that came nearest stood in. " * (lacking > 0)
     centroid = "nearer" if step["assign"] == "distance" else "better correlated"
     return (
         f"Inside each training fold of {step['repeats']} × {step['folds']}-fold cross-validation, genes were z-scored, "
-        f"and the {step['max_gene_sets']} gene sets most tied to the outcome, at most, each gave a pool of up to "
+        f"and up to {step['max_gene_sets']} gene sets, chosen by inner cross-validation, each gave a pool of up to "
         f"{step['pool_size']} genes. From each, {drawn} of up to {step['set_size']} genes were screened (Milanese et "
         f"al. 2021): a set passed if FANNY's two clusters matched the outcome at Fisher's p ≤ {step['p_value']:g} in "
         f"{step['pass_share']:.0%} of {step['datasets']} random datasets{early}. A signature was the genes most "

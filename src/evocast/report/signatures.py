@@ -33,9 +33,12 @@ def precision_section(groups: pd.DataFrame, summaries: Summaries) -> list[Block]
         (
             row.risk_group.capitalize(),
             f"{row.patients:,}",
-            f"{row.recurred:,}" + ("" if pd.isna(share := row.recurred_by_kaplan_meier) else f" ({share:.0%})"),
+            f"{row.recurred:,}",
             "" if pd.isna(row.precision) else interval(row.precision, row.lower, row.upper, form=".0%"),
-            *("" if pd.isna(part) else f"{part:.0%}" for part in (row.chance, row.recall)),
+            *(
+                "" if pd.isna(part) else f"{part:.0%}"
+                for part in (row.chance, row.recall, row.recurred_by_kaplan_meier)
+            ),
         )
         for row in table.itertuples()
     ]
@@ -49,10 +52,15 @@ def precision_section(groups: pd.DataFrame, summaries: Summaries) -> list[Block]
             f" The {unlabelled:,} patients censored earlier are not in the counts, which overstates how many recur; "
             "the curves below include them."
         )
-    if table["recurred_by_kaplan_meier"].notna().any():
-        text += " In brackets is the Kaplan-Meier estimate of the share that recurs, from all of the group's patients."
     header = ["Risk", "Patients", "Recurred", "Precision", "By chance", "Recall"]
-    return [heading("Precision and recall by risk group"), Text(text), Table(header, rows)]
+    if table["recurred_by_kaplan_meier"].notna().any():
+        text += " The last column estimates the share that recurs by then, from all of a group's patients."
+        header.append("Kaplan-Meier")
+    return [
+        heading("Precision and recall by risk group"),
+        Text(text),
+        Table(header, [row[: len(header)] for row in rows]),
+    ]
 
 
 def curves_section(groups: pd.DataFrame, ratios: pd.DataFrame | None, summaries: Summaries) -> list[Block]:
@@ -71,8 +79,8 @@ def curves_section(groups: pd.DataFrame, ratios: pd.DataFrame | None, summaries:
         (
             f"{row.term}: {row.contrast}",
             "Adjusted" if row.adjusted else "Alone",
-            f"{row.patients:,.0f} ({row.events:,.0f})",
             p_value(row.log_rank_p),
+            f"{row.patients:,.0f} ({row.events:,.0f})",
             "not estimable"
             if pd.isna(row.hazard_ratio)
             else interval(row.hazard_ratio, row.lower, row.upper, form="#.3g"),
@@ -88,7 +96,7 @@ def curves_section(groups: pd.DataFrame, ratios: pd.DataFrame | None, summaries:
         )
     if (ratios["proportional_hazards_p"][ratios["term"] == RISK_GROUP] < 0.05).any():
         text += " A test suggests that the groups' ratios change with time, so read them as averages."
-    return [*blocks, Text(text), Table(["Contrast", "Model", "Patients (events)", "Log-rank p", "Hazard ratio"], rows)]
+    return [*blocks, Text(text), Table(["Contrast", "Model", "Log-rank p", "Patients (events)", "Hazard ratio"], rows)]
 
 
 def permutation_section(permutations: pd.DataFrame | None, performance: pd.DataFrame) -> list[Block]:
@@ -124,8 +132,8 @@ def signatures_section(tables: Tables, summaries: Summaries) -> list[Block]:
     if "training_folds" in details:
         text += (
             f" A set passed in {details['training_folds_with_a_pass']} of the {details['training_folds']} training "
-            f"folds. Low risk needs {details['low_votes']} of the {len(shifts)} signatures' votes, and high risk "
-            f"{details['high_votes']}."
+            f"folds. Votes needed, of {len(shifts)}: {details['low_votes']} for low risk and "
+            f"{details['high_votes']} for high."
         )
     blocks: list[Block] = [heading("Signatures")]
     if "signature_performance" in tables and not tables["signature_performance"]["verdict"].eq(SIGNAL).any():

@@ -46,6 +46,7 @@ class Screen:
     assign: str = Panel.assign
     margin: float = Panel.margin
     seed: int = 1
+    weak_gene_sets: bool = False
 
     def fits(self) -> list[Fit]:
         """Shuffled labels get the first repeat's folds."""
@@ -83,8 +84,8 @@ class Screen:
                     if name not in values:
                         raw = block.to_numpy(float)[rows]
                         values[name] = scaled(raw, gene_scales(raw)) + 0.0
-                    sizes = self.rules.pool_size, self.most_gene_sets
-                    for pool in choose_pools(name, values[name], label, self.members[name], *sizes):
+                    choice = self.rules.pool_size, self.most_gene_sets, self.weak_gene_sets
+                    for pool in choose_pools(name, values[name], label, self.members[name], *choice):
                         parts = pool.values.tobytes(), label.tobytes(), repr((self.rules, self.seed, fit)).encode()
                         yield Task(fit, pool, hashlib.sha256(b"".join(parts)).hexdigest()[:16])
 

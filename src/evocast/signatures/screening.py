@@ -9,11 +9,11 @@ import numpy as np
 
 from evocast.signatures.fanny import partitions
 
-_FIRST_ROUND, _LARGEST_BATCH = 64, 1024
-_MOST_SETS, _MOST_TESTS = 1024, 15_000  # no new round starts after either, unless the number of sets is given
+_FIRST_ROUND, _LARGEST_BATCH = 32, 1024
+_MOST_SETS, _MOST_TESTS = 1024, 8000  # no new round starts after either, unless the number of sets is given
 _SETTLED = 0.05  # mean change in the genes' frequencies when the number of sets doubles
 _FEWEST_BEST, _MOST_BEST = 32, 1000
-_FEWEST_DATASETS_AT_ONCE, _TESTS_AT_ONCE = 5, 128
+_FEWEST_DATASETS_AT_ONCE, _TESTS_AT_ONCE = 3, 96
 _RARER_CLASS, _DATASET_SIZES, _LARGEST_SHARE = 20, (35, 70), 2 / 3
 
 
@@ -25,7 +25,7 @@ class Rules:
     dataset_size: int | None = None
     p_value: float = 0.005
     pass_share: float = 0.8
-    decision_error: float = 0.001
+    decision_error: float = 0.01
     sets: int | None = None  # None: until the frequencies settle
 
 
@@ -55,7 +55,7 @@ def screen(values: np.ndarray, label: np.ndarray, rules: Rules, random: np.rando
         kept, merit = kept[order], merit[order]
         best = min(math.ceil(tried / 4), max(passed, _FEWEST_BEST), _MOST_BEST)
         counts = np.bincount(kept[:best].ravel(), minlength=len(values))
-        settled = not passed or tests >= _MOST_TESTS or np.abs(counts / best - before).mean() < _SETTLED
+        settled = passed < tried / 4 or tests >= _MOST_TESTS or np.abs(counts / best - before).mean() < _SETTLED
         if tried == (rules.sets or _MOST_SETS) or (settled and rules.sets is None):
             mean = round(math.fsum(merit[:best, 1]) / best, 4)
             return Screened(tried, passed, tests, best, mean, tuple(counts.tolist()))

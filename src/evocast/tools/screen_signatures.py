@@ -93,8 +93,11 @@ def screen_signatures(
         ),
     ] = None,
     max_gene_sets: Annotated[
-        int, _rule("Gene sets to screen", "Those most tied to the outcome in the training fold.", 1, 10_000)
+        int, _rule("Most gene sets to screen", "Those that predict best within the training fold.", 1, 10_000)
     ] = Screen.most_gene_sets,
+    weak_gene_sets: Annotated[
+        bool, Option("Screen weak gene sets too", "Slower, and their signatures are mostly noise.", advanced=True)
+    ] = False,
     pool_size: Annotated[int, _rule("Genes in a pool", "", 5, 500)] = Rules.pool_size,
     set_size: Annotated[int, _rule("Genes in a random set, and in a signature", "", 2, 500)] = Rules.set_size,
     datasets: Annotated[int, _rule("Random datasets", "", 1, 1000)] = Rules.datasets,
@@ -152,7 +155,7 @@ def screen_signatures(
         known["label"],
         make_folds(known["label"].fillna(2), fold_count, repeats, seed) if study.folds is None else study.folds,
         Rules(pool_size, set_size, datasets, dataset_size, p_value, pass_share, decision_error, sets),
-        *(max_gene_sets, permutations, assign, margin, seed),
+        *(max_gene_sets, permutations, assign, margin, seed, weak_gene_sets),
     )
     done = {key: Screened(*row) for path in screened or () for key, row in read_screened(path).items()}
     if done and not done.keys() <= {task.checksum for task in plan.tasks()}:
