@@ -95,13 +95,20 @@ inputs:
       prefix: --sets=
       separate: false
   max_gene_sets:
-    label: Gene sets to screen
-    doc: Those most tied to the outcome in the training fold.
+    label: Most gene sets to screen
+    doc: Those that predict best within the training fold.
     type: int
     default: 12
     inputBinding:
       prefix: --max-gene-sets=
       separate: false
+  weak_gene_sets:
+    label: Screen weak gene sets too
+    doc: Slower, and their signatures are mostly noise.
+    type: boolean
+    default: false
+    inputBinding:
+      prefix: --weak-gene-sets
   pool_size:
     label: Genes in a pool
     type: int
@@ -148,7 +155,7 @@ inputs:
     label: Risk of judging a set early
     doc: With 0, a set is tested until its verdict is certain.
     type: double
-    default: 0.001
+    default: 0.01
     inputBinding:
       prefix: --decision-error=
       separate: false

@@ -32,6 +32,7 @@ evocast screen-signatures --outdir out --quiet
 --sets=$quote(str($sets))
 #end if
 --max-gene-sets=$quote(str($advanced.max_gene_sets))
+$advanced.weak_gene_sets
 --pool-size=$quote(str($advanced.pool_size))
 --set-size=$quote(str($advanced.set_size))
 --datasets=$quote(str($advanced.datasets))
@@ -86,14 +87,15 @@ evocast screen-signatures --outdir out --quiet
         <param argument="--permutations" label="Permutations" help="Runs with shuffled outcomes, as a control." type="integer" value="20" min="0" max="10000" />
         <param argument="--sets" label="Random sets from each pool" help="By default, until the genes' frequencies settle. The paper drew millions." type="integer" min="1" max="1000000000" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--max-gene-sets" label="Gene sets to screen" help="Those most tied to the outcome in the training fold." type="integer" value="12" min="1" max="10000" />
+            <param argument="--max-gene-sets" label="Most gene sets to screen" help="Those that predict best within the training fold." type="integer" value="12" min="1" max="10000" />
+            <param argument="--weak-gene-sets" label="Screen weak gene sets too" help="Slower, and their signatures are mostly noise." type="boolean" truevalue="--weak-gene-sets" falsevalue="" checked="false" />
             <param argument="--pool-size" label="Genes in a pool" type="integer" value="60" min="5" max="500" />
             <param argument="--set-size" label="Genes in a random set, and in a signature" type="integer" value="30" min="2" max="500" />
             <param argument="--datasets" label="Random datasets" type="integer" value="200" min="1" max="1000" />
             <param argument="--dataset-size" label="Patients in a dataset" help="By default 35 to 70: more when a class is rare." type="integer" min="10" max="500" optional="true" />
             <param argument="--p-value" label="Largest p of Fisher's test" type="float" value="0.005" min="0" max="1" />
             <param argument="--pass-share" label="Share of the datasets that a set must pass" type="float" value="0.8" min="0.01" max="1" />
-            <param argument="--decision-error" label="Risk of judging a set early" help="With 0, a set is tested until its verdict is certain." type="float" value="0.001" min="0" max="0.05" />
+            <param argument="--decision-error" label="Risk of judging a set early" help="With 0, a set is tested until its verdict is certain." type="float" value="0.01" min="0" max="0.05" />
             <param argument="--assign" label="A patient goes to the centroid that is" help="Correlation cannot see a module whose genes all rise together." type="select">
                 <option value="distance" selected="true">Nearer</option>
                 <option value="correlation">Better correlated, as in the paper</option>

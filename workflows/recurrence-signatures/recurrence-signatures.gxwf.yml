@@ -374,8 +374,8 @@ inputs:
     position:
       left: 0
       top: 3740
-  Gene sets to screen:
-    doc: Those most tied to the outcome in the training fold.
+  Most gene sets to screen:
+    doc: Those that predict best within the training fold.
     optional: false
     type: int
     default: 12
@@ -1378,7 +1378,7 @@ steps:
       sets:
         source: Random sets from each pool
       advanced|max_gene_sets:
-        source: Gene sets to screen
+        source: Most gene sets to screen
       advanced|assign:
         source: Rule for the centroids
       advanced|repeats:
@@ -1424,13 +1424,14 @@ steps:
       advanced:
         max_gene_sets:
           __class__: ConnectedValue
+        weak_gene_sets: false
         pool_size: 60
         set_size: 30
         datasets: 200
         dataset_size:
         p_value: 0.005
         pass_share: 0.8
-        decision_error: 0.001
+        decision_error: 0.01
         assign:
           __class__: ConnectedValue
         margin: 0.25
