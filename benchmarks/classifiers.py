@@ -1,11 +1,12 @@
 """Times the lasso path beside glmnet, and a whole fit beside the same procedure on scikit-learn, on the AML data."""
 
+import argparse
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from common import options
+import common  # noqa: F401 (it sets one thread, before numpy loads)
 
 # isort: split
 import numpy as np
@@ -95,7 +96,10 @@ def with_liblinear(x, label, selection):
 
 
 def main():
-    given = options(__doc__, peer="R's glmnet: give Rscript in place of a Python, if it")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data that docs/performance.md describes")
+    parser.add_argument("--rscript", help="an R in which glmnet is installed")
+    given = parser.parse_args()
     x, label = aml(given.data)
 
     def fit():
@@ -104,7 +108,7 @@ def main():
         return selections
 
     selections, seconds = cpu(fit, 2)
-    paths(*weighted(x, label, selections[0].patients), given.peer_python)
+    paths(*weighted(x, label, selections[0].patients), given.rscript)
     shared, peer = cpu(lambda: np.mean([with_liblinear(x, label, each) for each in selections[:5]]), 1)
     print(f"A fit of 100 × 100, {x.shape}: evocast {seconds:.2f} s; liblinear {peer * 20:.0f} s, from 5 submodels")
     print(f"  {peer * 20 / seconds:.0f} times; {shared:.0%} of features shared, on other bootstraps")

@@ -20,6 +20,7 @@ from evocast.validation.label_metrics import fold_scores, paired_gain, performan
 
 LOGISTIC, SHUFFLED = "clinical (logistic)", "shuffled"
 SIZES = (2, 5, 10, 20, 40)
+_CELLS_AT_ONCE = 90_000_000  # each fold in progress holds a scaled copy of the features
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ def cross_validate(
         return [rows(*each) for each in calls.items()], variants, frequencies(trainer, models[sets[ALL]])
 
     results, every = [], list(splits(folds))
-    for result in ordered_map(validate, every, threads):
+    cells = sum(part.values.size for part in design.parts.values())
+    for result in ordered_map(validate, every, min(threads, max(_CELLS_AT_ONCE // cells, 2))):
         results.append(result)
         progress(f"fold {len(results)} of {len(every)}")
     variants = [each for result in results for each in result[1]]

@@ -33,8 +33,10 @@ def answers(tables: Tables, summaries: Summaries) -> list[Block]:
         if "label_gains" in tables:
             gains = tables["label_gains"]
             overall = gains[gains["comparison"] != "evolution"]
-            # The clinic is given its best showing, so the headline is the smallest of the gains over it.
-            rows = [*gains.query("comparison == 'evolution'").itertuples(), *overall.nsmallest(1, "gain").itertuples()]
+            # The headline is the smallest gain over a clinical baseline, and says yes only if all of them are beaten.
+            least = overall.nsmallest(1, "gain")
+            least = overall.nsmallest(1, "lower") if least["verdict"].eq("gain").any() else least
+            rows = [*gains.query("comparison == 'evolution'").itertuples(), *least.itertuples()]
             blocks += [_gain(row, scores["auroc"], len(overall) > 1) for row in rows]
         if "variants" in tables and tables["variants"]["variant"].eq("shuffled").any():
             blocks.append(_conservation(tables["variants"].query("size == 0").set_index("variant")))
@@ -60,7 +62,7 @@ def _gain(row: Any, auroc: pd.Series, several: bool) -> Answer:
     text = (
         f"The AUROC goes from {auroc.get(row.baseline, 0.5):.3f} to {auroc[row.feature_set]:.3f}, a change of "
         f"{interval(row.gain, row.lower, row.upper, form='+.3f')}. "
-        + f"That is against the best of the clinical baselines, '{described(row.baseline)}'. "
+        + f"That is the least favourable comparison, with '{described(row.baseline)}'. "
         * (several and row.comparison != "evolution")
         + f"With {row.positives:,.0f} poor outcomes, the smallest gain that this cohort could show is about "
         f"{row.smallest_visible_gain:.3f}."
