@@ -287,26 +287,31 @@ outputs:
     label: Heat by gene
     type: {type: record, fields: {name: string, file: File}}
     outputSource: propagate/named_features_tsv
-  heat_results:
-    label: Results for a report on the heat alone
-    type: {type: array, items: {type: record, fields: {name: string, file: File}}}
-    outputSource:
-      - import_cohort/named_summary_json
-      - filter_quality/named_summary_json
-      - merge_clones/named_summary_json
-      - conservation/named_summary_json
-      - filter_functional/named_summary_json
-      - propagate/named_summary_json
-  heat_summaries:
-    label: Settings and checksums of the steps behind the heat
-    type: "File[]"
-    outputSource:
-      - import_cohort/summary_json
-      - filter_quality/summary_json
-      - merge_clones/summary_json
-      - conservation/summary_json
-      - filter_functional/summary_json
-      - propagate/summary_json
+  # For a report on the heat alone. They go one by one, as cwltool cannot deliver a file that is in two lists.
+  import_summary:
+    label: Summary of the import
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: import_cohort/named_summary_json
+  quality_summary:
+    label: Summary of the quality filter
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: filter_quality/named_summary_json
+  clones_summary:
+    label: Summary of the clustering
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: merge_clones/named_summary_json
+  conservation_summary:
+    label: Summary of conservation
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: conservation/named_summary_json
+  functional_summary:
+    label: Summary of the functional filter
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: filter_functional/named_summary_json
+  heat_summary:
+    label: Summary of the propagation
+    type: {type: record, fields: {name: string, file: File}}
+    outputSource: propagate/named_summary_json
   folders:
     label: A folder a step
     type: "Directory[]"

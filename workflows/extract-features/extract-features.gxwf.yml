@@ -427,6 +427,18 @@ outputs:
     outputSource: Import cohort/samples_tsv
   Heat by gene:
     outputSource: Propagate mutations/features_tsv
+  Summary of the import:
+    outputSource: Import cohort/summary_json
+  Summary of the quality filter:
+    outputSource: Filter mutations by quality/summary_json
+  Summary of the clustering:
+    outputSource: Cluster clones/summary_json
+  Summary of conservation:
+    outputSource: Conservation rates/summary_json
+  Summary of the functional filter:
+    outputSource: Filter functional mutations/summary_json
+  Summary of the propagation:
+    outputSource: Propagate mutations/summary_json
 steps:
   Import cohort:
     tool_id: evocast_import_cohort
@@ -520,8 +532,7 @@ steps:
         hide: true
         rename: 'Import cohort: Germline variants'
       summary_json:
-        hide: true
-        rename: 'Import cohort: Run summary'
+        rename: Summary of the import
     position:
       left: 420
       top: 0
@@ -560,8 +571,7 @@ steps:
       mutations_maf:
         rename: Reliable calls
       summary_json:
-        hide: true
-        rename: 'Filter mutations by quality: Run summary'
+        rename: Summary of the quality filter
     position:
       left: 780
       top: 0
@@ -604,8 +614,7 @@ steps:
         hide: true
         rename: 'Cluster clones: Status and purity of each patient'
       summary_json:
-        hide: true
-        rename: 'Cluster clones: Run summary'
+        rename: Summary of the clustering
     position:
       left: 1140
       top: 0
@@ -786,8 +795,7 @@ steps:
         hide: true
         rename: 'Conservation rates: Rates by position'
       summary_json:
-        hide: true
-        rename: 'Conservation rates: Run summary'
+        rename: Summary of conservation
     position:
       left: 420
       top: 1100
@@ -850,8 +858,7 @@ steps:
         hide: true
         rename: 'Filter functional mutations: Functional germline variants'
       summary_json:
-        hide: true
-        rename: 'Filter functional mutations: Run summary'
+        rename: Summary of the functional filter
     position:
       left: 1500
       top: 860
@@ -921,8 +928,7 @@ steps:
       features_tsv:
         rename: Heat by gene
       summary_json:
-        hide: true
-        rename: 'Propagate mutations: Run summary'
+        rename: Summary of the propagation
     position:
       left: 1860
       top: 0
@@ -1188,4 +1194,28 @@ report:
 
     ```galaxy
     history_dataset_link(output="Heat by gene", label="Heat by gene")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of the import", label="Summary of the import")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of the quality filter", label="Summary of the quality filter")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of the clustering", label="Summary of the clustering")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of conservation", label="Summary of conservation")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of the functional filter", label="Summary of the functional filter")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Summary of the propagation", label="Summary of the propagation")
     ```

@@ -10,7 +10,7 @@
     - name: Any
       file:
         class: File
-        checksum: sha1$e277012aab7adc5860fd17286a0e2c391b57d824
+        checksum: sha1$72a0ed57ca1952289e6a5a55b3d1045f5aad94f0
     - Any
     - Any
     results: Any
@@ -18,6 +18,10 @@
     reliable_mutations: Any
     samples: Any
     heat: Any
-    heat_results: Any
-    heat_summaries: Any
+    import_summary: Any
+    quality_summary: Any
+    clones_summary: Any
+    conservation_summary: Any
+    functional_summary: Any
+    heat_summary: Any
     folders: Any

@@ -136,7 +136,16 @@ steps:
       classes: classes
       shards: shards
       threads: threads
-    out: [heat, heat_results, heat_summaries, folders]
+    out:
+      - heat
+      - import_summary
+      - quality_summary
+      - clones_summary
+      - conservation_summary
+      - functional_summary
+      - heat_summary
+      - summaries
+      - folders
 
   split_screen:
     run: ../../tools/split-screen/split-screen.cwl
@@ -174,7 +183,7 @@ steps:
         source: [import_clinical/named_features_tsv, extract_features/heat]
         linkMerge: merge_flattened
       steps:
-        source: [import_clinical/summary_json, build_network/summary_json, extract_features/heat_summaries]
+        source: [import_clinical/summary_json, build_network/summary_json, extract_features/summaries]
         linkMerge: merge_flattened
       network: build_network/network_tsv
       gene_sets: gene_sets
@@ -211,7 +220,12 @@ steps:
         source:
           - import_clinical/named_summary_json
           - build_network/named_summary_json
-          - extract_features/heat_results
+          - extract_features/import_summary
+          - extract_features/quality_summary
+          - extract_features/clones_summary
+          - extract_features/conservation_summary
+          - extract_features/functional_summary
+          - extract_features/heat_summary
           - screen_signatures/named_performance_tsv
           - screen_signatures/named_risk_groups_tsv
           - screen_signatures/named_hazard_ratios_tsv

@@ -1394,9 +1394,16 @@ steps:
         - Import cohort/summary_json
         - Filter mutations by quality/summary_json
         - Cluster clones/summary_json
+        - Clone trees/summary_json
+        - SV trees/summary_json
         - Conservation rates/summary_json
         - Filter functional mutations/summary_json
         - Propagate mutations/summary_json
+        - Gene-set scores/summary_json
+        - Mutation features/summary_json
+        - Driver features/summary_json
+        - Clone features/summary_json
+        - Conservation-weighted burden/summary_json
       advanced|seed:
         source: Random seed
     state:
@@ -1478,8 +1485,8 @@ steps:
         hide: true
         rename: 'Screen signatures: Run summary'
     position:
-      left: 2220
-      top: 380
+      left: 2580
+      top: 0
   Report:
     tool_id: evocast_report
     tool_version: 0.2.0+galaxy0
@@ -1581,7 +1588,7 @@ steps:
         hide: true
         rename: 'Report: Run summary'
     position:
-      left: 2580
+      left: 2940
       top: 0
 report:
   markdown: |

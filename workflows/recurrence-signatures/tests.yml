@@ -12,7 +12,7 @@
       checksum: sha1$e3bcf1e37a21c48892b9bb687314a4f8cf9b03e7
     precision:
       class: File
-      checksum: sha1$37bc1cac19c6cdb89574fbb4d3513caf4fe4d4dc
+      checksum: sha1$839c79b1729147b2de0aef1aea73db7b5829995d
     predictions: Any
     signatures: Any
     fitted_model: Any

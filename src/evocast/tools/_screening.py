@@ -11,7 +11,7 @@ import pandas as pd
 from evocast.errors import InputError, examples
 from evocast.formats.evidence import has_follow_up, has_label
 from evocast.formats.genes import read_gene_sets
-from evocast.formats.models import name_hashes
+from evocast.formats.models import name_hashes, read_summary
 from evocast.formats.outcomes import label_at
 from evocast.formats.study import Study
 from evocast.formats.symbols import Symbols
@@ -20,6 +20,9 @@ from evocast.signatures.pools import FEWEST_GENES, members_by_set
 from evocast.tools._models import by_role, load_labelled_study, load_study, require_two_classes
 from evocast.validation.blocks import ALL, CLINICAL
 from evocast.wrappers.job import Job
+
+_OTHER_FEATURES = {"clone-tree", "sv-tree", "clone-features", "driver-features", "mutation-features"}
+_OTHER_FEATURES |= {"geneset-scores", "conservation-burden"}
 
 
 def load_recurrence(
@@ -84,6 +87,11 @@ def load_members(
     usable, given = len({name for each in members.values() for name in each}), len(sets or [None])
     job.count("gene_sets", {"in": given, "too_few_genes": given - usable, "out": usable})
     return members
+
+
+def read_steps(paths: Iterable[Path]) -> list[dict[str, Any]]:
+    """Less those that lead to no values by gene, whose settings and references must not bind new patients."""
+    return [step for step in map(read_summary, paths) if step["tool"] not in _OTHER_FEATURES]
 
 
 def refuse_evidence_overlap(patients: pd.Index, steps: Iterable[Mapping[str, Any]]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 import pandas as pd
 
 from evocast.errors import InputError
-from evocast.formats.models import ModelFile, as_records, name_hashes, read_summary, write_model
+from evocast.formats.models import ModelFile, as_records, name_hashes, write_model
 from evocast.formats.screens import read_screened, read_shard, write_screened
 from evocast.formats.symbols import read_symbols
 from evocast.formats.writing import write_table
@@ -18,7 +18,7 @@ from evocast.signatures.tables import result_tables, subnetworks
 from evocast.signatures.vote import Panel
 from evocast.tools._models import Folds, LabelFile, Steps, time_unit
 from evocast.tools._networks import load_edges
-from evocast.tools._screening import gene_blocks, load_members, load_recurrence, refuse_evidence_overlap
+from evocast.tools._screening import gene_blocks, load_members, load_recurrence, read_steps, refuse_evidence_overlap
 from evocast.tools._shared import MILANESE, AllowFollowUp, GeneSets, Hgnc, Seed, Threads
 from evocast.validation.blocks import CLINICAL
 from evocast.validation.folds import make_folds
@@ -144,7 +144,7 @@ def screen_signatures(
     All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
     too: only held-out patients are. The verdict is "signal" or "no signal". A higher risk is always worse.
     """
-    summaries, symbols = [read_summary(path) for path in steps or ()], read_symbols(hgnc)
+    summaries, symbols = read_steps(steps or ()), read_symbols(hgnc)
     study = load_recurrence(job, outcome, features, folds, allow_follow_up, horizon)
     known, blocks = study.outcome, gene_blocks(study, features)
     refuse_evidence_overlap(known.index, summaries)
