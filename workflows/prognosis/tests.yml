@@ -9,10 +9,10 @@
     figures: Any
     gains:
       class: File
-      checksum: sha1$b880fe0b891b60f953ee176a6b92046fe3ecf6e9
+      checksum: sha1$a31d8145aa0169ee43a04f7626d408172c93e66e
     performance:
       class: File
-      checksum: sha1$5ebc01b8d11986cb28a0c9b3f31c92d83a16ac5f
+      checksum: sha1$44c4876f2043b83317950e6739ae7b7def5f24e3
     predictions: Any
     fitted_model: Any
     folders: Any
