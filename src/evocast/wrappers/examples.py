@@ -42,7 +42,7 @@ def unmet(example: Example, folder: Path) -> list[str]:
     return [file for file, pattern in example.expect.items() if not re.search(pattern, texts[file])]
 
 
-def _run_examples(tool: Tool) -> None:
+def run_examples(tool: Tool) -> None:
     for example in tool.examples:
         with tempfile.TemporaryDirectory() as folder:
             code = execute([tool.name, *command_words(example_arguments(tool, example)), f"--outdir={folder}"])
@@ -51,4 +51,4 @@ def _run_examples(tool: Tool) -> None:
 
 
 if __name__ == "__main__":
-    _run_examples(load_tool(sys.argv[1]))
+    run_examples(load_tool(sys.argv[1]))

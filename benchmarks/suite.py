@@ -1,0 +1,84 @@
+"""Every tool through Python, the command line and cwltool, on simulated cohorts of three sizes with a fresh seed.
+
+The floor is a Python process that only imports pandas and reads the tool's input tables. Prints a Markdown table.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from common import EVOCAST, run  # isort: skip
+from suite_steps import steps
+
+from evocast import BUNDLE
+from evocast.wrappers.declaration import FILE_KINDS, Kind
+from evocast.wrappers.examples import command_words
+from evocast.wrappers.registry import load_tool, tool_names
+from evocast.wrappers.workflows import job_order
+
+# The tool's examples run first, so that its libraries and kernels are loaded, as in a user's Python session.
+IN_PYTHON = """import sys, time
+from evocast.wrappers.examples import execute, load_tool, run_examples
+run_examples(load_tool(sys.argv[1]))
+start = time.perf_counter()
+assert execute(sys.argv[1:]) == 0
+print(time.perf_counter() - start)"""
+FLOOR = """import sys, pandas
+for path in sys.argv[1:]:
+    pandas.read_csv(path, sep="\\t", low_memory=False) if path.endswith((".tsv", ".maf")) else open(path).read()"""
+
+
+def measure(name, given, folder, interfaces):
+    kinds = {each.name: each.kind for each in load_tool(name).parameters}
+    words = [name, *command_words(given), "--quiet"]
+    found = {}
+    if "python" in interfaces:  # it comes first, since it also compiles the kernels
+        command = [sys.executable, "-c", IN_PYTHON, *words, f"--outdir={folder / 'again'}"]
+        found["python"] = float(subprocess.run(command, check=True, capture_output=True).stdout)
+    found["command"], found["megabytes"] = run(EVOCAST, *words, f"--outdir={folder / name}")
+    if "cwltool" in interfaces:
+        job = {key: str(value) if kinds[key] in (Kind.TEXT, Kind.NAMES) else value for key, value in given.items()}
+        (folder / "job.json").write_text(json.dumps(job_order(job, folder)))
+        descriptor = (BUNDLE / "tools" / name / f"{name}.cwl").resolve()
+        flags = ["--quiet", "--no-container", f"--outdir={folder / 'cwl'}"]
+        found["cwltool"] = run(EVOCAST.with_name("cwltool"), *flags, descriptor, folder / "job.json").seconds
+    files = [value for key, value in given.items() if kinds[key] in FILE_KINDS]
+    files = [each.values() if isinstance(each, dict) else each if isinstance(each, list) else [each] for each in files]
+    found["floor"] = run(sys.executable, "-c", FLOOR, *(file for each in files for file in each)).seconds
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--patients", type=int, nargs="+", default=[60, 400, 4000])
+    parser.add_argument("--interfaces", nargs="*", choices=["python", "cwltool"], default=["python", "cwltool"])
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    arguments = parser.parse_args()
+    os.environ["PATH"] = f"{EVOCAST.parent}{os.pathsep}{os.environ['PATH']}"
+    results = {name: [] for name in tool_names()}
+    for size in arguments.patients:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, given in steps(Path(folder), size, arguments.seed):
+                results[name].append(measure(name, given, Path(folder), arguments.interfaces))
+                print(json.dumps({"tool": name, "patients": size, **results[name][-1]}), file=sys.stderr, flush=True)
+    print(f"Seed {arguments.seed}. Each cell is for {' / '.join(map(str, arguments.patients))} patients.\n")
+    columns = {
+        "Python, s": lambda each: f"{each['python']:.2f}" if "python" in each else "-",
+        "Command, s": lambda each: f"{each['command']:.1f}",
+        "cwltool, s": lambda each: f"{each['cwltool']:.1f}" if "cwltool" in each else "-",
+        "Memory, MB": lambda each: f"{each['megabytes']:.0f}",
+        "Command ÷ floor": lambda each: f"{each['command'] / each['floor']:.1f}",
+    }
+    print(f"| Tool | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    for name, sizes in results.items():
+        assert sizes, f"suite_steps.py has no step for {name}"
+        print(f"| `{name}` | {' | '.join(' / '.join(map(cell, sizes)) for cell in columns.values())} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""What suite.py runs: each tool once, on the outputs of those before it. Settings are the defaults, except as shown."""
+
+import pandas as pd
+
+
+def steps(folder, patients, seed):
+    raw, imported, clones = folder / "simulate", folder / "import-cohort", folder / "cluster-clones"
+    yield "simulate", {"patients": patients, "seed": seed}
+    segments, samples = {"segments": imported / "segments.tsv"}, {"samples": imported / "samples.tsv"}
+    files = {"mutations": [raw / "mutations.maf"], "segments": [raw / "segments.tsv"], "purity": raw / "purity.tsv"}
+    yield "import-cohort", files | {"svs": [raw / "svs.bedpe"]}
+    yield "import-alternatives", samples | {"purity": raw / "purity.tsv"}
+    columns = {"time": "os_days", "event": "os_status", "covariates": "age,stage"}
+    yield "import-clinical", {"clinical": raw / "clinical.tsv"} | columns
+    yield "import-matrix", {"matrix": raw / "expression.tsv"}
+    yield "conservation", {"alignments": raw / "alignments.fa", "tree": raw / "tree.nwk"}
+    yield "filter-quality", {"mutations": imported / "mutations.maf"} | samples
+
+    calls = {"mutations": folder / "filter-quality/mutations.maf"} | samples
+    assignments = {"assignments": clones / "assignments.tsv"}
+    yield "split-cohort", calls | segments | {"shards": 2}
+    yield "cluster-clones", calls | segments
+    merged = {name: [clones / f"{name}.tsv"] for name in ("clones", "assignments", "patients")}
+    yield "merge-shards", merged | {"summaries": [clones / "summary.json"]}
+    yield "clone-tree", calls | segments | assignments | {"clones": clones / "clones.tsv"}
+    yield "sv-tree", samples | segments | {"svs": _with_read_support(imported / "svs.bedpe", folder / "svs.bedpe")}
+    trees = {"clones": clones / "clones.tsv", "trees": folder / "clone-tree/trees.tsv"}
+    yield "clone-features", calls | assignments | trees
+
+    yield "import-clones", samples | {"results": [_as_pyclone(clones / "assignments.tsv", folder / "pyclone.tsv")]}
+    yield "benchmark-clones", calls | segments
+    yield "clone-reliability", calls | segments | {"bootstraps": 20}
+    two = {"assignments": {"found": clones / "assignments.tsv", "true": raw / "true_assignments.tsv"}}
+    yield "compare-clones", two
+    yield "consensus-clones", two
+
+    positions, sets = {"positions": folder / "conservation/positions.tsv"}, {"gene_sets": raw / "gene_sets.gmt"}
+    yield "filter-functional", calls | positions
+    yield "build-network", {"network": raw / "network.tsv"}
+    functional = {"mutations": folder / "filter-functional/mutations.maf"} | samples
+    yield "propagate", functional | {"network": raw / "network.tsv"}
+    yield "geneset-scores", sets | {"features": folder / "propagate/features.tsv"}
+    yield "mutation-features", calls | segments
+    yield "driver-features", calls
+    yield "mutated-genes", calls
+    yield "conservation-burden", calls | positions | assignments | sets
+
+    outcome, clinical = {"outcome": folder / "import-clinical/outcome.tsv"}, folder / "import-clinical/features.tsv"
+    tools = {"drivers": "driver-features", "mutations": "mutation-features", "clones": "clone-features"}
+    blocks = {
+        "features": {"clinical": clinical} | {name: folder / tool / "features.tsv" for name, tool in tools.items()}
+    }
+    yield "fit-survival", outcome | blocks
+    yield "rank-features", outcome | blocks | {"bootstraps": 20}
+    yield "predict", blocks | {"model": folder / "fit-survival/model.json"}
+    shown = ("gains", "performance", "risk_groups", "hazard_ratios", "metrics")
+    yield "report", {"result": {name: folder / f"fit-survival/{name}.tsv" for name in shown}}
+    measures = {"measures": folder / "benchmark-clones/features.tsv", "clinical": clinical, "repeats": 1}
+    yield "assess-heterogeneity", outcome | measures | {"confounders": folder / "benchmark-clones/confounders.tsv"}
+
+    labelled = outcome | {"horizon": 1200}
+    yield "compare-rates", calls | labelled
+    expression = {"features": {"expression": folder / "import-matrix/features.tsv"}, "no_variants": True}
+    yield "fit-classifier", labelled | expression | {"submodels": 4, "bootstraps": 20, "repeats": 1}
+    yield "split-screen", {"shards": 2}
+    heat = {"features": {"heat": folder / "propagate/features.tsv"}, "repeats": 1, "permutations": 0}
+    yield "screen-signatures", labelled | sets | heat
+
+
+def _with_read_support(source, target):
+    pd.read_csv(source, sep="\t", dtype=str).assign(alt_count=15, ref_count=45).to_csv(target, sep="\t", index=False)
+    return target
+
+
+def _as_pyclone(source, target):
+    table = pd.read_csv(source, sep="\t", dtype=str)
+    names = table["patient"].str.cat(table[["chromosome", "position", "ref", "alt"]], ":")
+    columns = {
+        "sample_id": table["sample"],
+        "cluster_id": table["clone"],
+        "cellular_prevalence": 1 / table["clone"].astype(int),
+    }
+    pd.DataFrame({"mutation_id": names, **columns}).to_csv(target, sep="\t", index=False)
+    return target
