@@ -9,6 +9,8 @@ BASES = re.compile("[ACGTN]+")
 
 
 def allele(text: str) -> str:
+    if text == "TRUE":  # R reads a lone T as a logical
+        return "T"
     if not re.fullmatch(r"[ACGTN]+|-+|0", text.upper()):
         raise ValueError("is not an allele. Write bases, or '-' for none")
     return text.upper() if text[0].isalpha() else "-"

@@ -121,7 +121,9 @@ def expanded(calls: pd.DataFrame) -> pd.DataFrame:
         if isinstance(column.dtype, pd.CategoricalDtype):
             columns[name] = np.array([*column.cat.categories, None], object)[column.cat.codes]
         elif isinstance(column.dtype, pd.ArrowDtype):
-            columns[name] = column.to_numpy(object, na_value=None)
+            # Equal texts share one Python object.
+            codes, texts = column.factorize()
+            columns[name] = np.append(texts.to_numpy(object), None)[codes]
         else:
             columns[name] = column.to_numpy({"f": float, "i": np.int64}.get(column.dtype.kind))
     return pd.DataFrame(columns, calls.index, copy=False)

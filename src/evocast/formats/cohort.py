@@ -1,5 +1,6 @@
 """Reads the canonical mutations with their roster of samples."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +14,14 @@ from evocast.formats.identifiers import is_barcode, require_overlap
 from evocast.formats.maf import read_maf
 from evocast.formats.roster import samples_of
 from evocast.formats.samples import read_samples
+from evocast.formats.scores import SCORE_COLUMNS
 
 SITE = ["chromosome", "position", "ref", "alt"]
+# The columns that few steps need. In a large cohort they would take most of the memory.
+DETAILS = (
+    *("protein_change", "context", "normal_depth", "normal_alt_count", "filter", "population_af", "cosmic"),
+    *SCORE_COLUMNS,
+)
 
 
 @dataclass
@@ -56,9 +63,9 @@ class Cohort:
         return by_sample.reindex(self.samples["sample"]).groupby(self.samples["patient"].to_numpy()).mean()
 
 
-def read_cohort(mutations: Path, samples: Path | None) -> Cohort:
-    """Without a roster, the samples are those that have calls."""
-    calls = read_maf(mutations)
+def read_cohort(mutations: Path, samples: Path | None, details: Collection[str] = DETAILS) -> Cohort:
+    """Without a roster, the samples are those that have calls. Of the `DETAILS`, only `details` are read."""
+    calls = read_maf(mutations, without=[name for name in DETAILS if name not in details])
     roster = samples_of(calls).assign(build=apparent_build(calls)) if samples is None else read_samples(samples)
     require_overlap(str(mutations), calls["sample"].cat.categories, str(samples), roster["sample"])
     untidy = roster[roster["sample"].map(is_barcode) & roster["patient"].duplicated()]

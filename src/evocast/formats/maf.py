@@ -1,6 +1,7 @@
 """Reads tables of mutations (MAF of any age, ICGC, ANNOVAR), and writes the canonical MAF."""
 
 import re
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
@@ -73,17 +74,22 @@ _READ = {
 _COUNTS = ("depth", "ref_count", "alt_count", "normal_depth", "normal_alt_count")
 
 
-def read_maf(path: Path, sample: str | None = None, header: Header | None = None) -> pd.DataFrame:
-    """A compact table of calls. `sample` names them if the file has no column for that."""
+def read_maf(
+    path: Path, sample: str | None = None, header: Header | None = None, without: Collection[str] = ()
+) -> pd.DataFrame:
+    """A compact table of calls. `sample` names them if the file has no column for that.
+
+    The columns `without` are neither read nor returned.
+    """
     header = header or read_header(path, SITE_COLUMNS)
     required = SITE_COLUMNS if sample else SITE_COLUMNS | {"sample": _READ["sample"]}
-    columns = header.locate(required, _READ)
+    columns = header.locate(required, {name: aliases for name, aliases in _READ.items() if name not in without})
     if "sample" not in columns and "patient" in columns:
         columns["sample"] = columns["patient"]
     parts = []
     for cells in read_batches(header, columns):
         named = cells if "sample" in cells else cells.with_column("sample", sample)
-        parts.append(calls_from_cells(with_derived_columns(named)))
+        parts.append(calls_from_cells(with_derived_columns(named)).drop(columns=list(without)))
     percent = any(part["vaf"].max() > 1 for part in parts)
     for part in parts:
         complete_counts(part, percent)

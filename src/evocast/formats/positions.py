@@ -49,13 +49,16 @@ def look_up_positions(path: Path, calls: pd.DataFrame, symbols: Symbols) -> pd.D
     Columns: `aligned` (the gene is in the file), `matches` (so is the position, with the call's residue),
     `substitutions`, and `coverage`: the position's span as a share of the widest in the file.
     """
-    changes = [_SUBSTITUTION.fullmatch(text or "") for text in calls["protein_change"]]
-    residues = np.array([change and ONE_LETTER.get(change[1], change[1]) for change in changes], object)
-    numbers, genes = pd.factorize(calls["gene"].fillna("").str.upper())
-    keys = numbers << 32 | np.array([int(change[2]) if change else 0 for change in changes], np.int64)
+    codes, texts = pd.factorize(calls["protein_change"].fillna(""))
+    changes = [_SUBSTITUTION.fullmatch(text) for text in texts]
+    residues = np.array([change and ONE_LETTER.get(change[1], change[1]) for change in changes], object)[codes]
+    codes_of_genes, symbols_used = pd.factorize(calls["gene"].fillna(""))
+    numbers, genes = pd.factorize(symbols_used.str.upper())
+    numbers = numbers[codes_of_genes]
+    keys = numbers << 32 | np.array([int(change[2]) if change else 0 for change in changes], np.int64)[codes]
     gene_numbers = {gene: number for number, gene in enumerate(genes)}
 
-    header = read_header(path, _COLUMNS)
+    header, distinct = read_header(path, _COLUMNS), pd.Index(pd.unique(keys))
     found, aligned, widest = [], np.zeros(len(genes) + 1, bool), 0.0
     for cells in read_batches(header, header.locate(_COLUMNS)):
         gene = cells.identifiers(
@@ -65,7 +68,7 @@ def look_up_positions(path: Path, calls: pd.DataFrame, symbols: Symbols) -> pd.D
         key = gene << 32 | cells.integers("position", 1)
         span = cells.numbers("span", 0)
         widest = np.nanmax(span, initial=widest)
-        wanted = pd.Index(key).isin(keys)
+        wanted = distinct.get_indexer(key) >= 0
         hits = cells.take(wanted)
         columns = {"residue": hits.identifiers("residue"), "substitutions": hits.counts("substitutions")}
         found.append(pd.DataFrame({**columns, "span": span[wanted]}, index=key[wanted]))

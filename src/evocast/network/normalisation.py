@@ -8,7 +8,8 @@ def standardise_patients(heat: np.ndarray, about_median: bool = False) -> np.nda
     """Z-scores within each patient. A patient with no source keeps zeros."""
     spread = heat.std(axis=1, keepdims=True)
     centre = np.median(heat, axis=1, keepdims=True) if about_median else heat.mean(axis=1, keepdims=True)
-    return (heat - centre) / np.where(spread > 0, spread, 1)
+    scores = heat - centre
+    return np.divide(scores, np.where(spread > 0, spread, 1), out=scores)
 
 
 def rank_within_patients(heat: np.ndarray) -> np.ndarray:

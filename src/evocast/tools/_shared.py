@@ -65,8 +65,8 @@ Seed = Annotated[int, Option("Random seed", minimum=0, maximum=2**31 - 1, advanc
 IMPORTED = {"mutations": "imported/mutations.maf", "samples": "imported/samples.tsv"}
 
 
-def load_cohort(job: Job, mutations: Path, samples: Path | None) -> Cohort:
-    cohort = read_cohort(mutations, samples)
+def load_cohort(job: Job, mutations: Path, samples: Path | None, *details: str) -> Cohort:
+    cohort = read_cohort(mutations, samples, details)
     job.count("mutations", {"in": len(cohort.calls) + cohort.unrostered})
     job.count("patients", {"in": cohort.samples["patient"].nunique()})
     if cohort.unrostered:

@@ -50,7 +50,7 @@ def conservation_burden(
 
     The sums are for the whole tumour, for the founding clone and the subclones, and for each gene set.
     """
-    cohort, symbols = load_cohort(job, mutations, samples), read_symbols(hgnc)
+    cohort, symbols = load_cohort(job, mutations, samples, "protein_change"), read_symbols(hgnc)
     calls = cohort.pooled
     sites = look_up_positions(positions, calls, symbols)
     features, by_clone = no_features(), pd.DataFrame(columns=["patient", "clone", "mutations", "weighted_burden"])

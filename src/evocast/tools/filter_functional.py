@@ -8,7 +8,7 @@ import pandas as pd
 
 from evocast.errors import InputError
 from evocast.formats.clones import read_assignments
-from evocast.formats.cohort import SITE
+from evocast.formats.cohort import DETAILS, SITE
 from evocast.formats.germline import read_germline
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.maf import write_maf
@@ -96,7 +96,7 @@ def filter_functional(
     founding_only = founding_only or sources == "founding"
     if founding_only and assignments is None:
         raise InputError("Keeping the founding clone needs --assignments, from cluster-clones.")
-    cohort = load_cohort(job, mutations, samples)
+    cohort = load_cohort(job, mutations, samples, *DETAILS)
     inherited = read_germline(germline, cohort)
     calls = pd.concat([cohort.calls, inherited], ignore_index=True) if len(inherited) else cohort.calls
     if scores:

@@ -2,7 +2,10 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from evocast.errors import InputError, examples
+from evocast.formats.cohort import DETAILS
 from evocast.formats.maf import write_maf
 from evocast.formats.variant_classes import SEVERITY, variant_class_name
 from evocast.mutations.quality import QualityRules, first_failed_rule, spare_shared_sites
@@ -65,7 +68,7 @@ def filter_quality(
     A rule is not applied to a call that lacks its values. The summary counts each removed call under the first
     rule that it failed.
     """
-    cohort = load_cohort(job, mutations, samples)
+    cohort = load_cohort(job, mutations, samples, *DETAILS)
     rules = QualityRules(
         filters,
         min_depth,
@@ -85,8 +88,8 @@ def filter_quality(
     if wanted:
         failed = failed.add_categories("other_class")
         failed[failed.isna() & ~cohort.calls["variant_class"].isin(wanted)] = "other_class"
-    kept = cohort.calls[failed.isna()]
-    write_maf(job.folder / "mutations.maf", kept)
+    write_maf(job.folder / "mutations.maf", cohort.calls, np.flatnonzero(failed.isna()))
+    kept = cohort.calls.loc[failed.isna(), ["patient", "variant_class"]]
 
     job.count("mutations", {**failed.value_counts(), "out": len(kept)})
     job.count("classes", kept["variant_class"].value_counts().sort_index())

@@ -57,7 +57,7 @@ def mutation_features(
     A sequenced patient with no mutations has zeros. A patient with no segments has empty copy-number features.
     Of several samples, each mutation counts once and the copy-number features are averaged.
     """
-    cohort = load_cohort(job, mutations, samples)
+    cohort = load_cohort(job, mutations, samples, "context")
     if reference:
         from evocast.formats.reference import trinucleotides
 

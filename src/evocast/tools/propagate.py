@@ -90,7 +90,7 @@ def propagate(
         job.skip("No network was given.")
         write_by_patient(job.folder / "features.tsv", no_features())
         return
-    cohort = load_cohort(job, mutations, samples)
+    cohort = load_cohort(job, mutations, samples, "protein_change")
     inherited = read_germline(germline, cohort)
     if cohort.calls["gene"].isna().all() and inherited["gene"].isna().all():
         job.skip("There are no mutations in known genes.")

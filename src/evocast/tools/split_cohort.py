@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from evocast.formats import samples as sample_tables
+from evocast.formats.cohort import DETAILS
 from evocast.formats.maf import write_maf
 from evocast.formats.writing import write_table
 from evocast.tools._shared import IMPORTED, TAO, Mutations, Samples, Segments, load_cohort, load_segments
@@ -35,12 +36,14 @@ def split_cohort(
 
     A patient's clones and features depend on no other patient, so merge-shards gives the same tables for any number.
     """
-    cohort = load_cohort(job, mutations, samples)
+    cohort = load_cohort(job, mutations, samples, *DETAILS)
     profiles, patients = load_segments(cohort, segments), cohort.samples["patient"].unique()
     groups = np.array_split(patients, max(min(shards, len(patients)), 1))
     for number, group in enumerate(groups, start=1):
         roster = cohort.samples[cohort.samples["patient"].isin(group)]
-        write_maf(job.folder / f"mutations-{number:04}.maf", cohort.calls[cohort.calls["patient"].isin(group)])
+        write_maf(
+            job.folder / f"mutations-{number:04}.maf", cohort.calls, np.flatnonzero(cohort.calls["patient"].isin(group))
+        )
         write_table(job.folder / f"samples-{number:04}.tsv", roster[list(sample_tables.COLUMNS)])
         write_table(job.folder / f"segments-{number:04}.tsv", profiles[profiles["sample"].isin(roster["sample"])])
     job.details["shards"] = len(groups)
