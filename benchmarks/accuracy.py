@@ -12,9 +12,11 @@ import pandas as pd
 from workflow import COHORTS, prognosis
 
 from evocast.formats.features import read_features, read_folds, read_outcome
+from evocast.formats.rates import genes_of_features, read_rates
 from evocast.survival.cross_validation import cross_validate, gain_table
 from evocast.survival.model import MODELS, Method
 from evocast.validation.blocks import Design
+from evocast.validation.conservation_prior import feature_weights
 from evocast.validation.folds import make_folds, splits
 from evocast.validation.preprocessing import Preprocessing
 
@@ -65,11 +67,18 @@ def cohort_scores(arguments, cohort, out):
     outcome = read_outcome(out / "import-clinical/outcome.tsv")
     folds = read_folds(arguments.data / "cohorts" / cohort / "folds.tsv").loc[outcome.index]
     blocks = {name: read_features(out / tool / "features.tsv").reindex(outcome.index) for name, tool in BLOCKS.items()}
-    design = Design.of(blocks, priors=False)
-    design = replace(design, feature_sets={"all": design.feature_sets["all"]})
+    design, bent = (Design.of(blocks, priors=False, curvature=curvature) for curvature in (False, True))
+    design, bent = (replace(each, feature_sets={"all": each.feature_sets["all"]}) for each in (design, bent))
     printed = pd.read_csv(out / "performance.tsv", sep="\t", index_col=0)["c_index"]
     scores = {"clinical": printed["clinical"], "prognosis": printed["all"]}
-    scores |= {name: cross_validate(design, outcome, folds, Method(name)).scores["all"].mean() for name in MODELS}
+    rates = read_rates(out / "conservation/genes.tsv")
+    genes = genes_of_features([name for block in blocks.values() for name in block], {})
+    weights = feature_weights({name: block.columns for name, block in blocks.items()}, genes, rates)["weight"].to_dict()
+    for name in MODELS:
+        own = bent if name == "block-ridge" else design
+        variants = {name: own, f"{name}, conservation": replace(own, weights=weights)}
+        for label in list(variants)[: 1 + (name in ("block-ridge", "lasso"))]:
+            scores[label] = cross_validate(variants[label], outcome, folds, Method(name)).scores["all"].mean()
     return scores | (peer_scores(arguments.peer_python, design, outcome, folds, out) if arguments.peer_python else {})
 
 
@@ -88,7 +97,7 @@ def false_gains(seed):
     death, censoring = random.exponential(np.exp(-0.6 * age["age"])), random.exponential(0.7, size)
     outcome, design = (
         pd.DataFrame({"time": np.minimum(death, censoring), "event": death < censoring}),
-        Design.of(blocks),
+        Design.of(blocks, curvature=True),
     )
     validation = cross_validate(design, outcome, make_folds(outcome["event"], 5, 3, seed), Method())
     return gain_table(validation, design, outcome, 0.02).set_index("comparison")["verdict"] == "gain"

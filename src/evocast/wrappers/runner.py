@@ -24,6 +24,7 @@ from evocast.wrappers.workflows import Workflow, available_cores, job_order, loa
 # cwltool empties the environment. These find libraries, certificates and caches, and decide nothing else.
 _KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONPATH", "NUMBA_CACHE_DIR", "MPLCONFIGDIR", "OPENBLAS_CORETYPE")
 _BAD_INPUT = 2
+_LARGE_CALLS = 50e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
 
 
 CONTAINER = Parameter(
@@ -59,6 +60,7 @@ def run_workflow(workflow: Workflow, given: Mapping[str, Any], outdir: Path) -> 
     threads = given.get("threads") or next(each.default for each in workflow.parameters if each.name == "threads")
     inputs = {name: value for name, value in given.items() if name not in (CONTAINER.name, PROVENANCE.name)}
     inputs["threads"] = min(threads, available_cores())
+    calls = sum(path.stat().st_size for path in _paths([given.get("mutations"), given.get("study")]))
     with staged(outdir) as stage:
         work, finished = stage.absolute() / ".work", outdir.absolute() / f".finished-steps-{__version__}"
         (work / "tmp").mkdir(parents=True)
@@ -67,7 +69,7 @@ def run_workflow(workflow: Workflow, given: Mapping[str, Any], outdir: Path) -> 
         flags = (
             [f"--provenance={work}/provenance", f"--tmp-outdir-prefix={work}/steps/"]
             if given.get(PROVENANCE.name)
-            else [f"--cachedir={finished}/steps", "--parallel"]
+            else [f"--cachedir={finished}/steps", *["--parallel"] * (calls < _LARGE_CALLS)]
         )
         code = None
         try:
