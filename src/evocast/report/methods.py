@@ -129,6 +129,8 @@ _INPUTS = {
         "hgnc",
     ),
     "import-clinical": ("clinical",),
+    "import-alternatives": ("mutations", "segments", "purity"),
+    "import-clones": ("results",),
     "conservation": ("alignments", "tree", "gene_map"),
     "filter-functional": ("scores",),
     "build-network": ("gene_lists", "cell_lines", "expression", "outcome", "copy_number", "copy_number_expression"),

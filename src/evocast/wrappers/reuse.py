@@ -8,6 +8,9 @@ from evocast.errors import InputError
 from evocast.formats.models import read_model
 from evocast.wrappers.declaration import FILE_KINDS, Kind, Tool
 
+# How a step behaved for a model that was trained before it had these options.
+_BEFORE_THE_OPTION = {"cluster-clones": {"one_sample": True}}
+
 
 def reused_arguments(
     tool: Tool, arguments: Mapping[str, Any], checksums: Mapping[str, str], path: Path
@@ -17,13 +20,13 @@ def reused_arguments(
     if step is None:
         return dict(arguments)
     stored = {entry["input"]: entry for entry in step["inputs"]}
-    reused = dict(arguments)
+    reused, settings = dict(arguments), _BEFORE_THE_OPTION.get(tool.name, {}) | step["parameters"]
     for parameter in tool.parameters:
         name, then = parameter.name, stored.get(parameter.name, {})
         if parameter.option.reference and checksums.get(name) != then.get("sha256"):
             was = f"{then['file']} (SHA-256 {then['sha256'][:12]}) as" if then else "no"
             raise InputError(f"{path} was trained with {was} its {parameter.option.label.lower()}. Give the same here.")
-        if parameter.kind not in FILE_KINDS and not parameter.option.of_data and name in step["parameters"]:
-            value = step["parameters"][name]
+        if parameter.kind not in FILE_KINDS and not parameter.option.of_data and name in settings:
+            value = settings[name]
             reused[name] = tuple(value) if parameter.kind is Kind.NAMES else value
     return reused
