@@ -9,7 +9,9 @@ from conftest import DATA
 STORED = Path(__file__).parent / "stored"
 
 
-@pytest.mark.parametrize("folder", sorted(path.parent for path in STORED.glob("*/features")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize(
+    "folder", sorted(path.parent for path in STORED.glob("*/features")), ids=lambda folder: folder.name
+)
 def test_a_stored_model_scores_as_it_did(run, folder):
     features = {path.stem: path for path in (folder / "features").iterdir()}
     found = run("predict", model=folder / "model.json", features=features).table("predictions.tsv")

@@ -114,9 +114,9 @@ Samples::
 
 Clone assignments::
 
-    patient   chromosome  position   ref  alt  clone  probability  gene     vaf     ccf     multiplicity  total_cn  copy_number_source  fitted
-    SIM-0001  1           138210086  G    A    1      1            SIM0041  0.4865  1.0183  1             1         allele_specific     1
-    SIM-0001  1           147600024  G    A    1      1            SIM0020  0.5402  1.1308  1             1         allele_specific     1
+    patient   chromosome  position   ref  alt  clone  probability  gene     vaf     ccf     multiplicity  total_cn  copy_number_source  fitted  sample    alt_count  depth  clone_ccf  status
+    SIM-0001  1           138210086  G    A    1      1            SIM0041  0.4865  1.0183  1             1         allele_specific     1       SIM-0001  54         111    1          ok
+    SIM-0001  1           147600024  G    A    1      1            SIM0020  0.5402  1.1308  1             1         allele_specific     1       SIM-0001  47         87     1          ok
 
 **Outputs**
 

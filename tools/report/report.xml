@@ -72,7 +72,7 @@ the assignments of cluster-clones with the trees of clone-tree, and the summary 
 Result::
 
     feature_set  c_index      lower        upper        folds  patients  events
-    clinical     0.476489271  0.299986241  0.652992301  15     60        33
+    clinical     0.471531883  0.304151429  0.638912337  15     60        33
     mutations    0.507824726  0.369737125  0.645912327  15     60        33
 
 **Outputs**
