@@ -113,22 +113,12 @@ class SurvivalModel:
 
     def terms(self, parts: Mapping[Part, Encoded]) -> pd.DataFrame:
         """A row for each column used, with all that is needed to score it, and what `parts` held of it."""
-        tables = []
-        for part, rules in self.preprocessing.items():
-            encoded, columns = parts[part], rules.columns
-            table = {
-                "block": part.block,
-                "feature": encoded.features[columns],
-                "category": encoded.categories[columns],
-                "squared": part.family == CURVATURE,
-                "coefficient": self.coefficients[part],
-                **{name: getattr(rules, name) for name in ("median", "log_unit", "centre", "scale")},
-                "clip": np.where(np.isfinite(rules.clip), rules.clip, np.nan),
-                "minimum": np.nanmin(encoded.values, axis=0, initial=np.inf)[columns],
-                "maximum": np.nanmax(encoded.values, axis=0, initial=-np.inf)[columns],
-                "missing_share": np.isnan(encoded.values).mean(axis=0)[columns],
-            }
-            tables.append(pd.DataFrame(table))
+        tables = [
+            rules.table(parts[part]).assign(
+                block=part.block, squared=part.family == CURVATURE, coefficient=self.coefficients[part]
+            )
+            for part, rules in self.preprocessing.items()
+        ]
         return pd.concat(tables, ignore_index=True)
 
 
