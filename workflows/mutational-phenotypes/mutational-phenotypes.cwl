@@ -137,6 +137,8 @@ steps:
       - named_performance_tsv
       - named_risk_groups_tsv
       - named_hazard_ratios_tsv
+      - named_metrics_tsv
+      - named_calibration_tsv
       - named_coefficients_tsv
       - named_shares_tsv
       - named_permutations_tsv
@@ -169,6 +171,8 @@ steps:
           - fit_survival/named_performance_tsv
           - fit_survival/named_risk_groups_tsv
           - fit_survival/named_hazard_ratios_tsv
+          - fit_survival/named_metrics_tsv
+          - fit_survival/named_calibration_tsv
           - fit_survival/named_coefficients_tsv
           - fit_survival/named_shares_tsv
           - fit_survival/named_permutations_tsv

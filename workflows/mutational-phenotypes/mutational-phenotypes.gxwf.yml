@@ -1445,20 +1445,24 @@ steps:
       result_25|file:
         source: Fit survival model/hazard_ratios_tsv
       result_26|file:
-        source: Fit survival model/coefficients_tsv
+        source: Fit survival model/metrics_tsv
       result_27|file:
-        source: Fit survival model/shares_tsv
+        source: Fit survival model/calibration_tsv
       result_28|file:
-        source: Fit survival model/permutations_tsv
+        source: Fit survival model/coefficients_tsv
       result_29|file:
-        source: Rank features/importance_tsv
+        source: Fit survival model/shares_tsv
       result_30|file:
-        source: Rank features/correlations_tsv
+        source: Fit survival model/permutations_tsv
       result_31|file:
-        source: Rank features/tsne_tsv
+        source: Rank features/importance_tsv
       result_32|file:
-        source: Rank features/summary_json
+        source: Rank features/correlations_tsv
       result_33|file:
+        source: Rank features/tsne_tsv
+      result_34|file:
+        source: Rank features/summary_json
+      result_35|file:
         source: Fit survival model/summary_json
       title:
         source: Title of the report
@@ -1542,6 +1546,12 @@ steps:
         file:
           __class__: ConnectedValue
       - block: fit-survival.hazard_ratios.tsv
+        file:
+          __class__: ConnectedValue
+      - block: fit-survival.metrics.tsv
+        file:
+          __class__: ConnectedValue
+      - block: fit-survival.calibration.tsv
         file:
           __class__: ConnectedValue
       - block: fit-survival.coefficients.tsv

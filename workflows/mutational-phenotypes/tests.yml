@@ -10,11 +10,11 @@
     gains: Any
     performance:
       class: File
-      checksum: sha1$f2a630e5ed2a2c4b2ff164187ed3eb184e6889de
+      checksum: sha1$d931f540770c7e3d37c0f1f8cf6b3a240206eae7
     shares: Any
     importance:
       class: File
-      checksum: sha1$404076d11fc9fb8ce349047c957a02666c96704a
+      checksum: sha1$2ec6286889485324d0227384ca2ffaa3d6e60d28
     predictions: Any
     fitted_model: Any
     folders: Any

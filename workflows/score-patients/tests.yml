@@ -10,6 +10,6 @@
     predictions: Any
     contributions:
       class: File
-      checksum: sha1$e1f4d3efd7f81e251a7189ade9b051d1811c84bc
+      checksum: sha1$f6c3cbfabe05e21564f4f096aacdadcf776b4fa3
     validation: Any
     folders: Any

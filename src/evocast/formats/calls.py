@@ -123,7 +123,7 @@ def expanded(calls: pd.DataFrame) -> pd.DataFrame:
         elif isinstance(column.dtype, pd.ArrowDtype):
             # Equal texts share one Python object.
             codes, texts = column.factorize()
-            columns[name] = np.append(texts.to_numpy(object), None)[codes]
+            columns[name] = np.append(texts.to_numpy(object), np.array([None]))[codes]
         else:
             columns[name] = column.to_numpy({"f": float, "i": np.int64}.get(column.dtype.kind))
     return pd.DataFrame(columns, calls.index, copy=False)

@@ -74,9 +74,7 @@ def run_workflow(workflow: Workflow, given: Mapping[str, Any], outdir: Path) -> 
         code = None
         try:
             (work / "job.json").write_text(json.dumps(job_order(inputs, finished)))
-            code = _cwltool(
-                workflow, work, given.get(CONTAINER.name), workflow.steps + given.get("shards", 1) - 1, flags
-            )
+            code = _cwltool(workflow, work, given.get(CONTAINER.name), workflow.jobs(given.get("shards", 1)), flags)
             if code == 0:
                 _collect(json.loads((work / "outputs.json").read_text()), stage)
                 if given.get(PROVENANCE.name):

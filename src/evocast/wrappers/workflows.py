@@ -32,7 +32,9 @@ class Workflow:
     path: Path
     description: str
     parameters: list[Parameter]
-    steps: int
+
+    def jobs(self, shards: int) -> int:
+        return _count_jobs(self.path, shards)
 
 
 def workflow_names() -> list[str]:
@@ -45,7 +47,7 @@ def load_workflow(name: str) -> Workflow:
     path = (_FOLDER / name / f"{name}.cwl").resolve()
     document = read_yaml(path)
     parameters = [_parameter(key, entry) for key, entry in document["inputs"].items()]
-    return Workflow(path, document["doc"], parameters, _count_tools(path))
+    return Workflow(path, document["doc"], parameters)
 
 
 def job_order(given: Mapping[str, Any], scratch: Path) -> dict[str, Any]:
@@ -72,9 +74,16 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _count_tools(path: Path) -> int:
-    runs = [(path.parent / step["run"]).resolve() for step in read_yaml(path)["steps"].values()]
-    return sum(_count_tools(run) if run.parents[1] == path.parents[1] else 1 for run in runs)
+def _count_jobs(path: Path, shards: int) -> int:
+    count = 0
+    for step in read_yaml(path)["steps"].values():
+        if (run := (path.parent / step["run"]).resolve()).parents[1] == path.parents[1]:
+            count += _count_jobs(run, shards)
+        elif "scatter" not in step:
+            count += 1
+        elif shards > 1 or "shard" not in step["scatter"]:  # an unsplit screen has no shards
+            count += shards
+    return count
 
 
 def _parameter(name: str, entry: Mapping[str, Any]) -> Parameter:
