@@ -1,5 +1,8 @@
 import json
+import os
 from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the evocast command sets it, before NumPy loads
 
 import pandas as pd
 import pytest

@@ -29,7 +29,7 @@ def commands():
                 yield pytest.param(words, id=f"{page.relative_to(ROOT)} {' '.join(words[:2])}")
 
 
-@pytest.mark.parametrize("words", commands())
+@pytest.mark.parametrize("words", list(commands()))
 def test_a_command_has_the_flags_that_its_tool_takes(words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if words[0] == "run":

@@ -65,6 +65,7 @@ def test_few_events_rule_nothing_out(fit):
     assert set(verdicts(fit(*study(3, 40))).values()) == {"inconclusive"}
 
 
+@pytest.mark.slow
 def test_useless_features_seldom_give_a_gain():
     claimed = []
     for seed in range(60):

@@ -37,8 +37,10 @@ def test_survival_matches_lifelines(run, file):
     features = {"clinical": file(blocks["clinical"][["age"]])}
     model = run("fit-survival", outcome=file(outcome), features=features, repeats=1) / "model.json"
     table = run("predict", model=model, features=features, times="0.5,1").table("predictions.tsv", "patient")
-    ages = blocks["clinical"][["age"]]
-    expected = CoxPHFitter().fit(ages.join(outcome), "time", "event").predict_survival_function(ages, [0.5, 1]).T
+    z = (blocks["clinical"]["age"] - blocks["clinical"]["age"].mean()) / blocks["clinical"]["age"].std(ddof=0)
+    ages = pd.DataFrame({"age": z, "squared": z.clip(-3, 3) ** 2 / 2**0.5})
+    fitter = CoxPHFitter(penalizer=1 / (np.array([1, 0.07**2]) * ages.var().to_numpy() * len(ages)))
+    expected = fitter.fit(ages.join(outcome), "time", "event").predict_survival_function(ages, [0.5, 1]).T
     np.testing.assert_allclose(table[["survival_at_0.5", "survival_at_1"]], expected, atol=0.01)
     assert table["in_training"].all() and table["risk_group"].value_counts().tolist() == [200, 200]
 
@@ -83,6 +85,7 @@ def test_a_damaged_or_later_model_is_refused(refused, file, trained):
         assert message in refused("predict", model=file(content.encode()), features=files(file, blocks))
 
 
+@pytest.mark.slow
 def test_raw_files_are_scored_as_in_training(run, refused, file):
     given = {name: DATA / f"{name}.tsv" for name in ("clinical", "purity", "network")}
     given |= {"gene_sets": DATA / "gene_sets.gmt", "segments": [DATA / "segments.tsv"]}

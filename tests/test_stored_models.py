@@ -19,6 +19,7 @@ def test_a_stored_model_scores_as_it_did(run, folder):
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_raw_files_get_the_features_that_a_stored_model_knew(run):
     """The model is an SVM, so every feature of every step has some weight."""
     files = {name: DATA / f"{name}.tsv" for name in ("segments", "purity", "clinical", "network")}

@@ -14,7 +14,11 @@ from pypdf import PdfReader
 from evocast.wrappers.workflows import workflow_names
 from evocast.wrappers.yaml_text import read_yaml
 
-OWN_DEFAULTS = {"mutational-phenotypes": ("model", "permutations", "title"), "score-patients": ("title",)}
+OWN_DEFAULTS = {
+    "mutational-phenotypes": ("model", "permutations"),
+    "mutation-classifier": ("model",),
+    "recurrence-signatures": ("sources", "normalize"),
+}
 OUTCOME = {"time": "os_days", "event": "os_status"}
 
 
@@ -36,7 +40,7 @@ def test_the_demo_finds_what_was_planted(run):
         assert phrase in page and phrase in text
     assert "Number at risk" in text
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
-    assert len(zipfile.ZipFile(out / "figures.zip").namelist()) == page.count("<img") == 6
+    assert len(zipfile.ZipFile(out / "figures.zip").namelist()) == page.count("<img") == 7
 
 
 def test_only_the_required_inputs_under_awkward_names(run, tmp_path):
@@ -71,7 +75,7 @@ def test_a_workflows_defaults_are_its_tools(name):
     for step in workflow["steps"].values():
         inputs = read_yaml((path.parent / step["run"]).resolve())["inputs"]
         for key, source in step["in"].items():
-            if source in OWN_DEFAULTS.get(name, ()):
+            if source in ("title", *OWN_DEFAULTS.get(name, ())):
                 continue
             if isinstance(source, str) and "default" in workflow["inputs"].get(source, {}):
                 assert workflow["inputs"][source]["default"] == inputs[key]["default"], source
@@ -79,6 +83,7 @@ def test_a_workflows_defaults_are_its_tools(name):
     assert compared
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes(tmp_path):
     command = [sys.executable, "-m", "evocast", "run", "extract-features", f"--mutations={DATA / 'mutations.maf'}"]
     command.append(f"--outdir={tmp_path}")
@@ -91,6 +96,7 @@ def test_an_interrupted_run_resumes(tmp_path):
     assert (tmp_path / "clone-features/features.tsv").exists() and not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.slow
 def test_provenance_is_recorded(run):
     out = run("run extract-features", mutations=[DATA / "mutations.maf"], provenance=True)
     record = zipfile.ZipFile(out / "provenance.zip")

@@ -12,7 +12,7 @@ tags:
 inputs:
   Mutations:
     doc: Somatic calls with gene symbols, as MAF or annotated VCF.
-    optional: false
+    optional: true
     type: data
     format:
     - vcf
@@ -26,7 +26,7 @@ inputs:
       top: 0
   Mutations, as a collection:
     doc: One file a sample, in place of the field above.
-    optional: false
+    optional: true
     type: collection
     format:
     - vcf

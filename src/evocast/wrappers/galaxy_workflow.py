@@ -90,6 +90,7 @@ def _inputs(workflow: Workflow, flat: Flat) -> dict[str, dict[str, Any]]:
         if parameter.kind in FILE_KINDS:
             inputs[label] = entry | {"type": "data", "format": field.option.datatypes.split(",")}
             if field.option.per_sample:
+                inputs[label]["optional"] = True  # either this or the collection will do
                 collection = {
                     "type": "collection",
                     "collection_type": "list",
