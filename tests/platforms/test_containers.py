@@ -60,7 +60,7 @@ def test_an_image_needs_no_user_home_network_or_compiler(image, tmp_path):
     assert "data loaded" in log and "data saved" not in log
     assert (tmp_path / "clones.tsv").read_bytes() == (DATA / "clones/clones.tsv").read_bytes()
     held = shell("podman", "run", "--rm", image, "ls", "/opt/evocast/lib", "/opt/evocast/more").split()
-    assert "numba" in held and not {"matplotlib", "scipy", "pysam", "cwltool"} & set(held)
+    assert "numba" in held and not {"matplotlib", "sklearn", "pysam", "cwltool"} & set(held)
 
 
 @pytest.mark.full

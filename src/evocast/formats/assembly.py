@@ -17,7 +17,8 @@ from evocast.formats.identifiers import patient_of, require_overlap, sample_of_f
 from evocast.formats.mutation_files import MutationFiles, read_mutation_files, refuse_namesakes
 from evocast.formats.roster import Roster, choose_samples, match_samples, sample_in_name, samples_of, with_sheet
 from evocast.formats.samples import read_purity, read_samples, read_study_samples
-from evocast.formats.segments import no_segments, read_segments
+from evocast.formats.segment_records import read_segment_file
+from evocast.formats.segments import no_segments
 from evocast.formats.svs import read_svs
 from evocast.formats.vcf_samples import Naming
 
@@ -132,7 +133,7 @@ def other_copy_number(
 
 
 def _read_profiles(paths: Sequence[Path], samples: Collection[str], known: Collection[str]) -> dict[Path, pd.DataFrame]:
-    profiles = {path: read_segments(path, sample_in_name(sample_of_file(path.name), known)) for path in paths}
+    profiles = {path: read_segment_file(path, sample_in_name(sample_of_file(path.name), known)) for path in paths}
     refuse_namesakes({path: table["sample"].unique() for path, table in profiles.items()})
     if len(paths) == 1 == len(samples) and set(profiles[paths[0]]["sample"]) == {sample_of_file(paths[0].name)}:
         profiles[paths[0]]["sample"] = next(iter(samples))  # one tumour, and one nameless profile

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from evocast.errors import InputError
 from evocast.formats.cells import Cells
+from evocast.formats.segments import read_segments, segments_from_cells
 from evocast.formats.sv_support import numbers_of
-from evocast.formats.vcf_files import open_vcf
+from evocast.formats.vcf_files import is_vcf, open_vcf
 from evocast.formats.vcf_samples import Naming, sample_name, tumour_columns
 
 
@@ -31,3 +33,8 @@ def segment_cells(path: Path) -> Cells:
     columns = {name: pa.array([str(row[place]) for row in rows]) for place, name in enumerate(names)}
     labels = {"start": "POS", "end": "END", "total": "CN", "minor": "CN"}
     return Cells(path, columns, labels, np.arange(len(rows)), place=lambda n: f"{path}, at {rows[n][1]}:{rows[n][2]}")
+
+
+def read_segment_file(path: Path | None, sample: str | None = None) -> pd.DataFrame:
+    """Like `read_segments`, but the file may be a VCF too."""
+    return segments_from_cells(segment_cells(path)) if path and is_vcf(path) else read_segments(path, sample)

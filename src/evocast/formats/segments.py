@@ -8,9 +8,7 @@ import pandas as pd
 from evocast.errors import InputError, examples
 from evocast.formats.cells import Cells
 from evocast.formats.identifiers import chromosome_name
-from evocast.formats.segment_records import segment_cells
 from evocast.formats.tables import read_columns, read_header
-from evocast.formats.vcf_files import is_vcf
 
 _PLACE = {
     "chromosome": ("chromosome", "chr", "chrom", "contig", "seqnames"),
@@ -53,8 +51,6 @@ def read_segments(path: Path | None, sample: str | None = None) -> pd.DataFrame:
     """
     if path is None:
         return no_segments()
-    if is_vcf(path):
-        return segments_from_cells(segment_cells(path))
     header = read_header(path, _PLACE)
     place = header.locate(_PLACE if sample else _PLACE | {"sample": _SAMPLE}, {"sample": _SAMPLE})
     for dialect, description in DIALECTS.items():

@@ -12,7 +12,7 @@ from evocast.formats.bedpe import COLUMNS, no_svs
 from evocast.formats.calls import CallSet
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.samples import read_samples, samples_from_names
-from evocast.formats.segments import read_segments
+from evocast.formats.segment_records import read_segment_file
 from evocast.formats.sv_support import SUPPORT
 from evocast.formats.svs import read_svs
 from evocast.formats.vcf_samples import Naming
@@ -75,7 +75,7 @@ def sv_tree(
     roster = everyone[everyone["svs_called"].eq(True) & (svs is not None) | everyone["sample"].isin(names)]
     if roster.empty:
         job.skip("No structural variants were given.")
-    profiles = read_segments(segments if len(roster) else None, names[0] if len(names) == 1 else None)
+    profiles = read_segment_file(segments if len(roster) else None, names[0] if len(names) == 1 else None)
     require_overlap("The samples", everyone["sample"], f"{segments} (run import-cohort on it)", profiles["sample"])
     if len(profiles) and not profiles["sample"].isin(roster["sample"]).any():
         job.warn(f"The segments are of {examples(profiles['sample'].unique())}, none of which has SVs, and go unused.")
