@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from evocast.classify import evolution_informed as liu
 from evocast.classify import forests
 from evocast.classify.enrichment import enrichment_table
-from evocast.classify.mutation_rates import benjamini_hochberg, choose_genes, rate_table
+from evocast.classify.mutation_rates import choose_genes, rate_table
 from evocast.classify.nice import nice_groups
 from evocast.classify.sparse_logistic import lasso_path
 from evocast.classify.svm import Machine, fit_machine
@@ -113,11 +113,6 @@ def test_rate_tests_are_scipys(cells):
     row = rate_table(mutated[:, None], label).iloc[0]
     assert row["fisher_p"] == pytest.approx(stats.fisher_exact([[a, b], [c, d]]).pvalue)
     assert row["chi_square_p"] == pytest.approx(stats.chi2_contingency([[a, b], [c, d]]).pvalue)
-
-
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
-def test_q_values_are_scipys(p):
-    np.testing.assert_allclose(benjamini_hochberg(np.array(p)), stats.false_discovery_control(p), atol=1e-15)
 
 
 def test_each_of_the_three_rules_stops_a_gene():

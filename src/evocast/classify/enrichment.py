@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
+from scipy.stats import false_discovery_control
 
-from evocast.classify.mutation_rates import benjamini_hochberg, hypergeometric
+from evocast.classify.mutation_rates import hypergeometric
 
 _FEWEST_MEASURED = 3
 
@@ -19,5 +20,5 @@ def enrichment_table(selected: set[str], measured: set[str], sets: Mapping[str, 
             p = hypergeometric(len(selected), len(inside), len(measured) - len(inside))[len(found) :].sum()
             rows.append((name, len(inside), len(found), len(selected) * len(inside) / len(measured), min(p, 1), found))
     table = pd.DataFrame(rows, columns=["gene_set", "measured", "selected", "expected", "p", "genes"])
-    table.insert(5, "q", benjamini_hochberg(table["p"].to_numpy(float)))
+    table.insert(5, "q", false_discovery_control(table["p"].to_numpy(float)))
     return table.assign(genes=table["genes"].map(" ".join)).sort_values("p", kind="stable", ignore_index=True)

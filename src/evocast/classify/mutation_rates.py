@@ -47,13 +47,6 @@ def rate_table(mutated: np.ndarray, label: np.ndarray, rules: Rules = PAPER) -> 
     return table
 
 
-def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
-    order = np.argsort(-p, kind="stable")
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return adjusted
-
-
 def choose_genes(
     mutated: np.ndarray, label: np.ndarray, selection: str, most: int | None, rules: Rules = PAPER
 ) -> np.ndarray:

@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.special import stdtr
 from scipy.stats import false_discovery_control
 
+from evocast.validation.curves import Z_95
+
 HEADLINE = ("clones", "math", "corrected_clones", "corrected_subclonal_share")
 _FEWEST_PATIENTS = 5
 _COLUMNS = ["kind", "feature_set", "measure", "correlate", "patients", "r", "lower", "upper", "p", "spearman"]
@@ -41,5 +43,5 @@ def _correlation(first: pd.Series, second: pd.Series) -> tuple[float, ...] | Non
         return None
     r, spearman = (np.corrcoef(each.to_numpy(float).T)[0, 1] for each in (both, both.rank()))
     bounded = np.clip(r, -1 + 1e-12, 1 - 1e-12)
-    lower, upper = np.tanh(np.arctanh(bounded) + np.array([-1.96, 1.96]) / np.sqrt(n - 3))
+    lower, upper = np.tanh(np.arctanh(bounded) + np.array([-Z_95, Z_95]) / np.sqrt(n - 3))
     return n, r, lower, upper, 2 * stdtr(n - 2, -abs(bounded) * np.sqrt((n - 2) / (1 - bounded**2))), spearman

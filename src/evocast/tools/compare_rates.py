@@ -4,8 +4,9 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from scipy.stats import false_discovery_control
 
-from evocast.classify.mutation_rates import PAPER, Rules, benjamini_hochberg, rate_table
+from evocast.classify.mutation_rates import PAPER, Rules, rate_table
 from evocast.figures.oncoplot import oncoplot
 from evocast.figures.style import as_svg
 from evocast.formats.identifiers import require_overlap
@@ -69,7 +70,7 @@ def compare_rates(
     table.insert(0, "gene", mutated.columns)
     for test in ("chi_square", "fisher"):
         p = table[f"{test}_p"].to_numpy()
-        table.insert(table.columns.get_loc(f"{test}_p") + 1, f"{test}_q", benjamini_hochberg(p))
+        table.insert(table.columns.get_loc(f"{test}_p") + 1, f"{test}_q", false_discovery_control(p))
     numbers = table.select_dtypes(float).columns
     table[numbers] = table[numbers].map(lambda value: float(f"{value:.9g}"))
     table = table.sort_values(["fisher_p", "gene"], ignore_index=True)
