@@ -29,6 +29,8 @@ from evocast.wrappers.yaml_text import as_yaml
 
 _PACKAGES = ("galaxy==26.1.1", "galaxy-web-client==26.1.1")
 _START_SECONDS = 600
+# Galaxy empties a job's environment, and without these the engine may not find its images.
+_ENGINE_VARIABLES = ("CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF", "DOCKER_HOST", "XDG_RUNTIME_DIR")
 _PARAMETERS = [
     Parameter("port", Kind.INTEGER, Option("Port on 127.0.0.1", minimum=1024, maximum=65535), default=8089),
     Parameter(
@@ -134,6 +136,9 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
             "require_container": True,
         }
         environment["docker_run_extra_arguments"] = "--pull=never --read-only --tmpfs /tmp"
+        environment["env"] = [
+            {"name": name, "value": os.environ[name]} for name in _ENGINE_VARIABLES if name in os.environ
+        ]
         if container == "podman" and os.getuid():
             environment["docker_run_extra_arguments"] += " --userns=keep-id"
     else:
