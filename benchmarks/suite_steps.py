@@ -55,8 +55,9 @@ def steps(folder, patients, seed):
     yield "predict", blocks | {"model": folder / "fit-survival/model.json"}
     shown = ("gains", "performance", "risk_groups", "hazard_ratios", "metrics")
     yield "report", {"result": {name: folder / f"fit-survival/{name}.tsv" for name in shown}}
-    measures = {"measures": folder / "benchmark-clones/features.tsv", "clinical": clinical, "repeats": 1}
-    yield "assess-heterogeneity", outcome | measures | {"confounders": folder / "benchmark-clones/confounders.tsv"}
+    measures = {"measures": {"clones": folder / "benchmark-clones/features.tsv"}, "clinical": clinical, "repeats": 1}
+    confounders = {"confounders": {"counts": folder / "benchmark-clones/confounders.tsv"}}
+    yield "assess-heterogeneity", outcome | measures | confounders
 
     labelled = outcome | {"horizon": 1200}
     yield "compare-rates", calls | labelled

@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from evocast.survival import block_ridge
 from evocast.survival.block_ridge import BlockRidgeCox, Group
-from evocast.survival.cox import PartialLikelihood, _exponentials, cumulative_hazard, fit_cox
+from evocast.survival.cox import PartialLikelihood, cumulative_hazard, fit_cox
 from evocast.validation.concordance import concordance
 from evocast.validation.curves import log_rank_p, survival_curve
 from evocast.validation.outcome import Outcome
@@ -112,8 +112,3 @@ def test_a_known_prior_is_weighed_against_the_data():
     gradient = PartialLikelihood(x, outcome).derivatives(found)[1]
     np.testing.assert_allclose(gradient, (found - [0, 0.1, 0, 0]) / variances, atol=1e-5)
     assert -0.3 < found[1] < 0 < found[2]
-
-
-def test_the_vector_exponential_is_numpys():
-    values = np.concatenate([-np.geomspace(1e-12, 700, 2000), [0]])
-    np.testing.assert_allclose(_exponentials(values, 0.0), np.exp(values), rtol=5e-16)

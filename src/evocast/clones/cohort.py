@@ -49,7 +49,10 @@ def cluster_cohort(
     patients = _patients(calls, samples, assignments, results, settings)
     patients["detectable_ccf"] = patients["patient"].map(detectable)
     status = patients.set_index("patient")["status"]
-    clones, assignments = (table.join(status, on="patient") for table in (_clones(reads, results), assignments))
+    clones, assignments["status"] = (
+        _clones(reads, results).join(status, on="patient"),
+        assignments["patient"].map(status),
+    )
     columns = ["patient", "clone", "sample", "ccf", "mutations", "ccf_error", "status", "counted", "purity"]
     clones = clones[[*columns, "purity_source"]]
     if len(results) > len(reads.rows):
@@ -65,21 +68,23 @@ def _joined(results: Sequence[SampleClones], field: str) -> np.ndarray:
 def _assignments(reads: CohortReads, results: Sequence[SampleClones]) -> pd.DataFrame:
     table = reads.table
     depth = table["depth"].where(table["depth"] > 0)
-    return table[MUTATION].assign(
-        clone=_joined(results, "clone") + 1,
-        probability=_joined(results, "probability").round(4),
-        gene=table["gene"],
-        vaf=(table["alt_count"] / depth).round(4),
-        ccf=_joined(results, "mutation_ccf").round(4),
-        multiplicity=_joined(results, "multiplicity"),
-        total_cn=_joined(results, "tumour_copies").round(2),
-        copy_number_source=reads.loci.source,
-        fitted=table["fitted"],
-        sample=table["sample"],
-        alt_count=table["alt_count"].where(depth.notna()),
-        depth=depth,
-        clone_ccf=np.concatenate([result.ccf[result.clone] for result in results] or [[]]).round(4),
-    )
+    columns = {
+        **{name: table[name] for name in MUTATION},
+        "clone": _joined(results, "clone") + 1,
+        "probability": _joined(results, "probability").round(4),
+        "gene": table["gene"],
+        "vaf": (table["alt_count"] / depth).round(4),
+        "ccf": _joined(results, "mutation_ccf").round(4),
+        "multiplicity": _joined(results, "multiplicity"),
+        "total_cn": _joined(results, "tumour_copies").round(2),
+        "copy_number_source": reads.loci.source,
+        "fitted": table["fitted"],
+        "sample": table["sample"],
+        "alt_count": table["alt_count"].where(depth.notna()),
+        "depth": depth,
+        "clone_ccf": np.concatenate([result.ccf[result.clone] for result in results] or [[]]).round(4),
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _clones(reads: CohortReads, results: dict[tuple[str, str], SampleClones]) -> pd.DataFrame:
@@ -109,15 +114,16 @@ def _patients(
         sizes = sizes.fillna(samples["sample"].isin(assignments["sample"]) - 1)
         samples = samples.loc[sizes.groupby(samples["patient"]).idxmax()].reset_index(drop=True)
     patient = samples["patient"]
-    mutations, counted, fitted = (
-        patient.map((rows.drop_duplicates(MUTATION) if several else rows)["patient"].value_counts())
-        .fillna(0)
-        .astype(int)
-        for rows in (calls[MUTATION], assignments, assignments[assignments["fitted"]])
-    )
+
+    def count(rows: pd.DataFrame) -> pd.Series:
+        distinct = rows.drop_duplicates(MUTATION) if several else rows
+        return patient.map(distinct["patient"].value_counts()).fillna(0).astype(int)
+
+    mutations, counted, fitted = map(count, (calls, assignments, assignments.loc[assignments["fitted"], MUTATION]))
     cases = {"no_mutations": mutations == 0, "no_read_counts": counted == 0}
     cases["too_few_mutations"] = fitted < settings.min_mutations
-    commonest = assignments.value_counts(["patient", "copy_number_source"]).reset_index().drop_duplicates("patient")
+    sources = assignments.groupby(["patient", "copy_number_source"], observed=True).size()
+    commonest = sources.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("patient")
     by_sample = {sample: result for (_, sample), result in results.items()}
     return samples[["patient", "sample"]].assign(
         status=np.select(list(cases.values()), list(cases), "ok"),
@@ -127,6 +133,6 @@ def _patients(
         purity=samples["sample"].map({name: round(result.scale.purity, 4) for name, result in by_sample.items()}),
         purity_source=samples["sample"].map({name: result.scale.source for name, result in by_sample.items()}),
         given_purity=samples["purity"],
-        copy_number_source=patient.map(commonest.set_index("patient")["copy_number_source"]),
+        copy_number_source=patient.map(commonest.set_index("patient")["copy_number_source"].astype(object)),
         samples=patient.map(pd.Series([name for name, _ in results], dtype=object).value_counts()),
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.clones.trees import ancestry, clone_fractions
+from evocast.columns import map_distinct
 from evocast.mutations.classes import NON_SILENT
 
 _MATH_LEAST_VAF = 0.075
@@ -28,7 +29,9 @@ def clone_sizes(clones: pd.DataFrame, assignments: pd.DataFrame | None) -> pd.Da
     """`clones` with the `snv` and `indel` counts of each. Without assignments, every mutation is an SNV."""
     if assignments is None:
         return clones.assign(snv=clones["mutations"], indel=np.nan)
-    ref, alt = (assignments[name].str.strip("-").str.len() for name in ("ref", "alt"))
+    ref, alt = (
+        map_distinct(lambda text: len(text.strip("-")), assignments[name]).astype(float) for name in ("ref", "alt")
+    )
     kinds = pd.DataFrame({"snv": (ref == 1) & (alt == 1), "indel": ref != alt})
     counts = kinds.groupby([assignments["patient"], assignments["clone"]]).sum()
     return clones.join(counts, on=["patient", "clone"]).fillna({"snv": 0, "indel": 0})

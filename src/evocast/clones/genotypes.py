@@ -49,9 +49,10 @@ class Loci:
         return ~(changed | (np.isnan(self.total) & (np.abs(self.ratio - 1) > 0.125)))
 
     @property
-    def source(self) -> np.ndarray:
+    def source(self) -> pd.Categorical:
         known = [self.total < 0.5, ~np.isnan(self.major), ~np.isnan(self.total), ~np.isnan(self.ratio)]
-        return np.select(known, ["deleted", "allele_specific", "total", "log2_ratio"], "assumed")
+        names = ["deleted", "allele_specific", "total", "log2_ratio", "assumed"]
+        return pd.Categorical.from_codes(np.select(known, range(4), 4), names).reorder_categories(sorted(names))
 
 
 def locus_table(calls: pd.DataFrame, segments: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -91,4 +92,5 @@ def locus_table(calls: pd.DataFrame, segments: pd.DataFrame, samples: pd.DataFra
             "ploidy": calls["sample"].map(ploidy),
         },
         index=calls.index,
+        copy=False,
     )

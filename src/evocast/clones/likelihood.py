@@ -5,12 +5,15 @@ import math
 import numba
 import numpy as np
 
+from evocast.elementary import exp, log
+
 GRID = np.arange(1, 131) / 100  # past 1, since the given purity may be too low
 FIRST_CLONAL = int(np.searchsorted(GRID, 0.75))
 _ERROR_RATE = 0.001
 _HIGHEST_READ_LIMIT = 5
 _HIGHEST_VAF_LIMIT = 0.05
 _LEAST_DETECTED = 0.2  # bounds the correction, since callers' limits are not sharp
+_POINTS_AT_ONCE = 32
 _MOST_COPIES = 8  # multiplicities tried; beyond this they are spread evenly
 
 
@@ -35,48 +38,71 @@ def detectable_ccf(depth: np.ndarray, limit: np.ndarray, per_copy: np.ndarray, p
     while high - low > 1:
         middle, called = (low + high) // 2, 0.0
         for i in range(len(depth)):
-            called += _detected(limit[i], depth[i], per_copy[i] * GRID[middle], precision)
+            vaf = per_copy[i] * GRID[middle]
+            none = likelihood(0.0, depth[i], vaf, precision, log_rising(precision, depth[i]))
+            called += _detected(limit[i], depth[i], vaf, precision, none)
         low, high = (low, middle) if called >= power * len(depth) else (middle, high)
     return GRID[high]
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def log_likelihood(alt: float, depth: float, vaf: float, precision: float) -> float:
-    """Of the reads, up to the binomial coefficient and to `log_rising(precision, depth)`."""
-    vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
-    return log_rising(precision * vaf, alt) + log_rising(precision * (1 - vaf), depth - alt)
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
+def likelihood(alt: float, depth: float, vaf: float, precision: float, log_unit: float) -> float:
+    """Γ(a + alt) Γ(b + ref) / (Γ(a) Γ(b)), in units of exp(`log_unit`), to a relative 1e-9.
+
+    With the unit `log_rising(precision, depth)`, it is the chance of the reads in one given order.
+    """
+    a, b = _shapes(vaf, precision)
+    ref = depth - alt
+    logs = _stirling(a + alt) - _stirling(a) + _stirling(b + ref) - _stirling(b)
+    return exp(logs - log_unit) * (_rising(a) * _rising(b) / (_rising(a + alt) * _rising(b + ref)))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
 def log_rising(x: float, n: float) -> float:
-    """log Γ(x + n) − log Γ(x) for a whole n, to 1e-10. It takes a fraction of the time of two calls of lgamma."""
-    product = 1.0
-    while n > 0 and (x < 10 or n < 12):
-        product, x, n = product * x, x + 1, n - 1
-    total = math.log(product) if product != 1 else 0.0
-    if n > 0:  # Stirling's series
-        total += (x + n - 0.5) * math.log(x + n) - (x - 0.5) * math.log(x) - n + _stirling(x + n) - _stirling(x)
-    return total
+    """log Γ(x + n) − log Γ(x)."""
+    return _stirling(x + n) - _stirling(x) + log(_rising(x) / _rising(x + n))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@numba.njit(cache=True, nogil=True, forceinline=True)
+def _shapes(vaf: float, precision: float) -> tuple[float, float]:
+    vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
+    return precision * vaf, precision * (1 - vaf)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
 def _stirling(x: float) -> float:
-    inverse = 1 / x
-    return inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse / 1260))
+    """log Γ(x + 6), less a constant. From 6 on, Stirling's series is good to 1e-10."""
+    x, inverse = x + 6, 1 / (x + 6)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680))))
+    return (x - 0.5) * log(x) - x + series
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _detected(limit: float, depth: float, vaf: float, precision: float) -> float:
-    """The chance of at least `limit` variant reads."""
+@numba.njit(cache=True, nogil=True, fastmath={"contract"}, forceinline=True)
+def _rising(x: float) -> float:
+    """Γ(x + 6) / Γ(x)."""
+    ends = x * (x + 5)
+    return ends * (ends + 4) * (ends + 6)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+def _detected(limit: float, depth: float, vaf: float, precision: float, none: float) -> float:
+    """The chance of at least `limit` variant reads, from the chance of `none`."""
     if limit < 1 or limit > depth:
         return 1.0 * (limit < 1)
-    vaf = min(max(vaf, _ERROR_RATE), 1 - 10 * _ERROR_RATE)
-    a, b = precision * vaf, precision * (1 - vaf)
-    term, missed = math.exp(log_rising(b, depth) - log_rising(precision, depth)), 0.0
+    (a, b), term, missed = _shapes(vaf, precision), none, 0.0
     for reads in range(int(limit)):
         missed += term
         term *= (depth - reads) * (reads + a) / ((reads + 1) * (depth - reads - 1 + b))
     return 1 - missed
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _along(
+    grid: np.ndarray, alt: float, depth: float, per_copy: float, precision: float, log_unit: float, into: np.ndarray
+) -> None:
+    for point in range(len(grid)):
+        into[point] = likelihood(alt, depth, per_copy * grid[point], precision, log_unit)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -102,25 +128,29 @@ def likelihood_grids(
     """
     single = np.empty((len(grid), len(alt)))
     early = np.empty((len(grid) - first_clonal, len(alt)))
+    own, other = np.empty(len(grid)), np.empty(len(grid))
     for i in range(len(alt)):
-        uniform = math.lgamma(alt[i] + 1) + math.lgamma(depth[i] - alt[i] + 1) - math.lgamma(depth[i] + 2)
-        uniform += log_rising(precision, depth[i])
+        unit = log_rising(precision, depth[i])
+        uniform = unit + math.lgamma(alt[i] + 1) + math.lgamma(depth[i] - alt[i] + 1) - math.lgamma(depth[i] + 2)
+        _along(grid, alt[i], depth[i], per_copy[i], precision, uniform, own)
         for point in range(len(grid)):
-            single[point, i] = math.exp(
-                log_likelihood(alt[i], depth[i], per_copy[i] * grid[point], precision) - uniform
+            if point % _POINTS_AT_ONCE == 0:
+                _along(grid[point : point + _POINTS_AT_ONCE], 0.0, depth[i], per_copy[i], precision, unit, other)
+            detected = _detected(
+                limit[i], depth[i], per_copy[i] * grid[point], precision, other[point % _POINTS_AT_ONCE]
             )
-        for point in range(len(grid)):
-            detected = _detected(limit[i], depth[i], per_copy[i] * grid[point], precision)
             if detected > 0.999:
                 break
-            single[point, i] /= max(detected, _LEAST_DETECTED)
-        tried = min(int(most_copies[i]) - 1, _MOST_COPIES)
-        for point in range(first_clonal, len(grid)):
-            multiple = 0.0
-            for step in range(tried):
-                copies = most_copies[i] - step * (most_copies[i] - 1) / tried
-                vaf = per_copy[i] * grid[point] * copies
-                multiple += math.exp(log_likelihood(alt[i], depth[i], vaf, precision) - uniform) / tried
-            share = gained[i] if tried else 0.0
-            early[point - first_clonal, i] = share * multiple + (1 - share) * single[point, i]
+            own[point] /= max(detected, _LEAST_DETECTED)
+        for point in range(len(grid)):
+            single[point, i] = own[point]
+        tried, clonal = min(int(most_copies[i]) - 1, _MOST_COPIES), own[first_clonal:]
+        clonal *= 1 - gained[i] * (tried > 0)
+        for step in range(tried):
+            copies = most_copies[i] - step * (most_copies[i] - 1) / tried
+            _along(grid[first_clonal:], alt[i], depth[i], per_copy[i] * copies, precision, uniform, other)
+            for point in range(len(clonal)):
+                clonal[point] += gained[i] / tried * other[point]
+        for point in range(len(clonal)):
+            early[point, i] = clonal[point]
     return single, early

@@ -52,9 +52,10 @@ def line_up(
 
     A sample without a single variant read tells nothing of the tumour, and is left out if the patient has another.
     """
-    counted = calls[calls["alt_count"] + calls["ref_count"] > 0]
-    table = counted[[*MUTATION, "sample", "gene", "variant_type", "alt_count"]]
-    table = table.assign(depth=counted["alt_count"] + counted["ref_count"]).astype({"alt_count": float, "depth": float})
+    columns = {name: calls[name] for name in (*MUTATION, "sample", "gene", "variant_type")}
+    columns |= {"alt_count": calls["alt_count"].astype(float), "depth": calls["alt_count"] + calls["ref_count"] + 0.0}
+    table = pd.DataFrame(columns, copy=False)
+    table = table if (counted := table["depth"] > 0).all() else table[counted]
     if not samples["patient"].is_unique:
         sizes = (table["alt_count"] > 0).groupby([table["patient"], table["sample"]]).sum()
         used = pd.MultiIndex.from_tuples(sizes.groupby("patient").idxmax(), names=["patient", "sample"])

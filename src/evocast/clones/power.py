@@ -10,7 +10,7 @@ import math
 import numba
 import numpy as np
 
-from evocast.clones.likelihood import FIRST_CLONAL, GRID, detectable_ccf, likelihood_grids, log_likelihood, log_rising
+from evocast.clones.likelihood import FIRST_CLONAL, GRID, detectable_ccf, likelihood, likelihood_grids, log_rising
 from evocast.clones.mixture import fit_mixture
 from evocast.clones.reads import ClusterSettings, Reads, Sample, evenly_spaced
 
@@ -98,8 +98,7 @@ def _terms(
         ways = math.lgamma(depth[i] + 1) - math.lgamma(limit[i] + 1) - math.lgamma(depth[i] - limit[i] + 1)
         for state in range(states):
             vaf = min(max(copies[state] * per_copy[i], 0.001), 0.99)
-            log = ways + log_likelihood(limit[i], depth[i], vaf, precision) - log_rising(precision, depth[i])
-            chance = math.exp(max(log, -690))
+            chance = max(likelihood(limit[i], depth[i], vaf, precision, log_rising(precision, depth[i]) - ways), 1e-300)
             for count in range(counts):
                 chances[state, count], reads = chance, limit[i] + count
                 below = (reads + 1) * max(depth[i] - reads - 1 + precision * (1 - vaf), 1e-9)

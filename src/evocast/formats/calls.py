@@ -115,15 +115,13 @@ def join_calls(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def expanded(calls: pd.DataFrame) -> pd.DataFrame:
-    """With plain Python text and 64-bit numbers, as the analyses expect."""
+    """With Python text in place of categories, and 64-bit numbers, as the analyses expect."""
     columns = {}
     for name, column in calls.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             columns[name] = np.array([*column.cat.categories, None], object)[column.cat.codes]
         elif isinstance(column.dtype, pd.ArrowDtype):
-            # Equal texts share one Python object.
-            codes, texts = column.factorize()
-            columns[name] = np.append(texts.to_numpy(object), np.array([None]))[codes]
+            columns[name] = column.array
         else:
             columns[name] = column.to_numpy({"f": float, "i": np.int64}.get(column.dtype.kind))
     return pd.DataFrame(columns, calls.index, copy=False)

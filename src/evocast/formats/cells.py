@@ -21,6 +21,7 @@ _MISSING_NUMBERS = pa.array(sorted(MISSING | {"-", "?", "none", "unknown", "__un
 _USUALLY_MISSING = pa.array(["", ".", "NA"])
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
+_CELLS_AT_ONCE = 200_000
 FORMULA_STARTS = "=+-@"
 
 
@@ -33,7 +34,7 @@ class Cells:
     """Chosen columns of a file, as text, under our names for them."""
 
     path: Path
-    columns: Mapping[str, pa.Array]
+    columns: dict[str, pa.Array]
     labels: Mapping[str, str]  # each column's name in the file
     lines: np.ndarray
     decimal_comma: bool = False
@@ -41,10 +42,12 @@ class Cells:
 
     @staticmethod
     def join(batches: Sequence["Cells"]) -> "Cells":
+        """The batches are emptied column by column, so that memory never holds the text twice."""
         first = batches[0]
-        columns = {name: pa.concat_arrays([each.columns[name] for each in batches]) for name in first.columns}
-        lines = np.concatenate([each.lines for each in batches])
-        return replace(first, columns=columns, lines=lines)
+        if len(batches) == 1:
+            return first
+        columns = {name: pa.concat_arrays([each.columns.pop(name) for each in batches]) for name in list(first.columns)}
+        return replace(first, columns=columns, lines=np.concatenate([each.lines for each in batches]))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -147,16 +150,22 @@ class Cells:
         column = self.columns[name]
         if not pa.types.is_string(column.type):
             return column.to_numpy(zero_copy_only=False).astype(float), no_text
-        try:
-            pc.cast(
-                column[:200].filter(pc.invert(pc.is_in(column[:200], _USUALLY_MISSING))), pa.float64()
-            )  # failing is slow
-            filled = pc.if_else(pc.is_in(column, _USUALLY_MISSING), None, column)
-            values = pc.cast(filled, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-        except pa.ArrowInvalid:
-            return self._untidy_numbers(name)
-        values[np.isinf(values)] = np.nan
-        return values, no_text
+        values = _tidy_numbers(column)
+        return self._untidy_numbers(name) if values is None else (values, no_text)
+
+    def matrix(self, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+        """As `try_numbers`, for many columns at once; and the names of those that hold text."""
+        values, with_text = np.empty((len(names), len(self))), []
+        step = max(_CELLS_AT_ONCE // max(len(self), 1), 1)
+        for start in range(0, len(names), step):
+            some = names[start : start + step]
+            if (tidy := _tidy_numbers(pa.concat_arrays([self.columns[name] for name in some]))) is not None:
+                values[start : start + step] = tidy.reshape(len(some), len(self))
+                continue
+            for row, name in enumerate(some, start):
+                values[row], is_text = self.try_numbers(name)
+                with_text += [name] * bool(is_text.any())
+        return values.T, with_text
 
     def _untidy_numbers(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         encoded = self.columns[name].dictionary_encode()
@@ -202,6 +211,18 @@ class Cells:
 
     def refuse_repeats(self, name: str, keys: pd.DataFrame | np.ndarray, cause: str) -> None:
         self.check(name, pd.DataFrame(keys).duplicated().to_numpy(), cause)
+
+
+def _tidy_numbers(column: pa.Array) -> np.ndarray | None:
+    """None unless every cell is a plain number, or is missing in one of the usual ways."""
+    try:
+        for part in (column[:200], column)[len(column) <= 200 :]:  # failing is slow, so a sample goes first
+            numbers = pc.cast(pc.if_else(pc.is_in(part, _USUALLY_MISSING), None, part), pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    values = numbers.to_numpy(zero_copy_only=False, writable=True)
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def _optional(convert: Callable[[str], Any]) -> Callable[[str], Any]:

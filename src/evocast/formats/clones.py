@@ -5,10 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evocast.columns import row_numbers
 from evocast.formats.alleles import allele
 from evocast.formats.cells import Cells
 from evocast.formats.identifiers import chromosome_name
 from evocast.formats.tables import named, read_table
+
+_MUTATION = ("patient", "chromosome", "position", "ref", "alt")
 
 
 def read_clones(path: Path) -> pd.DataFrame:
@@ -35,7 +38,7 @@ def read_clones(path: Path) -> pd.DataFrame:
 
 def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
     """A row a mutation, with its mean CCF over the samples; or a row for each mutation and sample, with its reads."""
-    mutation = ["patient", "chromosome", "position", "ref", "alt"]
+    mutation = list(_MUTATION)
     numbers = ("alt_count", "depth", "multiplicity") if by_sample else ()
     cells = read_table(path, named(*mutation, "clone"), named("ccf", "sample", *numbers))
     assignments = pd.DataFrame(
@@ -47,7 +50,8 @@ def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
             "alt": cells.identifiers("alt", allele),
             "clone": cells.integers("clone", 1),
             "ccf": cells.numbers("ccf", 0),
-        }
+        },
+        copy=False,
     )
     if (repeated := assignments.duplicated(mutation, keep=False)).any():
         same = assignments.groupby(mutation)
@@ -58,6 +62,17 @@ def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
     if by_sample:
         assignments = assignments.assign(sample=_samples(cells), **{name: cells.numbers(name, 0) for name in numbers})
     return assignments.drop_duplicates([*mutation, "sample"]) if repeated.any() else assignments
+
+
+def rows_of(calls: pd.DataFrame, assignments: pd.DataFrame) -> np.ndarray:
+    """Each call's row among assignments that have one a mutation, or −1."""
+    numbers = row_numbers(pd.concat([assignments[name], calls[name]], ignore_index=True) for name in _MUTATION)
+    return np.where(numbers < len(assignments), numbers, -1)[len(assignments) :]
+
+
+def assigned(calls: pd.DataFrame, assignments: pd.DataFrame, column: str) -> pd.Series:
+    """Each call's clone or CCF. NaN if it has none."""
+    return pd.Series(np.append(assignments[column], np.nan)[rows_of(calls, assignments)], calls.index)
 
 
 def _samples(cells: Cells) -> np.ndarray:

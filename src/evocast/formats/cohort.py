@@ -74,8 +74,9 @@ def read_cohort(mutations: Path, samples: Path | None, details: Collection[str] 
             f"{mutations}: {examples(untidy['patient'].unique())} have several samples or aliquots. "
             "Run import-cohort first, and give its samples.tsv."
         )
-    calls = expanded(calls)
-    calls["patient"] = calls["sample"].map(roster.set_index("sample")["patient"]).astype(object)
+    owners = roster.set_index("sample")["patient"].to_dict()
+    calls["patient"] = calls["sample"].map(owners, "ignore").astype("category")
+    del calls["somatic"]
     rostered = calls["patient"].notna()
-    kept = calls if rostered.all() else calls[rostered].reset_index(drop=True)
+    kept = expanded(calls if rostered.all() else calls[rostered].reset_index(drop=True))
     return Cohort(kept, roster.sort_values(["patient", "sample"], ignore_index=True), len(calls) - len(kept))

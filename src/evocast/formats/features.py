@@ -1,6 +1,7 @@
 """Reads and writes tables with a row a patient: features, outcomes and folds."""
 
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,32 @@ from evocast.formats.clinical import PATIENT_COLUMNS
 from evocast.formats.covariates import read_covariate
 from evocast.formats.identifiers import aliquot_rank, patient_of, sample_type_of
 from evocast.formats.outcomes import event_code
-from evocast.formats.tables import Header, read_columns, read_header
-from evocast.formats.writing import write_table
+from evocast.formats.tables import Header, read_batches, read_columns, read_header
+from evocast.formats.writing import header_line, matrix_lines, write_table
+from evocast.parallel import ordered_map
 
 _PATIENT = {"patient": PATIENT_COLUMNS}
+_SECOND_ROW = "is a patient's second row. Give one row a patient"
+_WIDE, _CELLS_AT_ONCE = 50, 500_000
+_ROW_MULTIPLE = 32  # as many as a kernel takes at once
 _CONTEXT_COLUMNS = ("Mutation type", "Trinucleotide", "Type")
 
 
 def write_by_patient(path: Path, table: pd.DataFrame) -> None:
-    write_table(path, table.rename_axis("patient").reset_index())
+    if table.shape[1] < _WIDE or table.dtypes.nunique() > 1 or table.dtypes.iloc[0].kind not in "if":
+        return write_table(path, table.rename_axis("patient").reset_index())
+    write_matrix(path, table.index, table.columns, table.to_numpy().__getitem__)
+
+
+def write_matrix(
+    path: Path, patients: pd.Index, columns: pd.Index, rows_of: Callable[[slice], np.ndarray], threads: int = 1
+) -> None:
+    """`rows_of` is asked for some patients' numbers at a time, so all of them never need to be in memory."""
+    step = -(-_CELLS_AT_ONCE // (_ROW_MULTIPLE * len(columns))) * _ROW_MULTIPLE
+    parts = (slice(start, start + step) for start in range(0, len(patients), step))
+    with path.open("wb") as file:
+        file.write(header_line(["patient", *map(str, columns)]))
+        file.writelines(ordered_map(lambda rows: matrix_lines(patients[rows], rows_of(rows)), parts, threads))
 
 
 def no_features() -> pd.DataFrame:
@@ -34,12 +52,34 @@ def read_features(path: Path) -> pd.DataFrame:
     header = read_header(path, {"patient": (*PATIENT_COLUMNS, *_CONTEXT_COLUMNS)})
     if header.find(PATIENT_COLUMNS) is None and header.find(_CONTEXT_COLUMNS) is not None:
         return _read_catalogue(path)
-    cells, names = _read_all(header, {"patient": header.require(PATIENT_COLUMNS)})
-    patients = patients_of(cells)
-    columns = {name: read_covariate(cells, key)[0] for key, name in names.items()}
-    del cells  # the text of a wide table is larger than its numbers
-    pa.default_memory_pool().release_unused()
-    return pd.DataFrame(columns, index=patients)
+    table = _features(*_read_all(header, {"patient": header.require(PATIENT_COLUMNS)}))
+    pa.default_memory_pool().release_unused()  # the text of a wide table is larger than its numbers
+    return table
+
+
+def read_features_in_parts(path: Path, wanted: Callable[[str], bool]) -> Iterator[pd.DataFrame]:
+    """The `wanted` columns, some patients at a time."""
+    header, seen = read_header(path, _PATIENT), pd.Index([])
+    columns, names = _other_columns(header, {"patient": header.require(PATIENT_COLUMNS)}, wanted)
+    for cells in read_batches(header, columns):
+        table = _features(cells, names)
+        cells.check("patient", table.index.isin(seen), _SECOND_ROW)
+        seen = seen.append(table.index)
+        yield table
+
+
+def has_features(path: Path) -> bool:
+    """False for a header alone, or a patient column alone."""
+    header = read_header(path, _PATIENT)
+    return len(header.names) > 1 and any(map(len, read_batches(header, header.locate(_PATIENT))))
+
+
+def _features(cells: Cells, names: dict[str, str]) -> pd.DataFrame:
+    values, with_text = cells.matrix(list(names))
+    table = pd.DataFrame(values, patients_of(cells), pd.Index(names.values(), object))
+    for key in with_text:
+        table[names[key]] = read_covariate(cells, key)[0]
+    return table
 
 
 def read_outcome(path: Path) -> pd.DataFrame:
@@ -63,19 +103,26 @@ def read_folds(path: Path) -> pd.DataFrame:
 
 
 def _read_all(header: Header, known: dict[str, int]) -> tuple[Cells, dict[str, str]]:
-    """Every named column, and the names of those that are not `known`, by their keys in the cells."""
+    columns, names = _other_columns(header, known)
+    return read_columns(header, columns), names
+
+
+def _other_columns(
+    header: Header, known: dict[str, int], wanted: Callable[[str], bool] = bool
+) -> tuple[dict[str, int], dict[str, str]]:
+    """The places of the `known` columns and of the `wanted` others, and the others' names, both by key."""
     rest = {column: name for column, name in enumerate(header.names) if name and column not in known.values()}
     names = pd.Index(rest.values())
     if names.has_duplicates:
         repeated = examples(names[names.duplicated()])
         raise InputError(f"{header.path}, line {header.line}: the column {repeated} appears twice.")
-    keys = {f"column {name}": column for column, name in rest.items()}
-    return read_columns(header, known | keys), {f"column {name}": unprotected(name) for name in names}
+    keys = {f"column {name}": column for column, name in rest.items() if wanted(unprotected(name))}
+    return known | keys, {key: unprotected(rest[column]) for key, column in keys.items()}
 
 
 def patients_of(cells: Cells) -> pd.Index:
     patients = pd.Index(cells.identifiers("patient", patient_of), name="patient")
-    cells.check("patient", patients.duplicated(), "is a patient's second row. Give one row a patient")
+    cells.check("patient", patients.duplicated(), _SECOND_ROW)
     return patients
 
 

@@ -17,7 +17,7 @@ def read_germline(path: Path | None, cohort: Cohort) -> pd.DataFrame:
         return cohort.calls[:0]
     owners = samples_of(calls).set_index("sample")["patient"].to_dict()
     owners |= cohort.samples.set_index("sample")["patient"].to_dict()
-    calls = expanded(calls)
+    calls = expanded(calls.drop(columns="somatic"))
     calls["patient"] = calls["sample"].map(owners)
     require_overlap("The cohort's patients", cohort.patients, f"{path} (run import-cohort on it)", calls["patient"])
     return calls[calls["patient"].isin(cohort.patients)].reset_index(drop=True)

@@ -73,10 +73,10 @@ def read_matrix(
         "is a summary. Delete its row",
     )
     samples_in = samples_in or _orientation(header, list(down), across, features, samples)
-    values = np.empty((len(cells), len(columns)))
-    for place, key in enumerate(columns):
-        values[:, place], is_text = cells.try_numbers(key)
-        cells.check(key, is_text, "is not a number. If the measurements start further right, set --first-column")
+    values, with_text = cells.matrix(list(columns))
+    for key in with_text:
+        cause = "is not a number. If the measurements start further right, set --first-column"
+        cells.fail(key, cells.try_numbers(key)[1], cause)
     table = pd.DataFrame(values, down, across)
     table = table if samples_in == "rows" else table.T
     if table.index.has_duplicates:

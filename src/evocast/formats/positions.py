@@ -1,13 +1,14 @@
 """Writes `positions.tsv`, a row a protein position, and looks mutations up in it."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from evocast.columns import in_capitals, map_distinct
 from evocast.formats.alleles import ONE_LETTER
 from evocast.formats.symbols import Symbols
 from evocast.formats.tables import read_batches, read_header
@@ -16,7 +17,7 @@ from evocast.formats.writing import header_line, lines
 _COLUMNS = {name: (name,) for name in ("gene", "position", "residue", "substitutions", "span")}
 POSITIONS_HEADER = header_line([*_COLUMNS, "rate"])
 _LETTERS = pa.array([chr(byte) if chr(byte).isalpha() and byte < 128 else "X" for byte in range(256)])
-_SUBSTITUTION = re.compile(r"(?:.*:)?(?:p\.)?\(?([A-Z](?:[a-z]{2})?)(\d{1,6})[A-Z](?:[a-z]{2})?\)?")
+_SUBSTITUTION = r"^(?:.*:)?(?:p\.)?\(?(?P<residue>[A-Z](?:[a-z]{2})?)(?P<position>\d{1,6})[A-Z](?:[a-z]{2})?\)?$"
 
 
 def position_lines(
@@ -49,13 +50,11 @@ def look_up_positions(path: Path, calls: pd.DataFrame, symbols: Symbols) -> pd.D
     Columns: `aligned` (the gene is in the file), `matches` (so is the position, with the call's residue),
     `substitutions`, and `coverage`: the position's span as a share of the widest in the file.
     """
-    codes, texts = pd.factorize(calls["protein_change"].fillna(""))
-    changes = [_SUBSTITUTION.fullmatch(text) for text in texts]
-    residues = np.array([change and ONE_LETTER.get(change[1], change[1]) for change in changes], object)[codes]
-    codes_of_genes, symbols_used = pd.factorize(calls["gene"].fillna(""))
-    numbers, genes = pd.factorize(symbols_used.str.upper())
-    numbers = numbers[codes_of_genes]
-    keys = numbers << 32 | np.array([int(change[2]) if change else 0 for change in changes], np.int64)[codes]
+    changes = pc.extract_regex(pa.array(calls["protein_change"], pa.string(), from_pandas=True), _SUBSTITUTION)
+    residue, position = (pc.struct_field(changes, name) for name in ("residue", "position"))
+    residues = map_distinct(lambda name: ONE_LETTER.get(name, name), residue.to_pandas()).to_numpy()
+    numbers, genes = pd.factorize(in_capitals(calls["gene"]).fillna(""))
+    keys = numbers << 32 | position.cast(pa.int64()).fill_null(0).to_numpy()
     gene_numbers = {gene: number for number, gene in enumerate(genes)}
 
     header, distinct = read_header(path, _COLUMNS), pd.Index(pd.unique(keys))

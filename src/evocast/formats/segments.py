@@ -98,7 +98,8 @@ def segments_from_cells(cells: Cells, starts_at_zero: bool = False) -> pd.DataFr
             "major_cn": np.maximum(major, minor).round(6),
             "minor_cn": np.minimum(major, minor).round(6),
             "average_cn": average.round(6),
-        }
+        },
+        copy=False,
     )
     cells.check("end", segments["end"] < segments["start"] - starts_at_zero, "lies before the segment's start")
     segments = segments.dropna(subset=["log2_ratio", "total_cn"], how="all").drop_duplicates()

@@ -6,26 +6,32 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evocast.errors import InputError, examples
 from evocast.formats.tables import read_columns, read_header
+from evocast.formats.writing import write_table
 
 _PATIENT = {"patient": ("patient",)}
 
 
-def merge_tables(paths: Sequence[Path]) -> pd.DataFrame:
+def merge_tables(paths: Sequence[Path], target: Path) -> None:
     """As text, so that no number changes. A column that a shard lacks is empty there."""
     tables, seen = [], pd.Index([])
     for path in paths:
         header = read_header(path, _PATIENT)
-        cells = read_columns(header, {name: n for n, name in enumerate(header.names)} | header.locate(_PATIENT))
-        tables.append(pd.DataFrame({name: cells.verbatim(name) for name in header.names}))
-        if len(twice := seen.intersection(tables[-1]["patient"])):
+        patient = header.require(_PATIENT["patient"])
+        columns = {"patient" if n == patient else name: n for n, name in enumerate(header.names)}
+        tables.append(pa.table(read_columns(header, columns).columns))
+        patients = tables[-1]["patient"].unique().to_pylist()
+        if len(twice := seen.intersection(patients)):
             raise InputError(f"{path}: {examples(twice)} are in another shard too. Give each shard once.")
-        seen = seen.union(tables[-1]["patient"].unique())
-    widest = max(tables, key=lambda table: table.shape[1]).columns
-    merged = pd.concat(tables, ignore_index=True).sort_values("patient", kind="stable")
-    return merged[widest.append(merged.columns.difference(widest, sort=False))]
+        seen = seen.union(patients)
+    tables.sort(key=lambda table: -table.num_columns)
+    merged = pa.concat_tables(tables, promote_options="default").combine_chunks()
+    del tables
+    write_table(target, merged.to_pandas(types_mapper=pd.ArrowDtype), pc.sort_indices(merged["patient"]).to_numpy())
 
 
 def merge_summaries(summaries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

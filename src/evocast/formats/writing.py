@@ -10,7 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_CELLS_AT_ONCE = 3_000_000
+from evocast.parallel import ordered_map
+
+_CELLS_AT_ONCE = 1_000_000
 _NEEDS_CARE = r'^[=+\-@].|["\t\r\n]'
 
 
@@ -19,14 +21,18 @@ def write_table(
     frame: pd.DataFrame,
     rows: np.ndarray | None = None,
     prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda part: part,
+    threads: int = 1,
 ) -> None:
     """Write the `rows` of a frame, by default all, some at a time and each time through `prepare`."""
     step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), 500)
+
+    def part_from(start: int) -> bytes:
+        part = prepare(frame.iloc[slice(start, start + step) if rows is None else rows[start : start + step]])
+        return lines({str(name): column.array for name, column in part.items()})
+
     with path.open("wb") as file:
         file.write(header_line(map(str, prepare(frame.iloc[:0]).columns)))
-        for start in range(0, len(frame if rows is None else rows), step):
-            part = prepare(frame.iloc[slice(start, start + step) if rows is None else rows[start : start + step]])
-            file.write(lines({str(name): column.array for name, column in part.items()}))
+        file.writelines(ordered_map(part_from, range(0, len(frame if rows is None else rows), step), threads))
 
 
 def header_line(names: Iterable[str]) -> bytes:
@@ -35,7 +41,17 @@ def header_line(names: Iterable[str]) -> bytes:
 
 def lines(columns: Mapping[str, Any]) -> bytes:
     """Rows as the bytes of a file."""
-    texts = [_as_text(values) for values in columns.values()]
+    return _joined([_as_text(values) for values in columns.values()])
+
+
+def matrix_lines(names: pd.Index, values: np.ndarray) -> bytes:
+    """As `lines`, for rows of a name and many numbers."""
+    cells = _as_text(values.ravel()).fill_null("")
+    rows = pa.ListArray.from_arrays(np.arange(len(values) + 1, dtype=np.int32) * values.shape[1], cells)
+    return _joined([_as_text(names.array), pc.binary_join(rows, "\t")])
+
+
+def _joined(texts: list[pa.Array]) -> bytes:
     texts[-1] = pc.binary_join_element_wise(texts[-1], "\n", "", null_handling="replace")
     rows = pc.binary_join_element_wise(*texts, "\t", null_handling="replace")
     if not len(rows):
@@ -55,14 +71,25 @@ def _as_text(values: Any) -> pa.Array:
     if pa.types.is_boolean(array.type):
         array = array.cast(pa.int8())
     text = array.cast(pa.string())
-    if pa.types.is_string(array.type) and pc.any(pc.match_substring_regex(text, _NEEDS_CARE)).as_py():
-        return pa.array([cell and _protected(cell) for cell in text.to_pylist()], pa.string())
+    if pa.types.is_string(array.type) and _may_need_care(text):
+        distinct = text.dictionary_encode()
+        if pc.any(pc.match_substring_regex(distinct.dictionary, _NEEDS_CARE)).as_py():
+            return pa.array(map(_protected, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
     return text
+
+
+def _may_need_care(text: pa.Array) -> bool:
+    """A look at the bytes alone is much quicker than one at each cell."""
+    if not len(text):
+        return False
+    _, offsets, data = text.buffers()
+    first, last = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
+    return last > first and any(map(data[first:last].to_pybytes().__contains__, b'=+-@"\t\r\n'))
 
 
 def _protected(text: str) -> str:
     """Text that stays one cell, and that a spreadsheet will not run as a formula."""
-    if re.match(r"[=+\-@].", text) and not re.fullmatch(r"[+-][\d.]+", text):
+    if re.match(r"[=+\-@].", text) and not re.fullmatch(r"[+-][\d.]+(e[+-]?\d+)?", text):
         text = "'" + text
     text = re.sub(r"[\t\r\n]+", " ", text)
     return '"' + text.replace('"', '""') + '"' if '"' in text else text

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from evocast.columns import in_capitals
 from evocast.mutations.classes import RESIDUE_CHANGING, TRUNCATING
 
 _UNSCORED = 0.5  # a missing rate is no evidence either way
@@ -34,7 +35,7 @@ def burden_features(calls: pd.DataFrame, patients: pd.Index, sets: Mapping[str, 
         placed = patients.isin(calls["patient"][calls["clone"].notna()]) | ~patients.isin(calls["patient"])
         features["weighted_burden_founding"] = total(calls["clone"] == 1).where(placed)
         features["weighted_burden_subclonal"] = total(calls["clone"] > 1).where(placed)
-    codes, genes = pd.factorize(calls["gene"].str.upper())
+    codes, genes = pd.factorize(in_capitals(calls["gene"]))
     rows, weights = patients.get_indexer(calls["patient"]), calls["weight"].to_numpy()
     for name, members in sets.items():
         inside = np.append(genes.isin(members), False)[codes] & (rows >= 0)

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from evocast.columns import in_capitals
+
 TRUNCATING = (
     "Nonsense_Mutation",
     "Frame_Shift_Del",
@@ -27,5 +29,5 @@ def count_by_patient(calls: pd.DataFrame, labels: pd.Series, patients: pd.Index,
 
 def mutated_genes(calls: pd.DataFrame, patients: pd.Index, genes: pd.Index) -> pd.DataFrame:
     """True where a patient has any call in a gene. Letter case is ignored."""
-    counts = count_by_patient(calls, calls["gene"].str.upper(), patients, genes.str.upper())
+    counts = count_by_patient(calls, in_capitals(calls["gene"]), patients, genes.str.upper())
     return (counts > 0).set_axis(genes, axis=1)

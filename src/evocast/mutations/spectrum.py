@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evocast.columns import map_distinct
 from evocast.mutations.classes import INDELS, count_by_patient
 
 SUBSTITUTIONS = pd.Index(["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"])
@@ -12,31 +13,29 @@ _LEAST_WITH_CONTEXT = 0.5
 
 def point_mutation_counts(calls: pd.DataFrame, patients: pd.Index) -> pd.DataFrame:
     """Counts by patient. The contexts are missing for a patient if most of their SNVs have none."""
-    snvs = calls[calls["variant_type"] == "SNP"]
+    snvs = calls.loc[calls["variant_type"] == "SNP", ["patient", "ref", "alt", "context"]]
     kinds = calls["variant_type"].map({"SNP": "snv", **dict.fromkeys(INDELS, "indel")})
     totals = count_by_patient(calls, kinds, patients, pd.Index(["snv", "indel"]))
-    changes = snvs["ref"] + ">" + snvs["alt"]
-    changes = changes.where(snvs["ref"].isin(["C", "T"]), changes.str.translate(_COMPLEMENT))
+    changes = map_distinct(_change, snvs["ref"], snvs["alt"])
     tables = [totals, count_by_patient(snvs, changes, patients, SUBSTITUTIONS)]
     if snvs["context"].notna().any():
-        contexts = count_by_patient(snvs, context_labels(snvs), patients, CONTEXTS)
+        labels = map_distinct(_context, snvs["context"], snvs["ref"], snvs["alt"])
+        contexts = count_by_patient(snvs, labels, patients, CONTEXTS)
         covered = contexts.sum(axis=1) >= _LEAST_WITH_CONTEXT * totals["snv"]
         tables.append(contexts.where(covered, axis=0).add_prefix("context:"))
     return pd.concat(tables, axis=1)
 
 
-def context_labels(snvs: pd.DataFrame) -> pd.Series:
-    """Labels such as `A[C>T]G`; None where the context is absent or its middle is not the reference base."""
-    return pd.Series(list(map(_label, snvs["context"], snvs["ref"], snvs["alt"])), snvs.index, object)
+def _change(ref: str, alt: str) -> str:
+    return f"{ref}>{alt}" if ref in "CT" else f"{ref}>{alt}".translate(_COMPLEMENT)
 
 
-def _label(context: str | None, ref: str, alt: str) -> str | None:
-    if not isinstance(context, str) or len(context) < 3 or len(context) % 2 == 0:
-        return None
+def _context(context: str, ref: str, alt: str) -> str | None:
+    """Such as `A[C>T]G`; None if the context's middle is not the reference base."""
     middle = len(context) // 2
-    left, base, right = context[middle - 1], context[middle], context[middle + 1]
-    if base != ref:
+    if len(context) < 3 or len(context) % 2 == 0 or context[middle] != ref:
         return None
+    left, right = context[middle - 1], context[middle + 1]
     if ref in "AG":
-        left, ref, alt, right = (base.translate(_COMPLEMENT) for base in (right, ref, alt, left))
-    return f"{left}[{ref}>{alt}]{right}"
+        left, right = right.translate(_COMPLEMENT), left.translate(_COMPLEMENT)
+    return f"{left}[{_change(ref, alt)}]{right}"

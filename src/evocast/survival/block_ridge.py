@@ -16,6 +16,7 @@ FREE_VARIANCE = 1.0  # the prior variance of a clinical coefficient: almost no p
 # Without it, half of all useless groups would get some weight.
 _SCEPTICISM = 1.0
 _MOST_ROUNDS = 30
+_STALE = 0.05  # the information matrix takes most of the time, so it is renewed only when the risks have moved this far
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,11 @@ def _tune(
     """Alternate a Fisher-scoring step for the variances that start at 0 with a Newton step for the coefficients."""
     fixed = variances > 0
     indicator = (member[:, None] == np.flatnonzero(~fixed)).astype(float)
+    informed_at, information = likelihood.x @ coefficients, likelihood.derivatives(coefficients)[2]
     for round_number in range(_MOST_ROUNDS):
-        _, gradient, information = likelihood.derivatives(coefficients)
+        if np.std((risk := likelihood.x @ coefficients) - informed_at) > _STALE:
+            informed_at, information = risk, likelihood.derivatives(coefficients)[2]
+        gradient = likelihood.gradient(risk)
         # Around the present coefficients the log-likelihood is quadratic in d = β − mean:
         # working · d − d · information · d / 2.
         working = gradient + information @ (coefficients - mean)

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from evocast.elementary import exp
 from evocast.validation.outcome import Outcome
 
 _MOST_STEPS = 60
-_ROUNDER = 1.5 * 2.0**52  # added to a number, it leaves the nearest integer in the lowest bits
-_LOG_2 = (0.6931471803691238, 1.9082149292705877e-10)  # in two parts, of which the first times k is exact
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 
 
 class CoxFit(NamedTuple):
@@ -39,7 +37,12 @@ class PartialLikelihood:
 
     def derivatives(self, coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The log-likelihood, its gradient, and the information matrix."""
-        return derivatives(self.x, self.x @ coefficients, *self.outcome, self._ones)
+        value, expected, means = self.parts(self.x @ coefficients, self.x)
+        rooted = self.x * np.sqrt(np.maximum(expected, 0))[:, None]  # NumPy halves the work of a product like A.T @ A
+        return value, (self.outcome.event - expected) @ self.x, rooted.T @ rooted - means.T @ means
+
+    def gradient(self, risk: np.ndarray) -> np.ndarray:
+        return (self.outcome.event - self.parts(risk)[1]) @ self.x
 
 
 def fit_cox(
@@ -54,6 +57,13 @@ def fit_cox(
     zeros = np.zeros(x.shape[1])
     start = zeros if start is None else start
     return CoxFit(*newton(likelihood.x, *likelihood.outcome, penalty + zeros, mean + zeros, start, 1e-12))
+
+
+def fit_each_alone(x: np.ndarray, outcome: Outcome, penalty: float) -> np.ndarray:
+    """The coefficient of each column in a model of its own."""
+    likelihood, zero = PartialLikelihood(x, outcome), np.zeros(1)
+    columns = np.ascontiguousarray(likelihood.x.T)[:, :, None]
+    return np.array([newton(each, *likelihood.outcome, penalty + zero, zero, zero, 1e-12)[0][0] for each in columns])
 
 
 def cumulative_hazard(risk: np.ndarray, outcome: Outcome, stratum: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -147,7 +157,9 @@ def efron(
     highest = risk[0]
     for patient in range(patients):
         highest = max(highest, risk[patient])
-    hazard, means = _exponentials(risk, highest), np.empty((event.sum(), features))
+    hazard, means = np.empty(patients), np.empty((event.sum(), features))
+    for patient in range(patients):
+        hazard[patient] = exp(risk[patient] - highest)
     jump, spared = np.zeros(patients), np.zeros(patients)
     sums, tied_sums = np.zeros(features), np.zeros(features)
     value = at_risk = tied = 0.0
@@ -188,26 +200,6 @@ def efron(
         if patient and stratum[patient - 1] != stratum[patient]:
             cumulative = 0.0
     return value + math.log(product), hazard, means
-
-
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
-def _exponentials(values: np.ndarray, highest: float) -> np.ndarray:
-    """exp(values − highest) as 2ᵏ · exp(r), to the last digit. Unlike `math.exp`, it runs in vector registers."""
-    result, powers = np.empty(len(values)), np.empty(len(values))
-    for i in range(len(values)):
-        value = max(values[i] - highest, -700.0)
-        powers[i] = value / math.log(2) + _ROUNDER
-        k = powers[i] - _ROUNDER
-        r, series = value - k * _LOG_2[0] - k * _LOG_2[1], 0.0
-        for term in _TAYLOR:
-            series = series * r + term
-        result[i] = series
-    bits = powers.view(np.int64)
-    for i in range(len(values)):
-        bits[i] = (bits[i] + 1023) << 52
-    for i in range(len(values)):
-        result[i] *= powers[i]
-    return result
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)

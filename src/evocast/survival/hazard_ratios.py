@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evocast.survival.cox import fit_cox
+from evocast.parallel import ordered_map
+from evocast.survival.cox import fit_cox, fit_each_alone
 from evocast.survival.diagnostics import proportional_hazards_p
 from evocast.validation.blocks import ALL
 from evocast.validation.curves import Z_95, log_rank_p
@@ -56,7 +57,9 @@ def hazard_ratios(
     return pd.DataFrame(rows, columns=_COLUMNS).assign(log_rank_p=pd.Series(log_ranks, dtype=float))
 
 
-def shares_of_risk(groups: pd.DataFrame, table: pd.DataFrame, overlap: float, seed: int) -> pd.DataFrame:
+def shares_of_risk(
+    groups: pd.DataFrame, table: pd.DataFrame, overlap: float, seed: int, threads: int = 1
+) -> pd.DataFrame:
     """Tao's log HR(set) / log HR(all), with a bootstrap interval over patients that is widened by `overlap`.
 
     Shares overlap, and need not sum to 1. They are missing unless the model of all features shows a signal.
@@ -66,15 +69,14 @@ def shares_of_risk(groups: pd.DataFrame, table: pd.DataFrame, overlap: float, se
     x, whole = high.to_numpy(float), high.columns.get_loc(ALL)
 
     def shares(rows: np.ndarray) -> np.ndarray:
-        drawn = outcome.take(rows)
-        logs = np.array([fit_cox(column[:, None], drawn, 0.01).coefficients[0] for column in x[rows].T])
+        logs = fit_each_alone(x[rows], outcome.take(rows), 0.01)
         return logs / max(logs[whole], 1e-3)
 
     estimates = np.full((3, x.shape[1]), np.nan)
     if _estimates(x[:, [whole]], outcome, overlap)[0][1] > 1:
         estimates[:] = shares(np.arange(len(x)))
         draws = np.random.default_rng(seed).integers(len(x), size=(_BOOTSTRAPS, len(x)))
-        limits = np.percentile([shares(rows) for rows in draws], [2.5, 97.5], axis=0)
+        limits = np.percentile(list(ordered_map(shares, draws, threads)), [2.5, 97.5], axis=0)
         estimates[1:] += np.sqrt(overlap) * (limits - estimates[0])
     shown = pd.DataFrame(
         {"feature_set": high.columns, **dict(zip(("share", "lower", "upper"), estimates, strict=True))}

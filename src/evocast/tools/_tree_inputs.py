@@ -10,15 +10,16 @@ import pandas as pd
 from evocast.clones.tree_cohort import TreeInputs
 from evocast.clones.tree_mutations import with_per_copy
 from evocast.clones.tree_regions import Profiles
+from evocast.columns import map_distinct
 from evocast.errors import InputError
-from evocast.formats.clones import read_assignments, read_clones
+from evocast.formats.clones import read_assignments, read_clones, rows_of
 from evocast.formats.cohort import SITE
 from evocast.formats.identifiers import require_overlap
 from evocast.formats.pairtree import read_pairtree
 from evocast.formats.samples import read_samples, samples_from_names
 from evocast.formats.segments import read_segments
 from evocast.mutations.classes import NON_SILENT
-from evocast.mutations.known_drivers import FORMER_SYMBOLS
+from evocast.mutations.drivers import current_symbol
 from evocast.tools._shared import load_cohort
 from evocast.wrappers.job import Job
 
@@ -50,8 +51,9 @@ def load_clusters(
             "Give the --clones of cluster-clones, or --assignments with --mutations, or --ssm with --params."
         )
     estimates = read_clones(clones) if clones else _empty("patient clone sample mutations purity")
-    assigned = read_assignments(assignments) if assignments else _empty(" ".join([*_MUTATION, "clone"]))
-    assigned = assigned[[*_MUTATION, "clone"]].reset_index(drop=True).assign(label=None)
+    assigned = read_assignments(assignments) if assignments else _empty(" ".join([*_MUTATION, "clone", "ccf"]))
+    del assigned["ccf"]
+    assigned.index, assigned["label"] = pd.RangeIndex(len(assigned)), None
     reads, profiles = _empty("mutation sample alt_count depth"), read_segments(segments)
     roster = read_samples(samples) if samples else None
     if ssm or params:
@@ -59,19 +61,7 @@ def load_clusters(
         assigned["label"] = None
         job.count("mutations", {"in": len(assigned) + unclustered, "in_no_cluster": unclustered, "out": len(assigned)})
     elif mutations and assignments:
-        cohort = load_cohort(job, mutations, samples)
-        roster, calls = cohort.samples, cohort.calls[[*_MUTATION, "sample", "gene", "variant_class", "alt_count"]]
-        calls = calls.assign(depth=calls["alt_count"] + cohort.calls["ref_count"])
-        calls = calls.merge(assigned.rename_axis("mutation").reset_index(), on=_MUTATION)
-        if 2 * (found := calls["mutation"].nunique()) < len(assigned):
-            raise InputError(
-                f"{assignments}: only {found:,} of its {len(assigned):,} mutations are in {mutations}. Give the calls "
-                "that were clustered, with --samples if patients have several."
-            )
-        job.count("mutations", {"in_no_cluster": len(cohort.calls) - len(calls), "out": len(calls)})
-        changed = calls[calls["variant_class"].isin(NON_SILENT)].dropna(subset="gene").drop_duplicates("mutation")
-        assigned["label"] = changed.set_index("mutation")["gene"].astype(str).str.upper().replace(FORMER_SYMBOLS)
-        reads = calls[calls["depth"] > 0].reset_index(drop=True)
+        roster, reads = _reads(job, mutations, samples, assignments, assigned, with_places=not clones)
     if clones and assignments:
         _require_same_clones(clones, estimates, assignments, assigned)
 
@@ -91,6 +81,27 @@ def load_clusters(
     inputs = TreeInputs(estimates, assigned, reads, given)
     patients = (estimates if clones else assigned)["patient"].unique()
     return Loaded(inputs, Profiles(profiles, purity, by_sample["ploidy"], error), roster, patients)
+
+
+def _reads(
+    job: Job, mutations: Path, samples: Path | None, assignments: Path, assigned: pd.DataFrame, with_places: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The roster, and the reads of the assigned mutations. It also fills in their labels."""
+    cohort = load_cohort(job, mutations, samples)
+    calls, rows = cohort.calls, rows_of(cohort.calls, assigned)
+    if 2 * (found := len(pd.unique(rows[rows >= 0]))) < len(assigned):
+        raise InputError(
+            f"{assignments}: only {found:,} of its {len(assigned):,} mutations are in {mutations}. Give the calls "
+            "that were clustered, with --samples if patients have several."
+        )
+    job.count("mutations", {"in_no_cluster": (rows < 0).sum(), "out": (rows >= 0).sum()})
+    changed = (rows >= 0) & calls["variant_class"].isin(NON_SILENT) & calls["gene"].notna()
+    labels = map_distinct(current_symbol, calls["gene"][changed]).set_axis(rows[changed])
+    assigned["label"] = labels[~labels.index.duplicated()]
+    columns = {name: calls[name] for name in ("sample", "alt_count", *["chromosome", "position"] * with_places)}
+    reads = pd.DataFrame({"mutation": rows, "depth": calls["alt_count"] + calls["ref_count"], **columns}, copy=False)
+    reads = reads[(rows >= 0) & (reads["depth"] > 0)].reset_index(drop=True)
+    return cohort.samples, reads.join(assigned["clone"], on="mutation") if with_places else reads
 
 
 def _empty(names: str) -> pd.DataFrame:

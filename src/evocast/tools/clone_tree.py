@@ -92,7 +92,7 @@ def clone_tree(
 
     job.count("patients", {"in": len(loaded.patients)})
     write_trees(job, tables, [placed[placed["label"].isin(symbols)]], coordinates, figures)
-    write_table(job.folder / "mutations.tsv", placed.drop(columns="label"))
+    write_table(job.folder / "mutations.tsv", placed, prepare=lambda part: part.drop(columns="label"), threads=threads)
     uncounted = len(loaded.patients) - len(crowded) - tables.trees["patient"].nunique()
     job.count("patients", {"too_many_clones": len(crowded)} | ({"no_read_counts": uncounted} if uncounted else {}))
     job.details["mutations_moved"] = int((placed["clone"] != placed["cluster"]).sum())

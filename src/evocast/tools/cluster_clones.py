@@ -72,7 +72,7 @@ def cluster_clones(
     result = cluster_cohort(cohort.calls, cohort.samples, profiles, settings, threads)
 
     write_table(job.folder / "clones.tsv", result.clones)
-    write_table(job.folder / "assignments.tsv", result.assignments)
+    write_table(job.folder / "assignments.tsv", result.assignments, threads=threads)
     write_table(job.folder / "patients.tsv", result.patients)
     counted, assigned = cohort.calls["alt_count"] + cohort.calls["ref_count"] > 0, result.assignments["depth"].count()
     job.count("mutations", {"no_read_counts": (~counted).sum(), "out": assigned})

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import pandas as pd
 
-from evocast.formats.clones import read_assignments
-from evocast.formats.cohort import SITE
+from evocast.formats.clones import assigned, read_assignments
 from evocast.formats.features import no_features, write_by_patient
 from evocast.formats.genes import read_gene_sets
 from evocast.formats.positions import look_up_positions
@@ -57,9 +56,9 @@ def conservation_burden(
     if sites is None or cohort.annotated.empty:
         job.skip("No mutation is in an aligned gene.")
     else:
-        calls = calls[["patient", "gene", *SITE]].assign(weight=conservation_weights(calls, sites))
+        calls = calls[["patient", "gene"]].assign(weight=conservation_weights(calls, sites))
         if assignments:
-            calls = calls.merge(read_assignments(assignments), "left", ["patient", *SITE])
+            calls["clone"] = assigned(cohort.pooled, read_assignments(assignments), "clone")
             sums = calls.groupby(["patient", "clone"])["weight"].agg(mutations="size", weighted_burden="sum")
             by_clone = sums.round(6).reset_index()
         features = burden_features(

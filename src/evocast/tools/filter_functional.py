@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.errors import InputError
-from evocast.formats.clones import read_assignments
+from evocast.formats.clones import assigned, read_assignments
 from evocast.formats.cohort import DETAILS, SITE
 from evocast.formats.germline import read_germline
 from evocast.formats.identifiers import require_overlap
@@ -118,14 +118,14 @@ def filter_functional(
     sites = None if sites is None else sites[:somatic]
     # A tumour with no annotation at all keeps its calls, so that later steps know it is unknown and not wild type.
     unknown = ~calls["patient"].isin(cohort.annotated) & (verdicts == "unannotated")
-    kept = calls[verdicts.isin(wanted) | unknown]
+    kept = np.flatnonzero(verdicts.isin(wanted) | unknown)
     counts = verdicts[~unknown].value_counts()
     job.count("mutations", counts.drop(wanted))
     if founding_only and assignments:
-        assigned = read_assignments(assignments)
-        require_overlap(str(mutations), calls["patient"].unique(), str(assignments), assigned["patient"].unique())
-        kept = _of_founding_clone(job, kept, assigned, sources == "founding")
-    write_maf(job.folder / "mutations.maf", kept)
+        clones = read_assignments(assignments)
+        require_overlap(str(mutations), calls["patient"].unique(), str(assignments), clones["patient"].unique())
+        kept = kept[_in_founding_clone(job, calls[["patient", *SITE]].iloc[kept], clones, sources == "founding")]
+    write_maf(job.folder / "mutations.maf", calls, kept)
 
     job.count("mutations", {"out": len(kept)})
     missense = calls["variant_class"] == "Missense_Mutation"
@@ -148,13 +148,13 @@ def filter_functional(
         job.warn(f"{counts['unannotated']:,} calls have neither a Variant_Classification nor a score, and are dropped.")
 
 
-def _of_founding_clone(job: Job, calls: pd.DataFrame, assigned: pd.DataFrame, keep_unclustered: bool) -> pd.DataFrame:
+def _in_founding_clone(job: Job, calls: pd.DataFrame, clones: pd.DataFrame, keep_unclustered: bool) -> np.ndarray:
     """Dropping the calls of a tumour that has no clones makes it look wild type."""
-    unclustered = ~calls["patient"].isin(assigned["patient"]) & keep_unclustered
-    clone = np.where(unclustered, 1, calls.merge(assigned, "left", ["patient", *SITE])["clone"].to_numpy(float))
+    unclustered = ~calls["patient"].isin(clones["patient"]) & keep_unclustered
+    clone = np.where(unclustered, 1, assigned(calls, clones, "clone"))
     job.count("mutations", {"not_in_founding_clone": (clone > 1).sum(), "no_clone": np.isnan(clone).sum()})
     if tumours := calls["patient"][unclustered].nunique():
         job.warn(
             f"{tumours:,} tumours have no clones, as when read counts are lacking. All their calls count as founding."
         )
-    return calls[clone == 1]
+    return clone == 1

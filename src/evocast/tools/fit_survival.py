@@ -1,7 +1,6 @@
 """Fit a survival model, and cross-validate what each block of features adds."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -16,7 +15,7 @@ from evocast.survival.diagnostics import calibration_table
 from evocast.survival.hazard_ratios import hazard_ratios, risk_groups, shares_of_risk
 from evocast.survival.model import MODELS, Method, Trainer
 from evocast.tools._conservation import Conservation, FeatureGenes, RateColumn, load_weights
-from evocast.tools._models import Blocks, Features, OutcomeFile, Steps, Times, load_study, parse_times, time_unit
+from evocast.tools._models import Blocks, Features, Folds, OutcomeFile, Steps, Times, load_study, parse_times, time_unit
 from evocast.tools._shared import ABECASSIS, TAO, AllowFollowUp, Seed, Threads
 from evocast.validation.blocks import ALL, CLINICAL, EVOLUTIONARY_BLOCKS, Design
 from evocast.validation.folds import make_folds
@@ -80,10 +79,7 @@ def fit_survival(
             only_with=("model", "stepwise"),
         ),
     ] = Method.shortlist,
-    folds: Annotated[
-        Path | None,
-        Option("Folds", "A patient column, then fold numbers, a column a repeat. By default they are drawn."),
-    ] = None,
+    folds: Folds = None,
     conservation: Conservation = None,
     rate_column: RateColumn = None,
     gene_map: FeatureGenes = None,
@@ -157,7 +153,7 @@ def fit_survival(
         "calibration.tsv": calibration_table(survival, known, validation.horizon),
         "risk_groups.tsv": groups,
         "hazard_ratios.tsv": hazard_ratios(groups, study.blocks.get(CLINICAL), known, overlap),
-        "shares.tsv": shares_of_risk(groups, known, overlap, seed).round(6),
+        "shares.tsv": shares_of_risk(groups, known, overlap, seed, threads).round(6),
         "permutations.tsv": pd.DataFrame({"permutation": np.arange(permutations) + 1, "c_index": permuted}),
         "coefficients.tsv": saved.terms[["block", "feature", "category", "coefficient", "squared"]],
     }

@@ -7,7 +7,6 @@ from evocast.errors import InputError
 from evocast.formats.features import no_features, write_by_patient
 from evocast.formats.models import read_summary
 from evocast.formats.shards import merge_summaries, merge_tables
-from evocast.formats.writing import write_table
 from evocast.tools._shared import TAO
 from evocast.wrappers.declaration import Example, Option, Output, Section, tool
 from evocast.wrappers.job import Job
@@ -64,6 +63,6 @@ def merge_shards(
     for name in _ALWAYS:
         write_by_patient(job.folder / f"{name}.tsv", no_features())
     for name, paths in given.items():
-        write_table(job.folder / f"{name}.tsv", merge_tables(paths))
+        merge_tables(paths, job.folder / f"{name}.tsv")
     if summaries:
         job.stand_for = merge_summaries([read_summary(path) for path in summaries])

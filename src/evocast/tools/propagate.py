@@ -1,15 +1,17 @@
 """Spread each patient's mutations over a gene network."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
+from evocast.columns import in_capitals
 from evocast.errors import InputError
-from evocast.formats.clones import read_assignments
-from evocast.formats.cohort import SITE, Cohort
-from evocast.formats.features import no_features, write_by_patient
+from evocast.formats.clones import assigned, read_assignments
+from evocast.formats.cohort import Cohort
+from evocast.formats.features import no_features, write_by_patient, write_matrix
 from evocast.formats.genes import read_gene_list
 from evocast.formats.germline import read_germline
 from evocast.formats.identifiers import require_overlap
@@ -110,28 +112,17 @@ def propagate(
     weights = edges["weight"].to_numpy() if edge_weights else None
     graph = propagation.Network.from_edges(edges[["source", "target"]].to_numpy(), weights)
     calls = _weighted(job, cohort, inherited, weight_sources, positions, assignments, symbols)
-    names = calls["gene"].dropna().str.upper().unique()
-    require_overlap(f"The genes of {mutations}", names, str(network), graph.genes.str.upper())
-    sources = source_strengths(calls, cohort.annotated, graph.genes)
-
-    exponent = 0.5 if degree_scaling == "sqrt" else 1.0
-    heat = propagation.propagate(graph, sources, restart, exponent, threads)
-    if normalize == "corrected":
-        of_all = propagation.propagate(graph, np.ones((1, len(graph.genes))), restart, exponent)
-        heat = normalisation.excess_over_chance(heat, sources, of_all)
-    elif normalize == "quantile":
-        heat = normalisation.rank_within_patients(heat)
-    elif normalize != "none":
-        heat = normalisation.standardise_patients(heat, about_median=normalize == "paper")
-    write_by_patient(job.folder / "features.tsv", pd.DataFrame(heat.round(8, heat), cohort.annotated, graph.genes))
-
+    nodes = graph.genes.str.upper()
+    require_overlap(f"The genes of {mutations}", calls["gene"].dropna().unique(), str(network), nodes)
+    sources = calls[calls["gene"].isin(nodes) & calls["patient"].isin(cohort.annotated) & (calls["weight"] > 0)]
+    _write_heat(job, graph, sources, cohort.annotated, normalize, restart, degree_scaling, threads)
     for unit, table in {"mutations": cohort.calls, **({"germline": inherited} if len(inherited) else {})}.items():
-        inside = table["gene"].str.upper().isin(graph.genes.str.upper()).sum()
-        job.count(unit, {"outside_the_network": len(table) - inside, "out": inside})
+        used = in_capitals(table["gene"]).isin(nodes).sum()
+        job.count(unit, {"outside_the_network": len(table) - used, "out": used})
     job.details |= {
         "genes": len(graph.genes),
         "edges": len(graph.neighbours) // 2,
-        "patients_without_a_source": int((~sources.any(axis=1)).sum()),
+        "patients_without_a_source": len(cohort.annotated) - sources["patient"].nunique(),
         "patients_with_germline": inherited["patient"].nunique(),
     }
     if trained and bool(trained["details"].get("patients_with_germline")) != bool(len(inherited)):
@@ -141,6 +132,36 @@ def propagate(
         job.warn(
             f"{lacking:,} patients have no germline variant. If they were not tested, their heat is not comparable."
         )
+
+
+def _write_heat(
+    job: Job,
+    graph: propagation.Network,
+    sources: pd.DataFrame,
+    patients: pd.Index,
+    normalize: str,
+    restart: float,
+    degree_scaling: str,
+    threads: int,
+) -> None:
+    spread = partial(propagation.propagate, graph, restart=restart, exponent=0.5 if degree_scaling == "sqrt" else 1.0)
+    of_all = spread(np.ones((1, len(graph.genes)))) if normalize == "corrected" else np.empty(0)
+    owners = patients.get_indexer(sources["patient"])
+
+    def heat_of(rows: slice) -> np.ndarray:
+        strengths = source_strengths(
+            sources[(owners >= rows.start) & (owners < rows.stop)], patients[rows], graph.genes
+        )
+        heat = spread(strengths)
+        if normalize == "corrected":
+            heat = normalisation.excess_over_chance(heat, strengths, of_all)
+        elif normalize == "quantile":
+            heat = normalisation.rank_within_patients(heat)
+        elif normalize != "none":
+            heat = normalisation.standardise_patients(heat, about_median=normalize == "paper")
+        return heat.round(8)
+
+    write_matrix(job.folder / "features.tsv", patients, graph.genes, heat_of, threads)
 
 
 def _subnetwork(
@@ -166,9 +187,10 @@ def _weighted(
     assignments: Path | None,
     symbols: Symbols,
 ) -> pd.DataFrame:
-    """Somatic and germline calls, each with a weight. A germline variant is in every cell."""
-    columns = ["patient", "gene", "variant_class", "protein_change", *SITE]
-    calls = pd.concat([cohort.pooled[columns], inherited[columns]], ignore_index=True).assign(weight=1.0)
+    """Somatic and germline calls, each with a weight and its gene in capitals. A germline variant is in every cell."""
+    columns = ["patient", "gene", *["variant_class", "protein_change"] * (by in ("conservation", "both"))]
+    calls = pd.concat([cohort.pooled[columns], inherited[columns]], ignore_index=True)
+    calls["weight"] = 1.0
     if by in ("conservation", "both"):
         if (sites := look_up_positions(positions, calls, symbols) if positions else None) is None:
             raise InputError("Weights by conservation need --positions, from alignments of some of the mutated genes.")
@@ -176,10 +198,11 @@ def _weighted(
     if by in ("ccf", "both"):
         if assignments is None:
             raise InputError("Weights by CCF need --assignments, from cluster-clones.")
-        ccf = cohort.pooled.merge(read_assignments(assignments), "left", ["patient", *SITE])["ccf"]
+        ccf = assigned(cohort.pooled, read_assignments(assignments), "ccf").reset_index(drop=True)
         if len(ccf) and ccf.isna().all():
             raise InputError(f"{assignments}: none of the mutations has a CCF here. Clustering needs read counts.")
         if ccf.isna().any():
             job.warn(f"{ccf.isna().sum():,} mutations have no CCF, and count in full.")
         calls["weight"] *= ccf.clip(upper=1).reindex(calls.index).fillna(1.0)
+    calls["gene"] = in_capitals(calls["gene"])
     return calls

@@ -1,0 +1,34 @@
+import numpy as np
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import betaln, gammaln
+
+from evocast.clones.likelihood import likelihood, log_rising
+from evocast.columns import map_distinct
+from evocast.elementary import exp, log
+
+
+def test_exp_and_log_are_numpys():
+    values = np.geomspace(1e-12, 700, 2000)
+    for each in (values, -values):
+        np.testing.assert_allclose(list(map(exp, each)), np.exp(each), rtol=5e-16)
+    values = np.concatenate([np.geomspace(1e-300, 1e300, 2000), np.linspace(0.5, 2, 2000)])
+    np.testing.assert_allclose(list(map(log, values)), np.log(values), rtol=1e-15)
+
+
+@given(st.integers(1, 20_000), st.floats(0.001, 0.99), st.floats(0.8, 1.2), st.sampled_from([10.0, 400.0, 1e5]))
+def test_the_likelihood_of_reads_is_scipys(depth, vaf, luck, precision):
+    alt, a, b = float(min(round(depth * vaf * luck), depth)), precision * vaf, precision * (1 - vaf)
+    expected = betaln(a + alt, b + depth - alt) - betaln(a, b)
+    unit = log_rising(precision, float(depth))
+    np.testing.assert_allclose(unit, gammaln(precision + depth) - gammaln(precision), atol=1e-8)
+    np.testing.assert_allclose(likelihood(alt, float(depth), vaf, precision, unit + expected), 1, rtol=1e-8)
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["a", "b", "ab", "", None])] * 2)))
+def test_mapping_distinct_rows_is_mapping_every_row(rows):
+    table = pd.DataFrame(rows, columns=["left", "right"], index=range(len(rows), 0, -1), dtype=object)
+    found = map_distinct("{}|{}".format, table["left"], table["right"])
+    assert found.tolist() == [None if None in row else "|".join(row) for row in rows]
+    assert found.index.equals(table.index)
