@@ -51,7 +51,7 @@ def steps(folder, patients, seed):
         "features": {"clinical": clinical} | {name: folder / tool / "features.tsv" for name, tool in tools.items()}
     }
     yield "fit-survival", outcome | blocks
-    yield "rank-features", outcome | blocks | {"bootstraps": 20}
+    yield "rank-features", outcome | blocks | {"bootstraps": 100}
     yield "predict", blocks | {"model": folder / "fit-survival/model.json"}
     shown = ("gains", "performance", "risk_groups", "hazard_ratios", "metrics")
     yield "report", {"result": {name: folder / f"fit-survival/{name}.tsv" for name in shown}}

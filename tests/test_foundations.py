@@ -1,5 +1,11 @@
+import multiprocessing
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import betaln, gammaln
@@ -7,6 +13,8 @@ from scipy.special import betaln, gammaln
 from evocast.clones.likelihood import likelihood, log_rising
 from evocast.columns import map_distinct
 from evocast.elementary import exp, log
+from evocast.errors import InputError
+from evocast.parallel import forked_map
 
 
 def test_exp_and_log_are_numpys():
@@ -32,3 +40,34 @@ def test_mapping_distinct_rows_is_mapping_every_row(rows):
     found = map_distinct("{}|{}".format, table["left"], table["right"])
     assert found.tolist() == [None if None in row else "|".join(row) for row in rows]
     assert found.index.equals(table.index)
+
+
+def test_forked_work_keeps_its_order_and_its_errors():
+    def work(item):
+        if item == 150:
+            raise InputError("no such item")
+        return item * factor, os.getpid()
+
+    factor = 3
+    values, processes = zip(*forked_map(work, range(100), 2, 0), strict=True)
+    assert values == tuple(range(0, 300, 3)) and (len(set(processes)) > 1) == (sys.platform == "linux")
+    assert {process for _, process in forked_map(work, range(100), 2, 10**9)} == {os.getpid()}
+    with pytest.raises(InputError, match="no such item"):
+        list(forked_map(work, range(200), 2, 0))
+    assert not multiprocessing.active_children()
+
+
+def test_a_killed_worker_is_an_error():
+    parent = os.getpid()
+    with pytest.raises(OSError, match="worker was killed"):
+        list(forked_map(lambda _: os.getpid() == parent or os.kill(os.getpid(), 9), range(5), 2, 0))
+
+
+def test_workers_end_with_their_parent():
+    program = """import os, time
+from evocast.parallel import forked_map
+list(forked_map(lambda _: (print("begun", flush=True), time.sleep(600)), range(4), 2, 0))"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        process.kill()
+        process.communicate(timeout=60)  # the pipe closes only when no worker holds it

@@ -1,5 +1,7 @@
 """The `evocast` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -26,6 +28,9 @@ def main() -> int:
         os.environ[variable] = "1"
     # A scheduler stops a job with SIGTERM; as an exception, it lets unfinished output be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # The libraries make a million objects that live to the end. Sweeping them for cycles is a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if "EVOCAST_CACHES" not in os.environ:
         return execute(sys.argv[1:])
     # An image holds compiled kernels and a list of fonts, but numba and matplotlib ignore what they cannot write to.

@@ -1,12 +1,20 @@
-"""Spreads independent pieces of work over threads."""
+"""Spreads independent pieces of work over threads, or over processes where Python's lock would serialise them."""
 
+import os
+import signal
+import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_MOST_CELLS_FORKED = 10_000_000  # each process would come to hold its own copy of much of larger data
+_SHARES_A_WORKER = 24
+_work: Callable[[slice], list[Any]]  # in a forked process
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
@@ -25,3 +33,51 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)  # a stopped run waits only for what has begun
+
+
+def forked_map(function: Callable[[Item], Result], items: Sequence[Item], threads: int, cells: int) -> Iterator[Result]:
+    """As `ordered_map`, for work that is many short NumPy calls, on data of so many `cells`.
+
+    `function` may run in a copy of this process, so it must change nothing, and its results must pickle.
+    """
+    if threads == 1 or len(items) < 3 or cells > _MOST_CELLS_FORKED or sys.platform != "linux":
+        yield from ordered_map(function, items, threads)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Of many items the first is done here, so that the copies find the kernels loaded.
+    first = int(len(items) > 10 * threads)
+    yield from map(function, items[:first])
+    step = len(items) // (threads * _SHARES_A_WORKER) + 1
+    shares = [slice(start, start + step) for start in range(first, len(items), step)]
+    lifeline = os.pipe()
+
+    def work(share: slice) -> list[Result]:
+        return list(map(function, items[share]))
+
+    pool = ProcessPoolExecutor(min(threads, len(shares)), get_context("fork"), _start_worker, (work, *lifeline))
+    try:
+        for future in [pool.submit(_do, share) for share in shares]:
+            yield from future.result()
+        pool.shutdown()
+    except BrokenExecutor:
+        raise OSError("A worker was killed, most likely for want of memory. Lower --threads.") from None
+    finally:
+        for end in lifeline:
+            os.close(end)
+        pool.shutdown()
+
+
+def _start_worker(work: Callable[[slice], list[Any]], watched: int, held: int) -> None:
+    """A worker ends as soon as its parent lets go of the pipe, whether by an error or by being killed."""
+    global _work
+    _work = work
+    os.close(held)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=lambda: os._exit(len(os.read(watched, 1))), daemon=True).start()
+
+
+def _do(share: slice) -> list[Any]:
+    return _work(share)

@@ -9,10 +9,10 @@
     figures: Any
     gains:
       class: File
-      checksum: sha1$a31d8145aa0169ee43a04f7626d408172c93e66e
+      checksum: sha1$c25f56870ecc6241f378d64995295f2e4e3fc95a
     performance:
       class: File
-      checksum: sha1$44c4876f2043b83317950e6739ae7b7def5f24e3
+      checksum: sha1$e5d7d974c3c465330c2d41488ffbe335ebef47b6
     predictions: Any
     fitted_model: Any
     folders: Any

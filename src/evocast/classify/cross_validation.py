@@ -13,7 +13,7 @@ from evocast.classify.logistic import RidgeLogistic
 from evocast.classify.model import Calls, Classifier, Settings, Trainer
 from evocast.classify.mutation_rates import SELECTIONS
 from evocast.classify.svm import Machine, SupportVectors
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 from evocast.validation.blocks import ALL, CHANCE, CLINICAL, Design, Part
 from evocast.validation.folds import Split, splits
 from evocast.validation.label_metrics import fold_scores, paired_gain, performance_table
@@ -67,8 +67,7 @@ def cross_validate(
         return [rows(*each) for each in calls.items()], variants, frequencies(trainer, models[sets[ALL]])
 
     results, every = [], list(splits(folds))
-    cells = sum(part.values.size for part in design.parts.values())
-    for result in ordered_map(validate, every, min(threads, max(_CELLS_AT_ONCE // cells, 2))):
+    for result in forked_map(validate, every, min(threads, max(_CELLS_AT_ONCE // design.cells, 2)), design.cells):
         results.append(result)
         progress(f"fold {len(results)} of {len(every)}")
     variants = [each for result in results for each in result[1]]

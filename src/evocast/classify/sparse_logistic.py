@@ -20,8 +20,8 @@ def stability(
     `bootstraps` has a row each, of how often it drew each patient.
     """
     runs, steps = np.zeros(x.shape[1], np.int64), np.zeros(x.shape[1], np.int64)
-    for counts in bootstraps:
-        path = lasso_path(x, label, counts, fractions, most, TOLERANCE)
+    for number in range(len(bootstraps)):
+        path = lasso_path(x, label, bootstraps[number], fractions, most, TOLERANCE)
         own = np.zeros(x.shape[1], np.int64)
         for step in range(len(path)):
             for j in range(len(own)):
@@ -52,7 +52,7 @@ def lasso_path(
         mean += share[i] * y[i]
     # The working set: place 0 is the intercept.
     members, beta, columns = np.zeros(room, np.int64), np.zeros(room), np.empty((room, n))
-    size, beta[0] = 1, np.log(mean / (1 - mean))
+    size, beta[0] = np.int64(1), np.log(mean / (1 - mean))
     for i in range(n):
         columns[0, i], odds[i] = 1.0, beta[0]
     _update(odds, y, share, residual, curvature)

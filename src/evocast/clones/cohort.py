@@ -12,7 +12,7 @@ from evocast.clones.patients import CohortReads, line_up
 from evocast.clones.power import smallest_detectable
 from evocast.clones.reads import ClusterSettings
 from evocast.clones.summary import SampleClones
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 
 
 @dataclass(frozen=True)
@@ -28,26 +28,24 @@ def cluster_cohort(
     """Every mutation with read counts gets a clone, and every patient a status."""
     method = METHODS[settings.method]
     reads = line_up(calls, samples, segments, method.joint and not settings.one_sample, method.neutral_only)
-    detectable = {}
 
-    def cluster(patient: str) -> list[SampleClones]:
+    def cluster(patient: str) -> tuple[list[SampleClones], float]:
         own = reads.samples(patient)
         found = cluster_patient(own, settings)
-        detectable[patient] = min(
+        return found, min(
             smallest_detectable(sample, each.scale.purity, settings.precision)
             for sample, each in zip(own, found, strict=True)
         )
-        return found
 
-    found = ordered_map(cluster, list(reads.rows), threads)
+    found = dict(zip(reads.rows, forked_map(cluster, list(reads.rows), threads, reads.table.size), strict=True))
     results = {
         (patient, sample): result
-        for (patient, rows), own in zip(reads.rows.items(), found, strict=True)
-        for sample, result in zip(rows, own, strict=True)
+        for patient, (own, _) in found.items()
+        for sample, result in zip(reads.rows[patient], own, strict=True)
     }
     assignments = _assignments(reads, list(results.values()))
     patients = _patients(calls, samples, assignments, results, settings)
-    patients["detectable_ccf"] = patients["patient"].map(detectable)
+    patients["detectable_ccf"] = patients["patient"].map({name: lowest for name, (_, lowest) in found.items()})
     status = patients.set_index("patient")["status"]
     clones, assignments["status"] = (
         _clones(reads, results).join(status, on="patient"),

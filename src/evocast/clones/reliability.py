@@ -18,7 +18,7 @@ from evocast.clones.patients import line_up
 from evocast.clones.power import corrected_measures
 from evocast.clones.reads import ClusterSettings, Sample
 from evocast.clones.tumour import fit_with_purity
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 
 MEASURES = ("clones", "subclonal_share", "shannon_index")
 CORRECTED = ("corrected_clones", "corrected_subclonal_share")
@@ -51,7 +51,7 @@ def assess_cohort(
         row, intervals = _bootstrap(own, clones["ccf"].to_numpy().reshape(-1, len(own)), settings, bootstraps, random)
         return {"patient": patient, **row, **pd.DataFrame(corrected).mean()}, clones.assign(**intervals)
 
-    results = list(ordered_map(assess, clones_of, threads))
+    results = list(forked_map(assess, list(clones_of), threads, reads.table.size))
     table = pd.DataFrame([row for row, _ in results], columns=["patient", "same_count", *_COLUMNS, *CORRECTED])
     clones = pd.concat([each for _, each in results]) if results else pd.DataFrame(columns=_CLONE_COLUMNS)
     return _with_verdicts(found, table), clones[_CLONE_COLUMNS]

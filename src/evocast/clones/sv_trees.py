@@ -14,7 +14,7 @@ from evocast.clones.tree_regions import Profiles, Regions
 from evocast.clones.tree_search import Evidence
 from evocast.clones.tree_tables import PatientTree, TreeTables, tree_tables
 from evocast.clones.trees import Forest, ancestry, clone_fractions
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 
 _ROUNDS = 4
 _SETTLED = 0.02  # the largest change in a clone's share that ends the rounds
@@ -51,7 +51,7 @@ def cohort_sv_trees(
         regions = profiles.regions(list(patients[patient]["sample"]), SHORTEST_REGION)
         return _patient_tree(svs.iloc[rows.get(patient, [])], patients[patient], regions, settings)
 
-    results = dict(zip(patients, ordered_map(build, patients, threads), strict=True))
+    results = dict(zip(patients, forked_map(build, list(patients), threads, svs.size), strict=True))
     tables = tree_tables({patient: result.tree for patient, result in results.items()})
     junctions = _stacked({name: each.junctions for name, each in results.items()}, [*_ENDS, "clone", "copies"])
     counts = junctions.dropna(subset="clone").astype({"clone": int}).value_counts(["patient", "clone"])

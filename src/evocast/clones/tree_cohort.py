@@ -12,7 +12,7 @@ from evocast.clones.tree_patient import MOST_SEARCHED, Clusters, fit_patient
 from evocast.clones.tree_regions import Profiles, places
 from evocast.clones.tree_search import Evidence
 from evocast.clones.tree_tables import PatientTree, TreeTables, tree_tables
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 
 _SHORTEST_REGION = 100_000
 _ASSUMED_DEPTH = 100  # for CCFs that come without errors
@@ -41,9 +41,9 @@ def cohort_trees(inputs: TreeInputs, profiles: Profiles, threads: int = 1) -> Co
     clone_rows = inputs.clones.groupby("patient").indices
     read_rows = inputs.reads.groupby(mutations["patient"].to_numpy()[reads["mutation"]]).indices
     sizes = (inputs.clones if clone_rows else mutations).groupby("patient")["clone"].nunique()
-    placed = cluster.copy()
 
-    def build(patient: str) -> PatientTree:
+    def build(patient: str) -> tuple[PatientTree, tuple[np.ndarray, np.ndarray] | None]:
+        """With the rows of any mutations that were placed again, and their clones."""
         own, counted = clone_rows.get(patient), read_rows.get(patient, np.empty(0, int))
         samples = np.unique(reads["sample"][counted] if own is None else clones["sample"][own])
         shares = np.array([purity.get(sample, np.nan) for sample in samples], float)
@@ -60,9 +60,7 @@ def cohort_trees(inputs: TreeInputs, profiles: Profiles, threads: int = 1) -> Co
             numbers, codes = np.unique(found.clone, return_inverse=True)
             clusters = Clusters(numbers, pooled_evidence(codes, found.alt, found.depth, per_copy), shares)
         fit, moved = fit_patient(clusters, regions, found)
-        if moved is not None:
-            placed[rows] = moved
-        return PatientTree(
+        tree = PatientTree(
             fit.clusters.numbers,
             list(samples),
             fit.forest,
@@ -73,9 +71,13 @@ def cohort_trees(inputs: TreeInputs, profiles: Profiles, threads: int = 1) -> Co
             fit.events.support,
             "ok" if own is None else clones["status"][own[0]],
         )
+        return tree, None if moved is None else (rows, moved)
 
     patients = [patient for patient in clone_rows or read_rows if sizes[patient] <= MOST_SEARCHED]
-    tables = tree_tables(dict(zip(patients, ordered_map(build, patients, threads), strict=True)))
+    built, placed = list(forked_map(build, patients, threads, mutations.size + inputs.reads.size)), cluster.copy()
+    for rows, moved in filter(None, (moves for _, moves in built)):
+        placed[rows] = moved
+    tables = tree_tables({patient: tree for patient, (tree, _) in zip(patients, built, strict=True)})
     mutations = mutations.assign(clone=placed, cluster=cluster)
     trees = _with_sizes(tables.trees, inputs.clones, mutations)
     return CohortTrees(tables._replace(trees=trees), mutations, list(sizes.index[sizes > MOST_SEARCHED]))

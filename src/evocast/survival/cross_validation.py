@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 from evocast.survival.cox import survival_by_stratum
 from evocast.survival.model import Method, Trainer
 from evocast.validation.blocks import ALL, CHANCE, Design
@@ -81,7 +81,7 @@ def cross_validate(
             metrics += [(*keys.values(), *row) for row in found]
         return predictions, metrics
 
-    results = list(ordered_map(validate, splits(folds), threads))
+    results = list(forked_map(validate, list(splits(folds)), threads, design.cells))
     names = ["feature_set", "repeat", "fold", "metric", "time", "value"]
     return Validation(
         pd.concat([each for predictions, _ in results for each in predictions], ignore_index=True),
@@ -101,7 +101,7 @@ def permuted_scores(
         numbers = make_folds(shuffled["event"], folds, 1, number)
         return cross_validate(alone, shuffled, numbers, method).scores[ALL].mean()
 
-    return np.array(list(ordered_map(score, range(count), threads)), float)
+    return np.array(list(forked_map(score, range(count), threads, design.cells)), float)
 
 
 def metric_table(validation: Validation) -> pd.DataFrame:

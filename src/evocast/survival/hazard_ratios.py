@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 from evocast.survival.cox import fit_cox, fit_each_alone
 from evocast.survival.diagnostics import proportional_hazards_p
 from evocast.validation.blocks import ALL
@@ -76,7 +76,7 @@ def shares_of_risk(
     if _estimates(x[:, [whole]], outcome, overlap)[0][1] > 1:
         estimates[:] = shares(np.arange(len(x)))
         draws = np.random.default_rng(seed).integers(len(x), size=(_BOOTSTRAPS, len(x)))
-        limits = np.percentile(list(ordered_map(shares, draws, threads)), [2.5, 97.5], axis=0)
+        limits = np.percentile(list(forked_map(shares, list(draws), threads, x.size)), [2.5, 97.5], axis=0)
         estimates[1:] += np.sqrt(overlap) * (limits - estimates[0])
     shown = pd.DataFrame(
         {"feature_set": high.columns, **dict(zip(("share", "lower", "upper"), estimates, strict=True))}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 from evocast.survival.stepwise import StepwiseCox
 from evocast.validation.folds import assign_folds
 from evocast.validation.outcome import Outcome
@@ -24,7 +24,7 @@ def selection_frequencies(
         return features[model.selected_], model.coefficients_[model.selected_]
 
     selected, sums = np.zeros((2, x.shape[1]))
-    for features, coefficients in ordered_map(select, range(bootstraps), threads):
+    for features, coefficients in forked_map(select, range(bootstraps), threads, x.size):
         selected[features] += 1
         sums[features] += coefficients
     return pd.DataFrame(

@@ -88,6 +88,10 @@ class Design:
         sets[ALL] = tuple(parts)
         return cls(parts, sets, comparisons)
 
+    @property
+    def cells(self) -> int:
+        return sum(part.values.size for part in self.parts.values())
+
     def standardised(self, patients: pd.Index) -> pd.DataFrame:
         """All usable columns by block and name, scaled on all patients: for description, never for validation."""
         tables = []

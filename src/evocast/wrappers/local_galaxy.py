@@ -146,7 +146,8 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
         (home / "bin").mkdir(exist_ok=True)
         (home / "bin" / "evocast").unlink(missing_ok=True)
         (home / "bin" / "evocast").symlink_to(Path(sysconfig.get_path("scripts"), "evocast"))
-        environment["env"] = [{"name": "PATH", "value": f"{home / 'bin'}:$PATH"}]
+        variables = {"PATH": f"{home / 'bin'}:$PATH", "XDG_CACHE_HOME": str(home / "cache")}
+        environment["env"] = [{"name": name, "value": value} for name, value in variables.items()]
     settings = {
         "data_dir": str(home / "data"),
         "managed_config_dir": str(home / "data" / "config"),

@@ -22,7 +22,14 @@ from evocast.wrappers.registry import tool_names
 from evocast.wrappers.workflows import Workflow, available_cores, job_order, load_workflow, workflow_names
 
 # cwltool empties the environment. These find libraries, certificates and caches, and decide nothing else.
-_KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONPATH", "NUMBA_CACHE_DIR", "MPLCONFIGDIR", "OPENBLAS_CORETYPE")
+_KEPT_VARIABLES = (
+    "LD_LIBRARY_PATH",
+    "PYTHONPATH",
+    "NUMBA_CACHE_DIR",
+    "MPLCONFIGDIR",
+    "XDG_CACHE_HOME",
+    "OPENBLAS_CORETYPE",
+)
 _BAD_INPUT = 2
 _LARGE_CALLS = 50e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
 
@@ -100,6 +107,9 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, fla
     command += ["--tmpdir-prefix", f"{work}/tmp/"]
     command += [f"--preserve-environment={name}" for name in _KEPT_VARIABLES if not engine]
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ.get('PATH', '')}"}
+    # Each step gets an empty HOME, where it would list the fonts again, and compile if evocast's folder is read-only.
+    if os.access(cache := os.path.expanduser("~/.cache"), os.W_OK):  # noqa: PTH111 (Path raises without a home)
+        environment.setdefault("XDG_CACHE_HOME", cache)
     with (
         (work / "outputs.json").open("w") as outputs,
         subprocess.Popen(
