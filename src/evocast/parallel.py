@@ -46,8 +46,8 @@ def forked_map(function: Callable[[Item], Result], items: Sequence[Item], thread
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Of many items the first is done here, so that the copies find the kernels loaded.
-    first = int(len(items) > 10 * threads)
+    # The first item is done here, if that holds up little, so that the copies need not each load or compile kernels.
+    first = int(len(items) > 2 * threads)
     yield from map(function, items[:first])
     step = len(items) // (threads * _SHARES_A_WORKER) + 1
     shares = [slice(start, start + step) for start in range(first, len(items), step)]

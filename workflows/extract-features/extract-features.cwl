@@ -172,6 +172,7 @@ steps:
       edge_weights: edge_weights
       normalize: normalize
       hgnc: hgnc
+      threads: threads
     out: [features_tsv, named_features_tsv, summary_json, named_summary_json, folder]
 
   geneset_scores:

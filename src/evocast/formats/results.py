@@ -13,12 +13,10 @@ from evocast.formats.clones import read_assignments
 from evocast.formats.features import read_features
 from evocast.formats.files import open_input
 from evocast.formats.models import read_summary
-from evocast.formats.result_kinds import classifiers, heterogeneity, recurrence, survival, trees
+from evocast.formats.result_kinds import TABLES
 from evocast.formats.tables import read_columns, read_header
 from evocast.formats.trees import read_trees
 
-_FAMILIES = (survival, trees, heterogeneity, recurrence, classifiers)
-_TABLES = {kind: columns for family in _FAMILIES for kind, columns in family.TABLES.items()}
 _READERS = {
     "sv_trees": ("patient clone parent sv", read_trees),
     "trees": ("patient clone parent", read_trees),
@@ -59,7 +57,7 @@ def _read_table(path: Path) -> tuple[str, pd.DataFrame] | None:
     for kind, (needed, reader) in _READERS.items():
         if set(needed.split()) <= set(header.names):
             return kind, reader(path)
-    for kind, (texts, numbers) in sorted(_TABLES.items(), key=lambda item: -len(" ".join(item[1]).split())):
+    for kind, (texts, numbers) in sorted(TABLES.items(), key=lambda item: -len(" ".join(item[1]).split())):
         if set(names := f"{texts} {numbers}".split()) <= set(header.names):
             # Some tables have a column for each time or feature.
             numbers += " " + " ".join(name for name in header.names if name.startswith("survival_at_"))

@@ -12,6 +12,7 @@ from evocast.figures.forest import forest_plot
 from evocast.figures.oncoplot import oncoplot
 from evocast.figures.style import BLUE, GREY, as_svg, shortened
 from evocast.report.document import Block, Picture, Table, Tables, Text, heading, interval, p_value
+from evocast.report.scores import flags_of
 from evocast.validation.blocks import ALL
 
 _SHOWN, _SHOWN_ROWS, _SHOWN_PATIENTS = 25, 10, 40
@@ -154,12 +155,11 @@ def rates_section(rates: pd.DataFrame, patients: pd.DataFrame | None) -> list[Bl
 
 
 def scores_section(scores: pd.DataFrame) -> list[Block]:
-    flags = {"in_training": "in training set", "outside_training_range": "out of range", "imputed": "imputed"}
     rows = [
         (
             row["patient"],
             ("poor" if row["predicted"] else "good") + f" ({row['confidence']:.0%} of votes)" * pd.notna(row["vote"]),
-            ", ".join(word for name, word in flags.items() if row[name]),
+            flags_of(row),
             f"{row['risk']:.3f}".replace("-", "−"),
         )
         for row in scores.nlargest(_SHOWN_PATIENTS, "risk").to_dict("records")

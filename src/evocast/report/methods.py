@@ -90,18 +90,19 @@ def _survival(step: Values) -> str:
     )
 
 
+# In the order of the paragraph. Another module words those that are empty here.
 _SENTENCES: dict[str, Callable[[Values], str]] = {
     "import-cohort": lambda step: f"Patients were represented by {step['sample_type']} tumour samples.",
     "import-clinical": _clinical,
     "filter-quality": _quality,
     "cluster-clones": _clustering,
-    "clone-tree": lambda _: "All clone trees that obey the sum rule to within two standard errors were enumerated.",
+    "clone-tree": lambda _: "",
     "conservation": lambda step: (
         f"Substitutions were counted by Fitch parsimony on a tree of {step['species_used']} species (Liu et al. 2017)."
     ),
     "filter-functional": _functional,
     "build-network": lambda _: "",
-    "propagate": lambda _: "",  # report/recurrence.py words these two; here they get their place
+    "propagate": lambda _: "",
     "geneset-scores": lambda step: f"Gene sets were scored as the mean over their genes, from {step['scored_from']}.",
     "driver-features": lambda step: f"Drivers were a {step['list']} list of {step['drivers']} genes.",
     "clone-features": lambda _: (
@@ -128,7 +129,7 @@ _INPUTS = {
         "reference",
         "hgnc",
     ),
-    "import-clinical": ("clinical",),
+    "import-clinical": ("clinical", "study"),
     "import-alternatives": ("mutations", "segments", "purity"),
     "import-clones": ("results",),
     "conservation": ("alignments", "tree", "gene_map"),
@@ -166,6 +167,7 @@ def methods_section(summaries: Summaries, written: Mapping[str, str]) -> list[Bl
         for each in summaries.get(tool, {}).get("inputs", ())
         if each["input"] in names
     ]
+    files = list(dict.fromkeys(files))
     if len(files) > _MOST_FILES:  # a file a sample: the summaries list them all
         kinds = [kind for kind, _, _ in files]
         files = list(

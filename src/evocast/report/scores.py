@@ -6,7 +6,12 @@ import pandas as pd
 
 from evocast.report.document import Answer, Block, Table, Text, heading, interval
 
-_SHOWN = 40
+SHOWN_PATIENTS = 40
+_FLAGS = {"in_training": "in training set", "outside_training_range": "out of range", "imputed": "imputed"}
+
+
+def flags_of(patient: Mapping[str, object]) -> str:
+    return ", ".join(word for name, word in _FLAGS.items() if patient[name])
 
 
 def validation_answer(validation: pd.DataFrame) -> list[Block]:
@@ -35,22 +40,21 @@ def scores_section(tables: Mapping[str, pd.DataFrame], time_unit: str | None) ->
         largest = tables["contributions"].groupby("patient").head(2)
         words = largest["feature"] + largest["contribution"].map(" {:+.2f}".format).str.replace("-", "−")
         reasons = words.groupby(largest["patient"]).agg(", ".join).to_dict()
-    flags = {"in_training": "in training set", "outside_training_range": "out of range", "imputed": "imputed"}
     rows = [
         (
             row["patient"],
             f"{row['risk_group']} ({row['percentile']:.0f})",
-            ", ".join(word for name, word in flags.items() if row[name]),
+            flags_of(row),
             reasons.get(row["patient"], ""),
             "" if pd.isna(row[column]) else f"{row[column]:.0%}",
         )
-        for row in scores[:_SHOWN].to_dict("records")
+        for row in scores[:SHOWN_PATIENTS].to_dict("records")
     ]
     text = (
         f"Of {len(scores):,} patients, {scores['risk_group'].eq('high').sum():,} have a risk above the training "
-        f"patients' median. {'The highest risks' if len(scores) > _SHOWN else 'All'} are below, with their percentile "
-        "among the training patients and the two features that moved them most. The tables predictions.tsv and "
-        "contributions.tsv have the rest, and name each flagged feature."
+        f"patients' median. {'The highest risks' if len(scores) > SHOWN_PATIENTS else 'All'} are below, with their "
+        "percentile among the training patients and the two features that moved them most. The tables predictions.tsv "
+        "and contributions.tsv have the rest, and name each flagged feature."
     )
     survival = f"Event-free at {column.removeprefix('survival_at_')} {time_unit or ''}".strip()
     return [heading("Scores"), Text(text), Table(["Patient", "Risk", "Flags", "Main features", survival], rows)]

@@ -9,11 +9,12 @@ from evocast.figures.signatures import permutation_plot, subnetwork_plot
 from evocast.figures.style import as_svg
 from evocast.report.answers import Summaries
 from evocast.report.document import Block, Picture, Table, Tables, Text, heading, interval, p_value
+from evocast.report.scores import SHOWN_PATIENTS, flags_of
 from evocast.report.survival import in_readable_time
 from evocast.signatures.groups import RISK_GROUP, SIGNAL, precision_table
 from evocast.validation.blocks import ALL
 
-_SHOWN_PATIENTS, _DRAWN = 40, 40
+_DRAWN = 40
 
 
 def _details(summaries: Summaries) -> dict[str, Any]:
@@ -151,16 +152,15 @@ def signatures_section(tables: Tables, summaries: Summaries) -> list[Block]:
 
 
 def scores_section(scores: pd.DataFrame) -> list[Block]:
-    flags = {"in_training": "in training set", "outside_training_range": "out of range", "imputed": "imputed"}
     rows = [
         (
             row["patient"],
             row["risk_group"],
             f"{row['high_votes']:.0f} to {row['low_votes']:.0f}",
-            ", ".join(word for name, word in flags.items() if row[name]),
+            flags_of(row),
             f"{row['risk']:.2f}".replace("-", "−"),
         )
-        for row in scores.nlargest(_SHOWN_PATIENTS, "risk").to_dict("records")
+        for row in scores.nlargest(SHOWN_PATIENTS, "risk").to_dict("records")
     ]
     low, middle, high = (scores["risk_group"].eq(name).sum() for name in ("low", "intermediate", "high"))
     text = (

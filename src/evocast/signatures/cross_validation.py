@@ -1,15 +1,15 @@
 """Runs the whole screen in every training fold, with the true labels and with shuffled ones."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from evocast.parallel import ordered_map
+from evocast.parallel import forked_map
 from evocast.signatures.pools import Pool, choose_pools, gene_scales, scaled
 from evocast.signatures.screening import Rules, Screened, screen
 from evocast.signatures.vote import Panel, signature_table
@@ -75,30 +75,28 @@ class Screen:
         rows = ~self.held_out(fit) & self.label.notna().to_numpy()
         return rows, self.labels(fit.permutation)[rows] == 1
 
-    def tasks(self) -> Iterator[Task]:
-        for _, fits in groupby(self.fits(), lambda fit: fit[1:]):
-            values: dict[str, np.ndarray] = {}
-            for fit in fits:
-                rows, label = self.training(fit)
-                for name, block in self.blocks.items():
-                    if name not in values:
-                        raw = block.to_numpy(float)[rows]
-                        values[name] = scaled(raw, gene_scales(raw)) + 0.0
-                    choice = self.rules.pool_size, self.most_gene_sets, self.weak_gene_sets
-                    for pool in choose_pools(name, values[name], label, self.members[name], *choice):
-                        parts = pool.values.tobytes(), label.tobytes(), repr((self.rules, self.seed, fit)).encode()
-                        yield Task(fit, pool, hashlib.sha256(b"".join(parts)).hexdigest()[:16])
+    def tasks(self, fits: Iterable[Fit] | None = None) -> Iterator[Task]:
+        for fit in self.fits() if fits is None else fits:
+            label, choice = self.training(fit)[1], (self.rules.pool_size, self.most_gene_sets, self.weak_gene_sets)
+            for name, values in self._scaled(fit._replace(permutation=0)).items():
+                for pool in choose_pools(name, values, label, self.members[name], *choice):
+                    parts = pool.values.tobytes(), label.tobytes(), repr((self.rules, self.seed, fit)).encode()
+                    yield Task(fit, pool, hashlib.sha256(b"".join(parts)).hexdigest()[:16])
 
-    def run(self, tasks: Iterator[Task], done: Mapping[str, Screened], threads: int) -> Iterator[tuple[Task, Screened]]:
+    @cached_property
+    def _scaled(self) -> Callable[[Fit], dict[str, np.ndarray]]:
+        """The training patients' values by block. A fold's permutations follow each other, and share them."""
+
+        def of(fit: Fit) -> dict[str, np.ndarray]:
+            raw = {name: block.to_numpy(float)[self.training(fit)[0]] for name, block in self.blocks.items()}
+            return {name: scaled(values, gene_scales(values)) + 0.0 for name, values in raw.items()}
+
+        return lru_cache(1)(of)
+
+    def run(self, task: Task, done: Mapping[str, Screened]) -> Screened:
         """`done` holds results by checksum, which are taken as they are."""
-
-        def work(task: Task) -> tuple[Task, Screened]:
-            random = np.random.default_rng([self.seed, *task.fit])
-            return task, done.get(task.checksum) or screen(
-                task.pool.values, self.training(task.fit)[1], self.rules, random
-            )
-
-        return ordered_map(work, tasks, threads)
+        random = np.random.default_rng([self.seed, *task.fit])
+        return done.get(task.checksum) or screen(task.pool.values, self.training(task.fit)[1], self.rules, random)
 
     def panels(self, fit: Fit, screens: list[tuple[Pool, Screened]]) -> dict[str, Panel]:
         """Of each block's signatures, and of all."""
@@ -125,32 +123,31 @@ def record(task: Task, screened: Screened) -> tuple[Any, ...]:
 def cross_validate(
     plan: Screen, done: Mapping[str, Screened], threads: int = 1, progress: Callable[[str], None] = lambda _: None
 ) -> Validation:
-    results = plan.run(plan.tasks(), done, threads)
-    waiting, fits = next(results, None), plan.fits()
+    def work(fit: Fit) -> tuple[list[tuple[Any, ...]], Panel, dict[str, pd.DataFrame]]:
+        """The records, the panel of all blocks, and each panel's votes on the held-out patients."""
+        screens = [(task, plan.run(task, done)) for task in plan.tasks([fit])]
+        panels = plan.panels(fit, [(task.pool, screened) for task, screened in screens])
+        blocks = {name: block[plan.held_out(fit)] for name, block in plan.blocks.items()}
+        votes = {name: panel.votes(panel.positions(blocks)) for name, panel in panels.items() if fit.repeat}
+        return [record(*each) for each in screens], panels[ALL], votes
+
+    fits, cells = plan.fits(), sum(block.size for block in plan.blocks.values())
     predictions, permuted, chosen, records = [], [], [], []
-    for number, fit in enumerate(fits, start=1):
-        screens = []
-        while waiting and waiting[0].fit == fit:
-            screens.append((waiting[0].pool, waiting[1]))
-            records.append(record(*waiting))
-            waiting = next(results, None)
-        panels, rows = plan.panels(fit, screens), plan.held_out(fit)
-        if number % max(len(fits) // 10, 1) == 0:
-            progress(f"{number} of {len(fits)} training sets screened")
+    for number, (own, panel, votes) in enumerate(forked_map(work, fits, threads, cells)):
+        fit, signatures = fits[number], panel.genes.drop_duplicates("signature")[["signature", "sets_passed"]]
+        records += own
+        if (number + 1) % max(len(fits) // 10, 1) == 0:
+            progress(f"{number + 1} of {len(fits)} training sets screened")
         if not fit.repeat:
-            final = panels[ALL]
-            continue
-        blocks = {name: block[rows] for name, block in plan.blocks.items()}
-        signatures = panels[ALL].genes.drop_duplicates("signature")[["signature", "sets_passed"]]
-        if fit.permutation:
-            risk = panels[ALL].votes(panels[ALL].positions(blocks))["risk"].to_numpy()
-            score = auroc(plan.labels(fit.permutation)[rows], risk)
+            final = panel
+        elif fit.permutation:
+            score = auroc(plan.labels(fit.permutation)[plan.held_out(fit)], votes[ALL]["risk"].to_numpy())
             permuted.append((fit.permutation, score, (signatures["sets_passed"] > 0).sum()))
-            continue
-        chosen += [(fit.repeat, fit.fold, *row) for row in signatures.to_numpy()]
-        for name, panel in panels.items():
-            votes = panel.votes(panel.positions(blocks)).rename_axis("patient").reset_index()
-            predictions.append(votes.assign(feature_set=name, repeat=fit.repeat, fold=fit.fold))
+        else:
+            chosen += [(fit.repeat, fit.fold, *row) for row in signatures.to_numpy()]
+            for name, table in votes.items():
+                keys = {"feature_set": name, "repeat": fit.repeat, "fold": fit.fold}
+                predictions.append(table.rename_axis("patient").reset_index().assign(**keys))
     by_fold = pd.DataFrame(permuted, columns=["permutation", "auroc", "passing_signatures"])
     return Validation(
         final,

@@ -61,9 +61,9 @@ def simulate_cohort(
 
     def joined(table: str) -> pd.DataFrame:
         parts = [getattr(tumour, table) for tumour in tumours]
-        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         sizes = [len(next(iter(part.values()))) for part in parts]
-        return pd.DataFrame({"patient": np.repeat(names, sizes), **columns})
+        columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+        return pd.DataFrame({"patient": np.repeat(names, sizes), **columns}, copy=False)
 
     calls = joined("mutations").drop_duplicates(["patient", "chromosome", "position"], ignore_index=True)
     return SimulatedCohort(patients, joined("clones"), joined("segments"), calls)

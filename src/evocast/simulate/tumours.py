@@ -1,5 +1,6 @@
 """One simulated tumour: its clones, copy number, mutations and reads."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,8 +101,13 @@ def simulate_tumour(
             "major_cn": major,
             "minor_cn": minor,
         },
-        {name: column[alt > 0] for name, column in table.items()},
+        {name: _compact(column[alt > 0]) for name, column in table.items()},
     )
+
+
+def _compact(column: np.ndarray) -> np.ndarray:
+    """Equal texts share one object, across all tumours."""
+    return np.array(list(map(sys.intern, column.tolist())), object) if column.dtype.kind == "U" else column
 
 
 def _clone_tree(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -146,7 +146,8 @@ def import_clinical(
     The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
     """
     source = clinical or study
-    if source is None and not (time or covariates or label or gleason):
+    # A model's covariates may only have adjusted its report. If its scores need them, predict says so.
+    if source is None and not (time or label or ((covariates or gleason) and not job.like)):
         job.skip("No clinical data were given.")
         for name in ("outcome.tsv", "features.tsv"):
             write_by_patient(job.folder / name, no_features())

@@ -12,6 +12,7 @@ from evocast.formats.models import ModelFile, as_records, name_hashes, write_mod
 from evocast.formats.screens import read_screened, read_shard, write_screened
 from evocast.formats.symbols import read_symbols
 from evocast.formats.writing import write_table
+from evocast.parallel import ordered_map
 from evocast.signatures.cross_validation import Screen, cross_validate, record
 from evocast.signatures.screening import Rules, Screened
 from evocast.signatures.tables import result_tables, subnetworks
@@ -162,8 +163,9 @@ def screen_signatures(
         raise InputError("--screened holds results of other data or settings. Give every shard the same ones as here.")
     if shard:
         number, shards = read_shard(shard)
-        results = plan.run(islice(plan.tasks(), number - 1, None, shards), done, threads)
-        write_screened(job.folder / "screened.tsv", [record(*each) for each in results])
+        tasks = islice(plan.tasks(), number - 1, None, shards)
+        records = ordered_map(lambda task: record(task, plan.run(task, done)), tasks, threads)
+        write_screened(job.folder / "screened.tsv", list(records))
         for output in _TABLES:
             write_table(job.folder / output.file, pd.DataFrame(columns=["patient"]))
         (job.folder / "model.json").write_text("{}\n")

@@ -15,6 +15,7 @@ from typing import Any
 
 from evocast import BUNDLE, __version__
 from evocast.errors import InputError
+from evocast.formats.cbioportal import study_files
 from evocast.wrappers.arguments import parse_arguments
 from evocast.wrappers.declaration import Kind, Option, Parameter, Renamed, image_name
 from evocast.wrappers.publishing import refuse_overwriting, staged
@@ -31,7 +32,7 @@ _KEPT_VARIABLES = (
     "OPENBLAS_CORETYPE",
 )
 _BAD_INPUT = 2
-_LARGE_CALLS = 50e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
+_LARGE_CALLS = 30e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
 
 
 CONTAINER = Parameter(
@@ -67,7 +68,8 @@ def run_workflow(workflow: Workflow, given: Mapping[str, Any], outdir: Path) -> 
     threads = given.get("threads") or next(each.default for each in workflow.parameters if each.name == "threads")
     inputs = {name: value for name, value in given.items() if name not in (CONTAINER.name, PROVENANCE.name)}
     inputs["threads"] = min(threads, available_cores())
-    calls = sum(path.stat().st_size for path in _paths([given.get("mutations"), given.get("study")]))
+    sources = _paths([given.get("mutations"), given.get("study")])
+    calls = sum(file.stat().st_size for path in sources for file in (study_files(path) if path.is_dir() else [path]))
     with staged(outdir) as stage:
         work, finished = stage.absolute() / ".work", outdir.absolute() / f".finished-steps-{__version__}"
         (work / "tmp").mkdir(parents=True)
