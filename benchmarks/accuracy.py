@@ -63,7 +63,7 @@ def peer_scores(python, design, outcome, folds, folder):
 
 
 def cohort_scores(arguments, cohort, out):
-    prognosis(arguments.data, cohort, out)
+    prognosis(arguments.data, arguments.data / "cohorts" / cohort, out)
     outcome = read_outcome(out / "import-clinical/outcome.tsv")
     folds = read_folds(arguments.data / "cohorts" / cohort / "folds.tsv").loc[outcome.index]
     blocks = {name: read_features(out / tool / "features.tsv").reindex(outcome.index) for name, tool in BLOCKS.items()}

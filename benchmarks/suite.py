@@ -1,9 +1,11 @@
 """Every tool through Python, the command line and cwltool, on simulated cohorts of three sizes with a fresh seed.
 
-The floor is a Python process that only imports pandas and reads the tool's input tables. Prints a Markdown table.
+The floor is a Python process that only imports pandas and reads the tool's input tables. Tools that take --threads run
+again with two, which must give the same files. Last comes the prognosis workflow. Prints Markdown tables.
 """
 
 import argparse
+import filecmp
 import json
 import os
 import secrets
@@ -13,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 from common import EVOCAST, run  # isort: skip
+from suite_prognosis import in_cwltool, in_galaxy
 from suite_steps import steps
 
 from evocast import BUNDLE
@@ -41,6 +44,10 @@ def measure(name, given, folder, interfaces):
         command = [sys.executable, "-c", IN_PYTHON, *words, f"--outdir={folder / 'again'}"]
         found["python"] = float(subprocess.run(command, check=True, capture_output=True).stdout)
     found["command"], found["megabytes"] = run(EVOCAST, *words, f"--outdir={folder / name}")
+    if "threads" in kinds:
+        found["two_threads"] = run(EVOCAST, *words, "--threads=2", f"--outdir={folder / 'again'}").seconds
+        for path in (folder / name).iterdir():
+            assert path.name == "summary.json" or filecmp.cmp(path, folder / "again" / path.name, False), path
     if "cwltool" in interfaces:
         job = {key: str(value) if kinds[key] in (Kind.TEXT, Kind.NAMES) else value for key, value in given.items()}
         (folder / "job.json").write_text(json.dumps(job_order(job, folder)))
@@ -58,14 +65,20 @@ def main():
     parser.add_argument("--patients", type=int, nargs="+", default=[60, 400, 4000])
     parser.add_argument("--interfaces", nargs="*", choices=["python", "cwltool"], default=["python", "cwltool"])
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--galaxy", type=Path, metavar="DIR", help="where Galaxy is, or is to be installed")
     arguments = parser.parse_args()
     os.environ["PATH"] = f"{EVOCAST.parent}{os.pathsep}{os.environ['PATH']}"
     results = {name: [] for name in tool_names()}
+    whole = {"`evocast run`": [], "Galaxy": []}
     for size in arguments.patients:
         with tempfile.TemporaryDirectory() as folder:
             for name, given in steps(Path(folder), size, arguments.seed):
                 results[name].append(measure(name, given, Path(folder), arguments.interfaces))
                 print(json.dumps({"tool": name, "patients": size, **results[name][-1]}), file=sys.stderr, flush=True)
+            whole["`evocast run`"].append(str(in_cwltool(Path(folder, "simulate"), Path(folder, "prognosis"))))
+            if arguments.galaxy:
+                seconds = in_galaxy(Path(folder, "simulate"), Path(folder, "galaxy"), arguments.galaxy)
+                whole["Galaxy"].append(f"{seconds:.0f} s")
     print(f"Seed {arguments.seed}. Each cell is for {' / '.join(map(str, arguments.patients))} patients.\n")
     columns = {
         "Python, s": lambda each: f"{each['python']:.2f}" if "python" in each else "-",
@@ -74,10 +87,15 @@ def main():
         "Memory, MB": lambda each: f"{each['megabytes']:.0f}",
         "Command ÷ floor": lambda each: f"{each['command'] / each['floor']:.1f}",
     }
-    print(f"| Tool | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    print(f"| Tool | {' | '.join(columns)} | Growth | Two threads |\n|---|{'---|' * (len(columns) + 2)}")
     for name, sizes in results.items():
         assert sizes, f"suite_steps.py has no step for {name}"
-        print(f"| `{name}` | {' | '.join(' / '.join(map(cell, sizes)) for cell in columns.values())} |")
+        cells, last = [" / ".join(map(cell, sizes)) for cell in columns.values()], sizes[-1]
+        cells.append(f"{last['command'] / sizes[-2]['command']:.1f}×" if sizes[1:] else "")
+        cells.append(f"{last['command'] / last['two_threads']:.2f}×" if "two_threads" in last else "")
+        print(f"| `{name}` | {' | '.join(cells)} |")
+    print(f"\n| `prognosis` | {' | '.join(map(str, arguments.patients))} |\n|---|{'---|' * len(arguments.patients)}")
+    print(*(f"| {name} | {' | '.join(cells)} |" for name, cells in whole.items() if cells), sep="\n")
 
 
 if __name__ == "__main__":

@@ -10,14 +10,13 @@ from pyclone import run_pyclone
 COHORTS = ("lgg", "hnsc", "luad", "prad", "brca")
 
 
-def prognosis(data, cohort, out):
-    folder = data / "cohorts" / cohort
+def prognosis(data, folder, out):
     flags = {
         "mutations": folder / "mutations.maf.gz",
         "segments": folder / "segments.tsv.gz",
         "purity": folder / "purity.tsv",
         "clinical": folder / "task.tsv",
-        "folds": folder / "folds.tsv",
+        **({"folds": folder / "folds.tsv"} if (folder / "folds.tsv").exists() else {}),
         "time": "time",
         "event": "event",
         "covariates": ",".join(pd.read_csv(folder / "task.tsv", sep="\t").columns[3:]),
@@ -59,7 +58,7 @@ def main():
         scores = {}
         for cohort in COHORTS:
             out = Path(name, cohort)
-            usage = prognosis(arguments.data, cohort, out)
+            usage = prognosis(arguments.data, arguments.data / "cohorts" / cohort, out)
             scores[cohort] = pd.read_csv(out / "performance.tsv", sep="\t", index_col=0)["c_index"]
             gains = pd.read_csv(out / "gains.tsv", sep="\t").drop(columns=["feature_set", "baseline", "useful_gain"])
             print(f"{cohort}: {usage}\n{gains.round(3).to_string(index=False, header=False)}")

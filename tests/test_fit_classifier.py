@@ -6,7 +6,7 @@ import pytest
 from conftest import DATA
 from sklearn.metrics import roc_auc_score
 
-from evocast.formats.result_kinds.classifiers import TABLES
+from evocast.formats.result_kinds import TABLES
 from evocast.report.classifiers import answers
 from evocast.simulate.labelled import simulate_labelled
 

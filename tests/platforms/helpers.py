@@ -30,15 +30,3 @@ def wait_for(test, seconds=1200):
     while not test():
         assert time.monotonic() < deadline
         time.sleep(1)
-
-
-def finished(galaxy, history):
-    """The history's items by name, once no job is left to run."""
-
-    def all_in(kind, *states):
-        return all(each["state"] in states for each in galaxy.get(f"{kind}?history_id={history}"))
-
-    wait_for(
-        lambda: all_in("invocations", "scheduled", "completed", "failed") and all_in("jobs", "ok", "error", "paused")
-    )
-    return {each["name"]: each for each in galaxy.get(f"histories/{history}/contents?details=all")}

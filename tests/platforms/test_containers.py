@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import DATA, EXPECTED, PROGRAMS, ROOT, finished, free_port, shell
+from helpers import DATA, EXPECTED, PROGRAMS, ROOT, free_port, shell
 
 from evocast.wrappers.declaration import image_name
 from evocast.wrappers.flattening import flatten
@@ -98,6 +98,6 @@ def test_a_tool_in_its_container_under_galaxy(image, tmp_path):
         uploaded = galaxy.upload(history, {name: DATA / "imported" / file for name, file in COHORT.items()})["outputs"]
         inputs = {each["name"]: {"src": "hda", "id": each["id"]} for each in uploaded}
         job = galaxy.post("tools", {"tool_id": galaxy_id("cluster-clones"), "history_id": history, "inputs": inputs})
-        finished(galaxy, history)
+        galaxy.wait_for(history)
         assert galaxy.download(job["outputs"][0]["id"]) == (DATA / "clones/clones.tsv").read_bytes()
     assert not (tmp_path / "bin").exists()  # so the job had no evocast but its image's

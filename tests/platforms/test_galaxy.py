@@ -5,7 +5,7 @@ import browser
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import DATA, EXPECTED, PROGRAMS, ROOT, WORKFLOWS, finished, free_port, shell, wait_for
+from helpers import DATA, EXPECTED, PROGRAMS, ROOT, WORKFLOWS, free_port, shell, wait_for
 
 from evocast.__main__ import execute
 from evocast.wrappers.galaxy import galaxy_id
@@ -45,12 +45,12 @@ def test_prognosis_in_a_browser_gives_the_numbers_of_cwltool(galaxy):
     }
     with browser.new_page() as page:
         history = browser.upload(page, galaxy.url, [DATA / name for name in files.values()])
-        finished(galaxy, history)
+        galaxy.wait_for(history)
         browser.fill_workflow_form(page, galaxy.url, workflow_id(galaxy), files, OUTCOME)
         page.click("#run-workflow")
         wait_for(lambda: galaxy.get(f"invocations?history_id={history}"), 120)
         page.goto("about:blank")  # the page's animations would take a core from the jobs
-        results = finished(galaxy, history)
+        results = galaxy.wait_for(history)
         assert galaxy.download(results["C-index by feature set"]["id"]).decode() == EXPECTED
         assert galaxy.download(results["Report"]["id"]).startswith(b"%PDF")
         (invocation,) = galaxy.get(f"invocations?history_id={history}")
@@ -75,7 +75,7 @@ def test_names_stay_text_and_a_failure_shows_its_cause(galaxy, tmp_path):
     source = {"src": "hda", "id": clinical["id"]}
     good, bad = (start("import-clinical", clinical=source, covariates=column) for column in (odd, "aeg"))
     named = start("import-cohort", segments=[{"src": "hda", "id": profile["id"]}])
-    finished(galaxy, history)
+    galaxy.wait_for(history)
     assert pd.read_csv(io.BytesIO(galaxy.download(good[1]["id"])), sep="\t").columns[1] == odd
     assert pd.read_csv(io.BytesIO(galaxy.download(named[1]["id"])), sep="\t")["sample"].item() == name
     assert (
@@ -107,13 +107,13 @@ def test_sixty_vcfs_and_a_workbook_reach_a_report(galaxy, tmp_path):
     history = new_history(galaxy)
     collection = galaxy.upload(history, vcfs, collection="calls", sniff=True)["output_collections"][0]
     workbook = galaxy.upload(history, {"clinical.xlsx": tmp_path / "clinical.xlsx"}, sniff=True)["outputs"][0]
-    finished(galaxy, history)
+    galaxy.wait_for(history)
     inputs = {"Mutations, as a collection": {"src": "hdca", "id": collection["id"]}, **OUTCOME}
     inputs["Clinical table"] = {"src": "hda", "id": workbook["id"]}
     galaxy.post(
         f"workflows/{workflow_id(galaxy)}/invocations", {"history_id": history, "inputs": inputs, "inputs_by": "name"}
     )
-    results = finished(galaxy, history)
+    results = galaxy.wait_for(history)
     flags = [
         f"--clinical={tmp_path / 'clinical.xlsx'}",
         "--time=os_days",

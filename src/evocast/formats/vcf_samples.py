@@ -34,7 +34,7 @@ def tumour_columns(header: VcfHeader, naming: Naming) -> tuple[list[str], str | 
     barcodes = {name: sample_type_of(name) for name in names if is_barcode(name) and len(name) > 12}
 
     def stated(pattern: str) -> list[str]:
-        found = re.findall(pattern, header.text, re.MULTILINE)
+        found = re.findall(pattern, header.text)
         return [name for name in names if name in map(str.strip, found)]
 
     evidence = [
@@ -43,8 +43,8 @@ def tumour_columns(header: VcfHeader, naming: Naming) -> tuple[list[str], str | 
             ([n for n in types if types[n] != "normal"], [n for n in types if types[n] == "normal"])
             for types in (known, barcodes)
         ),
-        (stated(r"^##tumou?r_sample=(.*)"), stated(r"^##normal_sample=(.*)")),
-        (stated(r"^##PEDIGREE=.*Derived=([^,>]*)"), stated(r"^##PEDIGREE=.*Original=([^,>]*)")),
+        (stated(r"##tumou?r_sample=(.*)"), stated(r"##normal_sample=(.*)")),
+        (stated(r"##PEDIGREE=.*Derived=([^,>]*)"), stated(r"##PEDIGREE=.*Original=([^,>]*)")),
         (
             [name for name in names if _TUMOUR.search(name) and not _NORMAL.search(name)],
             [name for name in names if _NORMAL.search(name) and not _TUMOUR.search(name)],
@@ -74,9 +74,9 @@ def sample_name(header: VcfHeader, column: str | None, naming: Naming) -> str:
     if not naming.by_file:
         if column and not _GENERIC.fullmatch(column):
             return re.sub(r"(\.(sorted|dedup|realigned|recal))*\.(bam|cram)$", "", column)
-        if stated := re.search(rf"^##SAMPLE=<ID={column},.*?(?:SampleName|NAME)=([^,>]+)", header.text, re.MULTILINE):
+        if stated := re.search(rf"##SAMPLE=<ID={column},.*?(?:SampleName|NAME)=([^,>]+)", header.text):
             return stated[1]
-        barcodes = re.findall(r"^##SAMPLE=<ID=(TCGA[^,>]+)", header.text, re.MULTILINE)
+        barcodes = re.findall(r"##SAMPLE=<ID=(TCGA[^,>]+)", header.text)
         if len(tumours := [name for name in barcodes if sample_type_of(name) != "normal"]) == 1:
             return tumours[0]
     return sample_of_file(header.path.name)

@@ -73,12 +73,13 @@ def caveats(summaries: Summaries) -> list[Block]:
         details = summaries[tool]["details"]
         if not details.get(f"patients_with_{name}", name in [each["input"] for each in summaries[tool]["inputs"]]):
             notes.append(sentence)
+    warned: dict[str, str] = {}  # the first tool to give each warning
     for tool, summary in summaries.items():
         if allowed := summary["parameters"].get("allow_follow_up"):
             notes.append(f"Allowed although usually recorded at follow-up: {listing(allowed)}. Scores may be inflated.")
         if summary["parameters"].get("sample_type", "primary") != "primary":
             notes.append(f"Patients are represented by samples of the type '{summary['parameters']['sample_type']}'.")
-        notes += [f"{tool}: {warning}" for warning in summary["warnings"]]
+        notes += [f"{warned.setdefault(warning, tool)}: {warning}" for warning in summary["warnings"]]
     if fit := summaries.get("fit-survival") or summaries.get("fit-classifier"):
         analysed = fit["counts"]["patients"]["out"]
         for name, block in fit["details"]["blocks"].items():

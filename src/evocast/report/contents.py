@@ -41,12 +41,12 @@ def report_blocks(tables: dict[str, pd.DataFrame], summaries: Summaries, note: s
         blocks += features.permutation_section(tables["permutations"], tables["performance"])
     if "importance" in tables:
         blocks += features.importance_section(tables)
-    for family in _FAMILIES:
-        blocks += family.sections(tables, summaries)
     if "spectrum" in tables:
         blocks += tumours.spectrum_section(tables["spectrum"])
     if "assignments" in tables and "trees" in tables:
         blocks += tumours.clones_section(tables["assignments"], tables["trees"], summaries)
+    for family in _FAMILIES:
+        blocks += family.sections(tables, summaries)
     ran = {tool: summary for tool, summary in summaries.items() if "skipped" not in summary["details"]}
     sentences = {tool: text for family in _FAMILIES for tool, text in family.methods(ran).items()}
     return blocks + methods_section(summaries, sentences)

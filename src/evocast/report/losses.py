@@ -45,7 +45,7 @@ def losses(summaries: Summaries) -> list[Block]:
         blocks += [heading("Where patients were lost"), patients]
     fit = summaries.get("fit-survival") or summaries.get("screen-signatures")
     if fit and (unmatched := fit["counts"]["patients"]["features_but_no_outcome"]):
-        blocks.append(Text(f"Sequenced patients who are not analysed for want of an outcome: {unmatched:,}."))
+        blocks.append(Text(f"Sequenced patients who were not selected or have no outcome: {unmatched:,}."))
     if mutations := _flow(summaries, _MUTATION_STEPS, "Mutations"):
         blocks += [heading("Where mutations were lost"), mutations]
     functional = summaries.get("filter-functional")

@@ -21,7 +21,8 @@ _COPY_NUMBER = {
 
 def _clinical(step: Values) -> str:
     kinds = [f"{name} ({covariate['read_as']})" for name, covariate in step["covariates"].items()]
-    outcome = f"The outcome was {step['event']}, with its time in {listing(step['time'])}. " if step["time"] else ""
+    times = listing([f"'{name}'" for name in step["time"]])
+    outcome = f"The outcome was the column '{step['event']}', with its time in {times}. " if times else ""
     selection = f"Patients were selected by {listing(step['keep'])}. " if step["keep"] else ""
     return selection + outcome + (f"The covariates were {listing(kinds)}." if kinds else "")
 

@@ -59,8 +59,8 @@ def _section(kind: str, trees: pd.DataFrame, variants: str) -> list[Block]:
     text = f"{len(sizes):,} of {total:,} patients have {variants} that could be ordered. The median number of clones "
     text += f"is {sizes.median():g}."
     if (sizes > 2).any():
-        text += f" Of the {(sizes > 2).sum():,} with three or more, {settled[sizes > 2].sum():,} have support of at "
-        text += "least 0.95 for every branch."
+        text += f" Of the {(sizes > 2).sum():,} with three or more, every branch has support of at least 0.95 in "
+        text += f"{settled[sizes > 2].sum():,}."
     if "cna" in resolved and resolved["cna"].sum():
         trunk = resolved["cna"][resolved["parent"] == 0].sum() / resolved["cna"].sum()
         text += f" {trunk:.0%} of the {resolved['cna'].sum():,.0f} copy-number events are on a trunk."

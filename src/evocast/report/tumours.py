@@ -27,7 +27,7 @@ def spectrum_section(features: pd.DataFrame) -> list[Block]:
 
 
 def clones_section(assignments: pd.DataFrame, trees: pd.DataFrame, summaries: Summaries) -> list[Block]:
-    blocks: list[Block] = [heading("Clones and trees")]
+    blocks: list[Block] = [heading("Clones")]
     if clustering := summaries.get("cluster-clones"):
         counts, sources = clustering["counts"]["patients"], clustering["counts"].get("patients_by_purity_source", {})
         statuses = listing([f"{counts[status]:,} {words}" for status, words in _STATUSES.items() if status in counts])

@@ -1,7 +1,8 @@
-"""The few calls to Galaxy's API that stock a local server."""
+"""The few calls to Galaxy's API that stock a local server, and follow its jobs."""
 
 import json
 import secrets
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,6 +44,17 @@ class GalaxyClient:
 
     def download(self, dataset: str) -> bytes:
         return self._session.get(f"{self.url}/api/datasets/{dataset}/display", headers={"x-api-key": self.key}).content
+
+    def wait_for(self, history: str, seconds: float = 1200) -> dict[str, Any]:
+        """The history's items by name, once no job is left to run."""
+        ended = {"invocations": ("scheduled", "completed", "failed"), "jobs": ("ok", "error", "paused")}
+        deadline = time.monotonic() + seconds
+        for kind, states in ended.items():
+            while any(each["state"] not in states for each in self.get(f"{kind}?history_id={history}")):
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"Galaxy's {kind} did not end in {seconds:g} s.")
+                time.sleep(1)
+        return {each["name"]: each for each in self.get(f"histories/{history}/contents?details=all")}
 
     def load_workflows(self) -> None:
         """Brings the stored copies up to date, and leaves users' own workflows alone."""
