@@ -64,15 +64,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--patients", type=int, nargs="+", default=[60, 400, 4000])
     parser.add_argument("--interfaces", nargs="*", choices=["python", "cwltool"], default=["python", "cwltool"])
+    parser.add_argument("--tools", nargs="+", choices=tool_names(), default=tool_names(), metavar="TOOL")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     parser.add_argument("--galaxy", type=Path, metavar="DIR", help="where Galaxy is, or is to be installed")
     arguments = parser.parse_args()
     os.environ["PATH"] = f"{EVOCAST.parent}{os.pathsep}{os.environ['PATH']}"
-    results = {name: [] for name in tool_names()}
+    results = {name: [] for name in arguments.tools}
     whole = {"`evocast run`": [], "Galaxy": []}
-    for size in arguments.patients:
+    for number, size in enumerate(arguments.patients):
         with tempfile.TemporaryDirectory() as folder:
             for name, given in steps(Path(folder), size, arguments.seed):
+                if all(len(each) > number for each in results.values()):
+                    break
+                if name not in results:
+                    run(EVOCAST, name, *command_words(given), "--outdir", Path(folder, name))
+                    continue
                 results[name].append(measure(name, given, Path(folder), arguments.interfaces))
                 print(json.dumps({"tool": name, "patients": size, **results[name][-1]}), file=sys.stderr, flush=True)
             whole["`evocast run`"].append(str(in_cwltool(Path(folder, "simulate"), Path(folder, "prognosis"))))

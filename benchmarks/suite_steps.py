@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from evocast.__main__ import execute
+
 
 def steps(folder, patients, seed):
     raw, imported, clones = folder / "simulate", folder / "import-cohort", folder / "cluster-clones"
@@ -13,7 +15,9 @@ def steps(folder, patients, seed):
     columns = {"time": "os_days", "event": "os_status", "covariates": "age,stage"}
     yield "import-clinical", {"clinical": raw / "clinical.tsv"} | columns
     yield "import-matrix", {"matrix": raw / "expression.tsv"}
-    yield "conservation", {"alignments": raw / "alignments.fa", "tree": raw / "tree.nwk"}
+    genome = _references(folder / "references", 2 * patients, seed)
+    yield "conservation", {"alignments": genome / "alignments.fa", "tree": genome / "tree.nwk"}
+    yield "build-network", {"network": genome / "network.tsv"}
     yield "filter-quality", {"mutations": imported / "mutations.maf"} | samples
 
     calls = {"mutations": folder / "filter-quality/mutations.maf"} | samples
@@ -23,20 +27,17 @@ def steps(folder, patients, seed):
     merged = {name: [clones / f"{name}.tsv"] for name in ("clones", "assignments", "patients")}
     yield "merge-shards", merged | {"summaries": [clones / "summary.json"]}
     yield "clone-tree", calls | segments | assignments | {"clones": clones / "clones.tsv"}
-    yield "sv-tree", samples | segments | {"svs": _with_read_support(imported / "svs.bedpe", folder / "svs.bedpe")}
     trees = {"clones": clones / "clones.tsv", "trees": folder / "clone-tree/trees.tsv"}
     yield "clone-features", calls | assignments | trees
 
     yield "import-clones", samples | {"results": [_as_pyclone(clones / "assignments.tsv", folder / "pyclone.tsv")]}
-    yield "benchmark-clones", calls | segments
-    yield "clone-reliability", calls | segments | {"bootstraps": 20}
     two = {"assignments": {"found": clones / "assignments.tsv", "true": raw / "true_assignments.tsv"}}
     yield "compare-clones", two
     yield "consensus-clones", two
 
-    positions, sets = {"positions": folder / "conservation/positions.tsv"}, {"gene_sets": raw / "gene_sets.gmt"}
+    execute(["conservation", f"--alignments={raw}/alignments.fa", f"--tree={raw}/tree.nwk", f"--outdir={folder}/rates"])
+    positions, sets = {"positions": folder / "rates/positions.tsv"}, {"gene_sets": raw / "gene_sets.gmt"}
     yield "filter-functional", calls | positions
-    yield "build-network", {"network": raw / "network.tsv"}
     functional = {"mutations": folder / "filter-functional/mutations.maf"} | samples
     yield "propagate", functional | {"network": raw / "network.tsv"}
     yield "geneset-scores", sets | {"features": folder / "propagate/features.tsv"}
@@ -55,17 +56,29 @@ def steps(folder, patients, seed):
     yield "predict", blocks | {"model": folder / "fit-survival/model.json"}
     shown = ("gains", "performance", "risk_groups", "hazard_ratios", "metrics")
     yield "report", {"result": {name: folder / f"fit-survival/{name}.tsv" for name in shown}}
-    measures = {"measures": {"clones": folder / "benchmark-clones/features.tsv"}, "clinical": clinical, "repeats": 1}
-    confounders = {"confounders": {"counts": folder / "benchmark-clones/confounders.tsv"}}
-    yield "assess-heterogeneity", outcome | measures | confounders
 
     labelled = outcome | {"horizon": 1200}
     yield "compare-rates", calls | labelled
     expression = {"features": {"expression": folder / "import-matrix/features.tsv"}, "no_variants": True}
-    yield "fit-classifier", labelled | expression | {"submodels": 4, "bootstraps": 20, "repeats": 1}
+    yield "fit-classifier", labelled | expression | {"submodels": 4, "bootstraps": 20}
     yield "split-screen", {"shards": 2}
-    heat = {"features": {"heat": folder / "propagate/features.tsv"}, "repeats": 1, "permutations": 0}
+    heat = {
+        "features": {"heat": folder / "propagate/features.tsv"},
+    }
     yield "screen-signatures", labelled | sets | heat
+
+    yield "sv-tree", samples | segments | {"svs": _with_read_support(imported / "svs.bedpe", folder / "svs.bedpe")}
+    yield "clone-reliability", calls | segments | {"bootstraps": 20}
+    yield "benchmark-clones", calls | segments
+    measures = {"measures": {"clones": folder / "benchmark-clones/features.tsv"}, "clinical": clinical, "repeats": 1}
+    confounders = {"confounders": {"counts": folder / "benchmark-clones/confounders.tsv"}}
+    yield "assess-heterogeneity", outcome | measures | confounders
+
+
+def _references(folder, genes, seed):
+    """Of their own, for the tools whose input grows with the genes and not with the patients."""
+    execute(["simulate", "--patients=1", f"--genes={min(genes, 30_000)}", f"--seed={seed}", f"--outdir={folder}"])
+    return folder
 
 
 def _with_read_support(source, target):

@@ -3,10 +3,12 @@
 import os
 import shutil
 import sys
+import zipfile
 
 import pytest
-from helpers import DATA, EXPECTED, PROGRAMS, ROOT, free_port, shell
+from helpers import DATA, EXPECTED, PROGRAMS, ROOT, WORKFLOWS, free_port, shell
 
+from evocast.__main__ import execute
 from evocast.wrappers.declaration import image_name
 from evocast.wrappers.flattening import flatten
 from evocast.wrappers.galaxy import galaxy_id
@@ -40,7 +42,7 @@ def image():
 
 @pytest.fixture(scope="module")
 def all_images():
-    build("--apptainer", PROGRAMS / "sif", *STEPS)
+    build("--apptainer", PROGRAMS / "sif")
 
 
 def test_an_image_needs_no_user_home_network_or_compiler(image, tmp_path):
@@ -68,6 +70,24 @@ def test_prognosis_under_apptainer(all_images, tmp_path):
     environment = os.environ | {"CWL_SINGULARITY_CACHE": str(PROGRAMS / "sif")}
     shell("evocast", *prognosis(DATA, "--container=apptainer", f"--outdir={tmp_path}"), env=environment, timeout=900)
     assert (tmp_path / "performance.tsv").read_text() == EXPECTED
+
+
+@pytest.fixture(scope="module")
+def packed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packed")
+    assert execute(["pack", f"--outdir={folder}"]) == 0
+    return folder
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_a_crates_own_test_passes_in_containers(all_images, packed, tmp_path, name):
+    zipfile.ZipFile(packed / f"{name}.cwl.crate.zip").extractall(tmp_path)
+    # The crate only hints at images. With no evocast on the PATH, a step cannot run outside its own.
+    runner, programs = shutil.which("cwltool"), [os.path.dirname(shutil.which("apptainer")), "/usr/bin", "/bin"]  # noqa: PTH120
+    environment = os.environ | {"CWL_SINGULARITY_CACHE": str(PROGRAMS / "sif"), "PATH": os.pathsep.join(programs)}
+    flags = ["--test", "tests.yml", "--tool", runner, "--", "--singularity", "--disable-pull", "--parallel"]
+    shell(shutil.which("cwltest"), *flags, cwd=tmp_path / "workflows" / name, env=environment, timeout=900)
 
 
 @pytest.mark.full
