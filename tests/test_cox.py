@@ -89,6 +89,16 @@ def test_concordance_matches_lifelines_with_ties(rows):
     np.testing.assert_allclose(concordance(Outcome.of(time, event), risk), expected)
 
 
+@pytest.mark.parametrize("digits", [-3, 0, 2, 9])
+def test_concordance_of_many_patients_counts_every_pair(digits):
+    random = np.random.default_rng(digits + 3)
+    outcome = Outcome.of(random.integers(1, 300, 1500), random.random(1500) < 0.5, random.integers(3, size=1500))
+    risk = (random.standard_t(3, 1500) - outcome.time / 100).round(digits)
+    time, event, stratum = (each[:, None] for each in outcome)
+    pairs = event & (stratum == stratum.T) & ((time < time.T) | ((time == time.T) & ~event.T))
+    assert concordance(outcome, risk) == pytest.approx((np.sign(risk[:, None] - risk)[pairs].mean() + 1) / 2, abs=1e-12)
+
+
 def test_kaplan_meier_matches_lifelines():
     _, time, event = patients(4, 100, [0.0])
     ours, theirs = survival_curve(Outcome.of(time, event)).dropna(), KaplanMeierFitter().fit(time, event)
