@@ -36,20 +36,20 @@ evocast assess-heterogeneity --outdir out --quiet
 --threads "\${GALAXY_SLOTS:-1}"
     </command>
     <inputs>
-        <repeat name="measures" title="Measures" min="1" help="A name, and the features of benchmark-clones, clone-features or clone-reliability.">
+        <repeat name="measures" title="Measures" min="1" help="A name, and the features of &quot;Cluster by every method&quot;, &quot;Clone features&quot; or &quot;Reliability of clones&quot;.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
-        <repeat name="confounders" title="Confounders" min="1" help="A name, and a table with a row a patient: that of benchmark-clones, or immune scores from geneset-scores.">
+        <repeat name="confounders" title="Confounders" min="1" help="A name, and a table with a row a patient: that of &quot;Cluster by every method&quot;, or immune scores from &quot;Gene-set scores&quot;.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
         <param argument="--outcome" label="Outcome" help="Columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--clinical" label="Clinical covariates" help="The features of import-clinical." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--clinical" label="Clinical covariates" help="The features of &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, a column a repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />

@@ -40,13 +40,13 @@ evocast benchmark-clones --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--other-mutations" label="Other calls" help="The mutations.maf of import-alternatives, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--other-samples" label="Other purities" help="The samples.tsv of import-alternatives." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--other-segments" label="Other segments" help="The segments.tsv of import-alternatives." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--imported" label="Clones from PyClone-VI" help="The assignments.tsv of import-clones. For another program's, name it in a column called clustering." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-mutations" label="Other calls" help="The &quot;The other calls&quot; of &quot;Import alternative inputs&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-samples" label="Other purities" help="The &quot;Samples with the other purities&quot; of &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-segments" label="Other segments" help="The &quot;The other segments&quot; of &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--imported" label="Clones from PyClone-VI" help="The &quot;Clone of each mutation&quot; of &quot;Import PyClone-VI results&quot;. For another program's, name it in a column called clustering." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--methods" label="Methods" help="Separated by commas." type="text" value="beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks" optional="false">
                 <validator type="empty_field" />
@@ -86,7 +86,7 @@ evocast benchmark-clones --outdir out --quiet
     <help>
 **What it does**
 
-Runs each method of cluster-clones, and their consensus. With other calls these are repeated as METHOD@calls,
+Runs each method of "Cluster clones", and their consensus. With other calls these are repeated as METHOD@calls,
 and with other purities or segments as METHOD@copy-number. Other programs' clusterings join them as they are.
 
 For each it writes the five measures of Abécassis 2019, from clones of at least five SNVs; also MATH, and each

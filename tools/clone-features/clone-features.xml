@@ -33,11 +33,11 @@ evocast clone-features --outdir out --quiet
     </command>
     <inputs>
         <param argument="--mutations" label="Mutations" help="The calls that were clustered. Gives MATH." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--clones" label="Clones" help="The clones.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--trees" label="Clone trees" help="The trees.tsv of clone-tree, or of sv-tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--sv-trees" label="SV trees" help="The trees.tsv of sv-tree, beside the clone trees." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, or of &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--sv-trees" label="SV trees" help="The &quot;SV trees&quot; of &quot;SV trees&quot;, beside the clone trees." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
         </section>

@@ -29,9 +29,9 @@ evocast clone-reliability --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--bootstraps" label="Bootstraps" type="integer" value="100" min="20" max="10000" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--max-clones" label="Most clones in a tumour" help="By default 6 with one sample, and 30 with several." type="integer" min="1" max="100" optional="true" />
@@ -63,7 +63,7 @@ evocast clone-reliability --outdir out --quiet
     <help>
 **What it does**
 
-Clusters as cluster-clones does by default. Each patient gets the smallest CCF that could be detected, 95%
+Clusters as "Cluster clones" does by default. Each patient gets the smallest CCF that could be detected, 95%
 bootstrap intervals for the number of clones and their sizes, and a verdict with its reason: reliable, uncertain
 or unreliable. Even a reliable result says nothing of clones below that CCF, or of parts that were not sampled.
 

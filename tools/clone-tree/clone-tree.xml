@@ -66,11 +66,11 @@ $figures
 #end if
     </command>
     <inputs>
-        <param argument="--clones" label="Clones" help="The clones.tsv of cluster-clones: CCFs by clone and sample." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--assignments" label="Clone assignments" help="Those of cluster-clones, or your own clusters: patient, chromosome, position, ref, alt and clone." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;: CCFs by clone and sample." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="Those of &quot;Cluster clones&quot;, or your own clusters: patient, chromosome, position, ref, alt and clone." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--mutations" label="Mutations" help="The calls that were clustered. Gives read counts and genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--figures" label="A figure and a Newick file for each patient" help="Written to patients.zip." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
         <section name="collections" title="Collections of one file a sample" expanded="false">
             <param name="ssm_list" type="data_collection" collection_type="list" format="tabular,csv,txt,xlsx" optional="true" label="Pairtree read counts" help="A file that does not name its sample is named after its element." />
@@ -133,7 +133,7 @@ $figures
 **What it does**
 
 Finds the trees in which no clone's children together hold more cells than it does, in any sample. Give the
-clones of cluster-clones; or your own clusters, as assignments with the mutations or as Pairtree's files.
+clones of "Cluster clones"; or your own clusters, as assignments with the mutations or as Pairtree's files.
 
 With segments, it places gains and losses of each allele on the branches, adds clones that show only in copy
 number, and moves mutations whose VAF a subclonal event has shifted.

@@ -29,9 +29,9 @@ $advanced.one_sample
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--method" label="Method" help="Each is our own program for that model." type="select">
             <option value="beta-binomial" selected="true">Beta-binomial mixture (the model of PyClone)</option>
             <option value="sciclone-model">Beta mixture of copy-neutral VAFs (the model of SciClone)</option>

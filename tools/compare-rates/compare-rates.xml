@@ -22,9 +22,9 @@ evocast compare-rates --outdir out --quiet
 --max-p=$quote(str($advanced.max_p))
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
         <param argument="--outcome" label="Outcome" help="Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--horizon" label="Horizon" help="For an outcome in time: an event by this time is the poor outcome. Patients censored earlier are left out." type="float" min="0" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--min-rate" label="Lowest mutation rate, in either group" help="One of the filter's three rules." type="float" value="0.05" min="0" max="1" />
@@ -64,7 +64,7 @@ chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and H
 all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
 
 The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
-of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.
+of them cannot be validated on the same patients: "Fit classifier" chooses its own in each training fold.
 
 **Examples of the inputs**
 

@@ -19,7 +19,7 @@ evocast consensus-clones --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <repeat name="assignments" title="Clustering" min="1" help="A name, and an assignments.tsv, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.">
+        <repeat name="assignments" title="Clustering" min="1" help="A name, and an assignments.tsv, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; of &quot;Cluster by every method&quot;.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>

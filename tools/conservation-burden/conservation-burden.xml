@@ -28,10 +28,10 @@ evocast conservation-burden --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--positions" label="Rates by position" help="The positions.tsv of conservation." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; of &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-sets" label="Gene sets" help="In GMT format." type="data" format="tabular,txt" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--hgnc" label="HGNC table" help="Maps old gene symbols and Ensembl ids to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />

@@ -33,11 +33,11 @@ evocast driver-features --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--drivers" label="Driver genes" help="One symbol a line, chosen without looking at these patients' outcomes. By default, a built-in list of established drivers." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--svs" label="Structural variants" help="The svs.bedpe of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--genes" label="Gene coordinates" help="Gene, chromosome, start and end. Needed to place segments and structural variants in drivers." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--hgnc" label="HGNC table" help="Maps old gene symbols and Ensembl ids to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />

@@ -39,9 +39,9 @@ $advanced.founding_only
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--positions" label="Rates by position" help="The positions.tsv of conservation." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; of &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--scores" label="Scores by variant" help="Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--unscored" label="Missense and in-frame calls with no score" help="A missing score is no evidence that a call is harmless." type="select">
             <option value="keep" selected="true">Keep them</option>
@@ -52,8 +52,8 @@ $advanced.founding_only
             <option value="founding">Functional ones of the founding clone</option>
             <option value="all">All that change a protein, whatever their scores</option>
         </param>
-        <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--germline" label="Germline variants" help="The germline.maf of import-cohort. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--germline" label="Germline variants" help="The &quot;Germline variants&quot; of &quot;Import cohort&quot;. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--founding-only" label="Keep only the founding clone" help="Drops every call that is not assigned to it." type="boolean" truevalue="--founding-only" falsevalue="" checked="false" />
             <param argument="--min-cadd" label="Lowest damaging CADD score" help="PHRED-scaled." type="float" value="10.0" min="0" />

@@ -29,8 +29,8 @@ evocast filter-quality --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--min-depth" label="Fewest tumour reads" type="integer" value="8" min="0" />
         <param argument="--min-alt-reads" label="Fewest variant reads" type="integer" value="3" min="0" />
         <param argument="--max-population-af" label="Highest population frequency" help="Variants in COSMIC are exempt." type="float" value="0.01" min="0" max="1" />

@@ -188,8 +188,8 @@ $advanced.no_variants
                 <param argument="--inner-folds" label="Inner folds" help="For tuning the kernel." type="integer" value="10" min="2" max="20" />
             </when>
         </conditional>
-        <param argument="--conservation" label="Rates of evolution" help="The genes.tsv of conservation, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--gene-map" label="Gene of each feature" help="The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; of &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-sets" label="Gene sets" help="In GMT format." type="data" format="tabular,txt" optional="true" />
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, a column a repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -62,7 +62,7 @@ $model_choice.no_priors
 --threads "\${GALAXY_SLOTS:-1}"
     </command>
     <inputs>
-        <param argument="--outcome" label="Outcome" help="Columns patient, time and event, as from import-clinical." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--outcome" label="Outcome" help="Columns patient, time and event, as from &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
         <repeat name="features" title="Block of features" min="1" help="A name and a table with a row a patient. The blocks named clinical and drivers are the baselines.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
@@ -103,8 +103,8 @@ $model_choice.no_priors
             </when>
         </conditional>
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, a column a repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--conservation" label="Rates of evolution" help="The genes.tsv of conservation, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--gene-map" label="Gene of each feature" help="The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; of &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
         <param argument="--permutations" label="Permutations" help="Runs with shuffled outcomes, as a control." type="integer" value="0" min="0" max="10000" />
         <section name="advanced" title="Advanced options" expanded="false">

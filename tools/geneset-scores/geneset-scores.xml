@@ -33,12 +33,12 @@ evocast geneset-scores --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--features" label="Values by gene" help="A row a patient and a column a gene, as from propagate." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--features" label="Values by gene" help="A row a patient and a column a gene, as from &quot;Propagate mutations&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-sets" label="Gene sets" help="In GMT format." type="data" format="tabular,txt" optional="true" />
         <param argument="--mutations" label="Mutations" help="Used when there are no values by gene: a mutated gene counts as 1." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--gene-map" label="Gene of each column" help="The genes.tsv of import-matrix, if columns are probes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--gene-map" label="Gene of each column" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;, if columns are probes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--hgnc" label="HGNC table" help="Maps old gene symbols and Ensembl ids to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--min-genes" label="Fewest measured genes in a set" help="Smaller sets are left out." type="integer" value="3" min="1" />
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />

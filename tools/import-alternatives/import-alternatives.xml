@@ -50,7 +50,7 @@ $advanced.name_by_file
 #end if
     </command>
     <inputs>
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
         <param argument="--mutations" label="Other calls" help="Of the same samples." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--segments" label="Other segments" type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--purity" label="Other purities" type="data" format="tabular,csv,txt,xlsx" optional="true" />
@@ -90,7 +90,7 @@ $advanced.name_by_file
     <help>
 **What it does**
 
-Reads the files as import-cohort does, and puts them under the names of its samples, for benchmark-clones.
+Reads the files as "Import cohort" does, and puts them under the names of its samples, for "Cluster by every method".
 
 The table of samples lists those that the other purities and segments cover. What is not given is written with a
 header alone.

@@ -46,7 +46,7 @@ evocast import-clones --outdir out --quiet
     </command>
     <inputs>
         <param argument="--results" label="PyClone-VI results" help="From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="collections" title="Collections of one file a sample" expanded="false">
             <param name="results_list" type="data_collection" collection_type="list" format="tabular,csv,txt,xlsx" optional="true" label="PyClone-VI results" help="A file that does not name its sample is named after its element." />
             <param name="inputs_list" type="data_collection" collection_type="list" format="tabular,csv,txt,xlsx" optional="true" label="PyClone-VI inputs" help="A file that does not name its sample is named after its element." />
@@ -74,8 +74,8 @@ evocast import-clones --outdir out --quiet
     <help>
 **What it does**
 
-Writes PyClone-VI's clusters as clones, numbered by falling CCF, for compare-clones, consensus-clones, clone-tree
-and clone-features. Its CCFs are kept as they are, so the first need not be 1.
+Writes PyClone-VI's clusters as clones, numbered by falling CCF, for "Compare clusterings", "Consensus of clusterings", "Clone trees"
+and "Clone features". Its CCFs are kept as they are, so the first need not be 1.
 
 **Examples of the inputs**
 

@@ -18,8 +18,8 @@ evocast mutated-genes --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
         </section>
@@ -45,7 +45,7 @@ evocast mutated-genes --outdir out --quiet
 Writes a column for every gene that any patient has mutated: 1 for a mutation that changes the protein, and 0
 for none. No gene is chosen here, since that belongs inside a model's training fold.
 
-Give it to fit-classifier and predict as the block named mutated_genes.
+Give it to "Fit classifier" and predict as the block named mutated_genes.
 
 **Examples of the inputs**
 

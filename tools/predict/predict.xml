@@ -31,7 +31,7 @@ evocast predict --outdir out --quiet
 --seed=$quote(str($advanced.seed))
     </command>
     <inputs>
-        <param argument="--model" label="Model" help="The model.json of fit-survival, fit-classifier or screen-signatures." type="data" format="json" optional="false" />
+        <param argument="--model" label="Model" help="The &quot;Model&quot; of &quot;Fit survival model&quot;, &quot;Fit classifier&quot; or &quot;Screen signatures&quot;." type="data" format="json" optional="false" />
         <repeat name="features" title="Block of features" min="1" help="A name and a table with a row a patient. The blocks named clinical and drivers are the baselines.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>

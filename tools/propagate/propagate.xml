@@ -48,20 +48,20 @@ $edge_weights
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--network" label="Gene network" help="Two gene symbols a line, SIF, or STRING." type="data" format="tabular,csv,sif,txt" optional="true" />
         <param argument="--gene-map" label="Gene of each node" help="For STRING's protein ids: its protein.info file." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--genes" label="Genes to keep" help="The genes.tsv of build-network, or any list. By default, all." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--germline" label="Germline variants" help="The germline.maf of filter-functional. They are sources too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--genes" label="Genes to keep" help="The &quot;Its genes, with their evidence&quot; of &quot;Build a cancer's subnetwork&quot;, or any list. By default, all." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--germline" label="Germline variants" help="The &quot;Functional germline variants&quot; of &quot;Filter functional mutations&quot;. They are sources too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--weight-sources" label="Weights of the sources" help="Conservation needs the rates, and CCF the assignments." type="select">
             <option value="none" selected="true">All alike</option>
             <option value="conservation">By conservation</option>
             <option value="ccf">By CCF</option>
             <option value="both">By both</option>
         </param>
-        <param argument="--positions" label="Rates by position" help="The positions.tsv of conservation." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--assignments" label="Clone assignments" help="The assignments.tsv of cluster-clones." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; of &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--assignments" label="Clone assignments" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--edge-weights" label="Use the edges' weights" help="More heat flows along a heavier edge." type="boolean" truevalue="--edge-weights" falsevalue="" checked="false" />
         <param argument="--normalize" label="Normalisation" help="Raw heat mostly reflects how many mutations a patient has." type="select">
             <option value="zscore" selected="true">Z-scores within each patient</option>
@@ -103,7 +103,7 @@ $edge_weights
 Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
 with different mutations in one pathway so come to look alike.
 
-Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
+Every call given is used, so run "Filter functional mutations" first. A gene with several calls counts as its heaviest.
 Edges are undirected.
 
 **Examples of the inputs**

@@ -27,7 +27,7 @@ evocast rank-features --outdir out --quiet
 --threads "\${GALAXY_SLOTS:-1}"
     </command>
     <inputs>
-        <param argument="--outcome" label="Outcome" help="Columns patient, time and event, as from import-clinical." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--outcome" label="Outcome" help="Columns patient, time and event, as from &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
         <repeat name="features" title="Block of features" min="1" help="A name and a table with a row a patient. The blocks named clinical and drivers are the baselines.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
@@ -75,7 +75,7 @@ evocast rank-features --outdir out --quiet
 Repeats forward selection on 80% of the features and a bootstrap sample of 80% of the patients. A feature that
 is picked whenever it is drawn has a frequency of about 0.8.
 
-Some features come first even when none predicts anything. Trust the ranking only if fit-survival finds a signal.
+Some features come first even when none predicts anything. Trust the ranking only if "Fit survival model" finds a signal.
 The heatmap and the map show the top features, so the map separates outcomes better than new patients would be.
 
 **Examples of the inputs**

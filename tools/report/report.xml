@@ -64,8 +64,8 @@ evocast report --outdir out --quiet
 Opens with the answer in plain words. Then shows where patients were lost, the C-index by block, survival
 curves, hazard ratios, the mutation spectrum, example clones and trees, and a methods paragraph.
 
-Each section appears if its results are given: the tables of fit-survival, the features of mutation-features,
-the assignments of cluster-clones with the trees of clone-tree, and the summary of every step.
+Each section appears if its results are given: the tables of "Fit survival model", the features of "Mutation features",
+the assignments of "Cluster clones" with the trees of "Clone trees", and the summary of every step.
 
 **Examples of the inputs**
 

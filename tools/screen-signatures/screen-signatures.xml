@@ -74,7 +74,7 @@ $advanced.weak_gene_sets
     </command>
     <inputs>
         <param argument="--outcome" label="Outcome" help="Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <repeat name="features" title="Block of features" min="1" help="A name and a table with a row a patient and a column a gene, as from propagate. The block named clinical is not screened: it adjusts the hazard ratio.">
+        <repeat name="features" title="Block of features" min="1" help="A name and a table with a row a patient and a column a gene, as from &quot;Propagate mutations&quot;. The block named clinical is not screened: it adjusts the hazard ratio.">
             <param name="block" type="text" label="Name" optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
@@ -103,7 +103,7 @@ $advanced.weak_gene_sets
             <param argument="--margin" label="Margin" help="A signature abstains this near to the midpoint, with the centroids at ±1." type="float" value="0.25" min="0" max="1" />
             <param argument="--fold-count" label="Number of folds" type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />
-            <param argument="--shard" label="Do only this shard" help="A file of split-screen. Only screened.tsv is filled." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--shard" label="Do only this shard" help="A file of &quot;Split screen&quot;. Only screened.tsv is filled." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--screened" label="Pools already screened" help="The screened.tsv of each shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
             <param argument="--hgnc" label="HGNC table" help="Maps old gene symbols and Ensembl ids to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />

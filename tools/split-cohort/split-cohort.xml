@@ -19,9 +19,9 @@ evocast split-cohort --outdir out --quiet
 --shards=$quote(str($shards))
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The mutations.maf of import-cohort, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--shards" label="Number of shards" type="integer" value="1" min="1" max="9999" />
     </inputs>
     <outputs>
@@ -55,7 +55,7 @@ evocast split-cohort --outdir out --quiet
 
 Gives each shard about as many patients, with all their samples. There are never more shards than patients.
 
-A patient's clones and features depend on no other patient, so merge-shards gives the same tables for any number.
+A patient's clones and features depend on no other patient, so "Merge shards" gives the same tables for any number.
 
 **Examples of the inputs**
 

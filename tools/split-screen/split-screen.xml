@@ -35,7 +35,7 @@ evocast split-screen --outdir out --quiet
     <help>
 **What it does**
 
-Run screen-signatures once with each file as --shard, then once with all their screened.tsv as --screened.
+Run "Screen signatures" once with each file as --shard, then once with all their screened.tsv as --screened.
 The results are the same for any number. One shard needs no file, as the last run does whatever is left.
 
 **Outputs**

@@ -34,9 +34,9 @@ $figures
 #end if
     </command>
     <inputs>
-        <param argument="--svs" label="Structural variants" help="The svs.bedpe of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The segments.tsv of import-cohort." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--samples" label="Samples" help="The samples.tsv of import-cohort. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--figures" label="A figure and a Newick file for each patient" help="Written to patients.zip." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--drivers" label="Driver genes" help="One symbol a line, in place of the built-in list." type="data" format="tabular,csv,txt,xlsx" optional="true" />

@@ -5,7 +5,17 @@ from pathlib import Path
 
 from evocast import BUNDLE, REPOSITORY, __version__
 from evocast.wrappers.declaration import FILE_KINDS, Example, Kind, Parameter, Tool
-from evocast.wrappers.galaxy_form import COLLECTIONS, CONNECTABLE, add, add_form, cases, form_path, is_selector, shown
+from evocast.wrappers.galaxy_form import (
+    COLLECTIONS,
+    CONNECTABLE,
+    add,
+    add_form,
+    cases,
+    form_path,
+    in_galaxy_words,
+    is_selector,
+    shown,
+)
 from evocast.wrappers.yaml_text import GENERATED, as_yaml
 
 _PROFILE = "24.0"
@@ -140,7 +150,7 @@ def _command(tool: Tool, parameter: Parameter) -> list[str]:
 
 
 def _help(tool: Tool) -> str:
-    parts = ["**What it does**", tool.help]
+    parts = ["**What it does**", in_galaxy_words(tool.help)]
     if sampled := [
         (each.option.label, BUNDLE / "test-data" / each.option.sample) for each in shown(tool) if each.option.sample
     ]:

@@ -1,9 +1,12 @@
 """Where each parameter sits in a Galaxy form, and the form's XML."""
 
+import re
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 from typing import Any
 
 from evocast.wrappers.declaration import Kind, Parameter, Tool
+from evocast.wrappers.registry import load_tool, tool_names
 
 _SECTIONS = {"collections": "Collections of one file a sample", "advanced": "Advanced options"}
 COLLECTIONS = "collections"
@@ -16,6 +19,22 @@ def add(parent: ET.Element, tag: str, text: str | None = None, /, **attributes: 
     element = ET.SubElement(parent, tag, written)
     element.text = text
     return element
+
+
+def in_galaxy_words(text: str) -> str:
+    """Galaxy shows tools and their outputs by their labels, never by the names of commands and files."""
+
+    def label(found: re.Match[str]) -> str:
+        file, link, tool = found["file"], found["link"], load_tool(found["tool"])
+        outputs = {output.file: f'"{output.label}"' for output in tool.outputs}
+        return f'{outputs.get(file, file or "")}{link or ""}"{tool.label}"'
+
+    # A name of one word, such as "conservation", is a tool's only after a file or after "as from".
+    names = "|".join(name if "-" in name else rf"(?(link){name}|(?!))" for name in sorted(tool_names(), reverse=True))
+    pattern = (
+        rf"(?P<file>\w+\.(?:tsv|maf|bedpe|json))?(?P<link>(?(file) of |as from ))?(?<![\w-])(?P<tool>{names})(?![\w-])"
+    )
+    return re.sub(pattern, label, text)
 
 
 def shown(tool: Tool) -> list[Parameter]:
@@ -79,7 +98,7 @@ def add_form(root: ET.Element, tool: Tool) -> None:
 
 
 def _add_field(parent: ET.Element, parameter: Parameter) -> None:
-    option, default = parameter.option, parameter.written_default
+    option, default = replace(parameter.option, help=in_galaxy_words(parameter.option.help)), parameter.written_default
     optional = not parameter.required and default is None
     if parameter.kind is Kind.NAMED_FILES:
         repeat = add(parent, "repeat", name=parameter.name, title=option.label, min=int(not optional), help=option.help)
