@@ -21,12 +21,19 @@ hints:
         version:
         - 0.3.0
   ResourceRequirement:
-    coresMin: 1
+    coresMin: $(inputs.threads)
     ramMin: 800
 baseCommand:
 - evocast
 - report
 inputs:
+  patients:
+    label: Patients to draw a page for
+    doc: Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome.
+    type: string?
+    inputBinding:
+      prefix: --patients=
+      separate: false
   outputs:
     label: Outputs of the steps
     doc: Each step's summary.json, with its tables to show.
@@ -68,12 +75,13 @@ inputs:
     inputBinding:
       prefix: --note=
       separate: false
-  patients:
-    label: Patients to draw a page for
-    doc: Separated by commas. A small cohort gets every page.
-    type: string?
+  threads:
+    label: Threads
+    doc: Results are the same for any number.
+    type: int
+    default: 1
     inputBinding:
-      prefix: --patients=
+      prefix: --threads=
       separate: false
   outdir:
     label: Name of the output folder
@@ -119,8 +127,62 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/report.html
+  findings_tsv:
+    label: Answers in words
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/findings.tsv
+  named_findings_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).findings.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/findings.tsv
+  key_figure_png:
+    label: Main figure
+    format: edam:format_3603
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/key_figure.png
+  named_key_figure_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).key_figure.png
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/key_figure.png
+  key_table_tsv:
+    label: Main table
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/key_table.tsv
+  named_key_table_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).key_table.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/key_table.tsv
   figures_zip:
-    label: Figures as SVG
+    label: Figures as PNG, PDF and SVG
     format: edam:format_3987
     type: File
     outputBinding:
@@ -137,6 +199,24 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/figures.zip
+  tables_zip:
+    label: Rounded tables
+    format: edam:format_3987
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/tables.zip
+  named_tables_zip:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).tables.zip
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/tables.zip
   summary_json:
     label: Run summary
     format: edam:format_3464

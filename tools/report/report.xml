@@ -9,6 +9,9 @@
     <command detect_errors="exit_code">
 #from shlex import quote
 evocast report --outdir out --quiet
+#if $patients
+--patients=$quote(str($patients))
+#end if
 #if $outputs
 #for $each in $outputs
 #if $each
@@ -25,11 +28,10 @@ evocast report --outdir out --quiet
 #if $note
 --note=$quote(str($note))
 #end if
-#if $patients
---patients=$quote(str($patients))
-#end if
+--threads "\${GALAXY_SLOTS:-1}"
     </command>
     <inputs>
+        <param argument="--patients" label="Patients to draw a page for" help="Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome." type="text" optional="true" />
         <param argument="--outputs" label="Outputs of the steps" help="Each step's summary.json, with its tables to show." type="data" format="tabular,json" optional="true" multiple="true" />
         <repeat name="result" title="Result by name" min="0" help="A table without its step's summary.json. Name it by its kind or its file name, such as gains.">
             <param name="block" type="text" label="Name" optional="false">
@@ -41,16 +43,19 @@ evocast report --outdir out --quiet
             <validator type="empty_field" />
         </param>
         <param argument="--note" label="Note" help="Shown under the title." type="text" optional="true" />
-        <param argument="--patients" label="Patients to draw a page for" help="Separated by commas. A small cohort gets every page." type="text" optional="true" />
     </inputs>
     <outputs>
         <data name="report_pdf" format="pdf" from_work_dir="out/report.pdf" label="Report (${tool.name} on ${on_string})" />
         <data name="report_html" format="html" from_work_dir="out/report.html" label="Report as a web page (${tool.name} on ${on_string})" />
-        <data name="figures_zip" format="zip" from_work_dir="out/figures.zip" label="Figures as SVG (${tool.name} on ${on_string})" />
+        <data name="findings_tsv" format="tabular" from_work_dir="out/findings.tsv" label="Answers in words (${tool.name} on ${on_string})" />
+        <data name="key_figure_png" format="png" from_work_dir="out/key_figure.png" label="Main figure (${tool.name} on ${on_string})" />
+        <data name="key_table_tsv" format="tabular" from_work_dir="out/key_table.tsv" label="Main table (${tool.name} on ${on_string})" />
+        <data name="figures_zip" format="zip" from_work_dir="out/figures.zip" label="Figures as PNG, PDF and SVG (${tool.name} on ${on_string})" />
+        <data name="tables_zip" format="zip" from_work_dir="out/tables.zip" label="Rounded tables (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="4">
+        <test expect_num_outputs="8">
             <repeat name="result">
                 <param name="block" value="gains" />
                 <param name="file" value="survival/gains.tsv" />
@@ -91,7 +96,11 @@ Result by name::
 
 - Report (``report.pdf``)
 - Report as a web page (``report.html``)
-- Figures as SVG (``figures.zip``)
+- Answers in words (``findings.tsv``)
+- Main figure (``key_figure.png``)
+- Main table (``key_table.tsv``)
+- Figures as PNG, PDF and SVG (``figures.zip``)
+- Rounded tables (``tables.zip``)
 - Run summary (``summary.json``)
     </help>
     <citations>

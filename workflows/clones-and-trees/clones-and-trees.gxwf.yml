@@ -734,6 +734,8 @@ steps:
     tool_version: 0.3.0+galaxy0
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
+      patients:
+        source: Patients to draw a page for
       outputs:
         source:
         - Import cohort/summary_json
@@ -756,9 +758,9 @@ steps:
         source: Title of the report
       note:
         source: Note under the title
-      patients:
-        source: Patients to draw a page for
     state:
+      patients:
+        __class__: ConnectedValue
       outputs:
         __class__: ConnectedValue
       result: []
@@ -766,15 +768,25 @@ steps:
         __class__: ConnectedValue
       note:
         __class__: ConnectedValue
-      patients:
-        __class__: ConnectedValue
     out:
       report_pdf:
         rename: Report
       report_html:
         rename: Report as a web page
+      findings_tsv:
+        hide: true
+        rename: 'Report: Answers in words'
+      key_figure_png:
+        hide: true
+        rename: 'Report: Main figure'
+      key_table_tsv:
+        hide: true
+        rename: 'Report: Main table'
       figures_zip:
         rename: Figures as SVG
+      tables_zip:
+        hide: true
+        rename: 'Report: Rounded tables'
       summary_json:
         hide: true
         rename: 'Report: Run summary'

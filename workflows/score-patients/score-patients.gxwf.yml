@@ -1586,6 +1586,7 @@ steps:
       note:
         source: Note under the title
     state:
+      patients:
       outputs:
         __class__: ConnectedValue
       result: []
@@ -1593,14 +1594,25 @@ steps:
         __class__: ConnectedValue
       note:
         __class__: ConnectedValue
-      patients:
     out:
       report_pdf:
         rename: Report
       report_html:
         rename: Report as a web page
+      findings_tsv:
+        hide: true
+        rename: 'Report: Answers in words'
+      key_figure_png:
+        hide: true
+        rename: 'Report: Main figure'
+      key_table_tsv:
+        hide: true
+        rename: 'Report: Main table'
       figures_zip:
         rename: Figures as SVG
+      tables_zip:
+        hide: true
+        rename: 'Report: Rounded tables'
       summary_json:
         hide: true
         rename: 'Report: Run summary'

@@ -29,11 +29,12 @@ class Items:
 
 @dataclass(frozen=True)
 class Table:
-    """The last column holds numbers."""
+    """A table of rounded numbers under readable headers. The report also writes it as a file, to paste into a paper."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     totals: Sequence[int] = ()  # rows set in bold
+    key: bool = False  # the report's main table, which Galaxy shows beside the answers; by default the first
     kind: str = field(default="table", init=False)
 
 

@@ -7,10 +7,10 @@ from evocast.errors import InputError
 from evocast.formats.results.reading import read_results
 from evocast.report.contents import report_blocks
 from evocast.report.document import Text
-from evocast.report.render import as_figure_archive, as_html, as_pdf
+from evocast.report.render import write_report
 from evocast.toolkit.declaration import Example, Option, Output, Section, tool
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import ABECASSIS, LIU, MILANESE, TAO
+from evocast.toolkit.parameters import ABECASSIS, LIU, MILANESE, TAO, Threads
 from evocast.toolkit.publishing import fingerprint
 
 
@@ -21,7 +21,11 @@ from evocast.toolkit.publishing import fingerprint
     outputs=[
         Output("report.pdf", "Report", "pdf"),
         Output("report.html", "Report as a web page", "html"),
-        Output("figures.zip", "Figures as SVG", "zip"),
+        Output("findings.tsv", "Answers in words", short=True),
+        Output("key_figure.png", "Main figure", "png"),
+        Output("key_table.tsv", "Main table", short=True),
+        Output("figures.zip", "Figures as PNG, PDF and SVG", "zip"),
+        Output("tables.zip", "Rounded tables", "zip"),
     ],
     citations=[TAO, ABECASSIS, LIU, MILANESE],
     examples=[
@@ -33,6 +37,13 @@ from evocast.toolkit.publishing import fingerprint
 )
 def report(
     job: Job,
+    patients: Annotated[
+        tuple[str, ...],
+        Option(
+            "Patients to draw a page for",
+            "Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome.",
+        ),
+    ] = (),
     outputs: Annotated[
         list[Path] | None,
         Option("Outputs of the steps", "Each step's summary.json, with its tables to show.", "tabular,json"),
@@ -48,9 +59,7 @@ def report(
     ] = None,
     title: Annotated[str, Option("Title")] = "Prognosis from tumour evolution",
     note: Annotated[str | None, Option("Note", "Shown under the title.")] = None,
-    patients: Annotated[
-        tuple[str, ...], Option("Patients to draw a page for", "Separated by commas. A small cohort gets every page.")
-    ] = (),
+    threads: Threads = 1,
 ) -> None:
     """Opens with the answers in plain words and their caveats. The figures and tables of each analysis follow, then
     where patients and mutations were lost, and a Methods paragraph.
@@ -65,6 +74,4 @@ def report(
     blocks = report_blocks(results, patients)
     if note:
         blocks.insert(0, Text(note, "notice"))
-    (job.folder / "report.html").write_text(as_html(title, blocks), encoding="utf-8")
-    (job.folder / "report.pdf").write_bytes(as_pdf(title, blocks))
-    (job.folder / "figures.zip").write_bytes(as_figure_archive(blocks))
+    write_report(job.folder, title, blocks, threads)

@@ -26,8 +26,8 @@ def newick_lines(trees: Trees) -> dict[str, str]:
     return {patient: line + "\n" for patient, line in zip(roots, lines, strict=True)}
 
 
-def write_archive(path: Path, patients: Iterable[tuple[str, Mapping[str, str]]]) -> None:
-    """Each patient's texts, by file ending, under as much of their name as any file system takes."""
+def write_archive(path: Path, patients: Iterable[tuple[str, Mapping[str, str | bytes]]]) -> None:
+    """Each patient's files, by file ending, under as much of their name as any file system takes."""
     used: set[str] = set()
     with zipfile.ZipFile(path, "w") as archive:
         for patient, texts in patients:

@@ -10,6 +10,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from evocast.report.document import Picture
+from evocast.report.typesetting import figure_files
 
 Arguments = ParamSpec("Arguments")
 
@@ -55,9 +56,17 @@ def as_svg(figure: Figure) -> str:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """As PNG or PDF, by the file's ending. The same figure always gives the same bytes."""
-    with mpl.rc_context(_STYLE):
-        figure.savefig(path, dpi=200, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+    """Write the figure as PNG, PDF and SVG: `path` with each of those endings."""
+    for ending, data in figure_files(as_svg(figure)).items():
+        path.with_suffix(f".{ending}").write_bytes(data)
+
+
+@styled
+def notice_figure(text: str) -> Figure:
+    """A line of text, to stand where a picture is promised and there is nothing to draw."""
+    figure = Figure((WIDTH, 0.5))
+    figure.text(0.02, 0.5, text, va="center", color=GREY)
+    return figure
 
 
 def shortened(text: str, limit: int = 44) -> str:

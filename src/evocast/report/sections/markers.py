@@ -155,7 +155,7 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
         "table has those with the smallest p-values; markers.tsv has all."
     )
     header = ["Marker", f"Patients ({verdicts.events_word(ratio_type)})", "Unadjusted", "Adjusted", "p", "q"]
-    blocks: list[Block] = [Text(text), Table(header, rows, subheadings)] if rows else []
+    blocks: list[Block] = [Text(text), Table(header, rows, subheadings, key=True)] if rows else []
     notes = [
         f"{HEADINGS[answer.question]}: adjusted for {listing(_adjusted_for(answer))}."
         for answer in answers.itertuples()
