@@ -58,7 +58,7 @@ def candidate(rscript, folder):
     """From zero, to R's tolerance. Sorting is done once for all candidates, so it is outside."""
     x, outcome = patients(700, 6)
     likelihood, zeros, ones = PartialLikelihood(x, outcome), np.zeros(6), np.ones(700)
-    ranges = comparable(*likelihood.outcome.arrays)
+    ranges = comparable(likelihood.outcome).ranges
 
     def one():
         coefficients = newton(likelihood.x, *likelihood.outcome.arrays, zeros, zeros, zeros, 1e-6)[0]

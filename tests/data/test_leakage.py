@@ -8,11 +8,11 @@ from evocast.errors import InputError
 
 
 def cohort(rng, patients, log_ratio=0.0):
-    """Staggered entry, with the study closed on one day."""
-    score, entry = rng.normal(size=patients), rng.uniform(0, 2000, patients)
+    """Staggered accrual, with the study closed on one day."""
+    score, accrual = rng.normal(size=patients), rng.uniform(0, 2000, patients)
     survival = rng.exponential(1500 / np.exp(log_ratio * score))
-    time = np.ceil(np.minimum(survival, 2100 - entry))
-    return pd.DataFrame({"time": time, "event": survival < 2100 - entry, "score": score, "entry": entry})
+    time = np.ceil(np.minimum(survival, 2100 - accrual))
+    return pd.DataFrame({"time": time, "event": survival < 2100 - accrual, "score": score, "accrual": accrual})
 
 
 COPIES = {
@@ -53,7 +53,7 @@ def test_strong_predictors_dates_of_entry_and_chance_are_not_copies(patients):
     rng = np.random.default_rng(patients)
     for _ in range(15):
         table = cohort(rng, patients, np.log(3))
-        features = table[["score", "entry"]].assign(
+        features = table[["score", "accrual"]].assign(
             high=table.score > 0, group=pd.cut(table.score, 4).astype(str), rare=rng.random(patients) < 0.05
         )
         refuse_outcome_copies("block", features, Outcome.from_frame(table))

@@ -90,7 +90,7 @@ def test_concordance_of_many_patients_counts_every_pair(digits):
     random = np.random.default_rng(digits + 3)
     outcome = Outcome.of(random.integers(1, 300, 1500), random.random(1500) < 0.5, random.integers(3, size=1500))
     risk = (random.standard_t(3, 1500) - outcome.time / 100).round(digits)
-    time, event, stratum = (each[:, None] for each in outcome.arrays)
+    time, event, stratum = (each[:, None] for each in outcome.arrays[:3])
     pairs = event & (stratum == stratum.T) & ((time < time.T) | ((time == time.T) & ~event.T))
     assert concordance(outcome, risk) == pytest.approx((np.sign(risk[:, None] - risk)[pairs].mean() + 1) / 2, abs=1e-12)
 

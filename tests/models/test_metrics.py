@@ -25,7 +25,7 @@ def test_weighted_scores_match_scikit_survival():
     assert [dynamic_auc(held_out, risk, weights, time) for time in times] == pytest.approx(
         [0.637369436, 0.754304563, 0.803551340]
     )
-    assert integrated_brier_score(held_out, survival, weights, times) == pytest.approx(0.179206659)
+    assert integrated_brier_score(held_out, 1 - survival, weights, times) == pytest.approx(0.179206659)
 
 
 def test_strata_match_r():

@@ -1,8 +1,7 @@
-"""Cox's partial likelihood with Efron's rule for ties, and its maximum under a ridge penalty."""
+"""Cox's partial likelihood with Efron's rule for ties and delayed entry, and its maximum under a ridge penalty."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -10,7 +9,10 @@ import numpy as np
 from evocast.data.outcome import Outcome
 from evocast.vector_math import exp
 
+Baseline = tuple[np.ndarray, np.ndarray]  # the times of events, and the cumulative hazard at each
 _MOST_STEPS = 60
+_HIGHEST_RISK = 50
+_MOSTLY_CANCELLED = 1e-5  # a running sum that subtraction has brought so low has lost too many digits
 
 
 class CoxFit(NamedTuple):
@@ -68,28 +70,56 @@ def fit_each_alone(x: np.ndarray, outcome: Outcome, penalty: float) -> np.ndarra
     )
 
 
-def cumulative_hazard(risk: np.ndarray, outcome: Outcome, stratum: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def cumulative_hazard(risk: np.ndarray, outcome: Outcome, stratum: int = 0) -> Baseline:
     """Breslow's, for a patient of one stratum with risk 0, at each time of an event."""
     rows = outcome.stratum == stratum
     members = outcome.take(rows)
     times, events, _ = members.risk_sets()
     at_risk = members.risk_sets(np.exp(risk[rows]))[2]
-    return times[events > 0], (events / at_risk).cumsum()[events > 0]
+    return times[events > 0], (events[events > 0] / at_risk[events > 0]).cumsum()
 
 
-def survival_by_stratum(
+def absolute_risk(
     times: np.ndarray,
     risk: np.ndarray,
-    strata: np.ndarray,
-    baselines: Mapping[Any, tuple[np.ndarray, np.ndarray]],
-    unknown: float,
+    baseline: Baseline,
+    competing_risk: np.ndarray | None = None,
+    competing_baseline: Baseline | None = None,
 ) -> np.ndarray:
-    """By patient and time. A patient whose stratum has no baseline gets `unknown`."""
-    survival = np.full((len(risk), len(times)), unknown)
-    for stratum, (event_times, hazards) in baselines.items():
-        hazard = np.append(0, hazards)[np.searchsorted(event_times, times, side="right")]
-        survival[strata == stratum] = np.exp(-np.outer(np.exp(np.minimum(risk[strata == stratum], 50)), hazard))
-    return survival
+    """The probability of the event, by patient and time, from log hazard ratios and the `cumulative_hazard`.
+
+    With those of a competing event too, it is the cumulative incidence, as in R's `survfit` of a multi-state `coxph`.
+    """
+    ratio = np.exp(np.minimum(risk, _HIGHEST_RISK))
+    if competing_risk is None or competing_baseline is None:
+        return -np.expm1(-np.outer(ratio, _hazard_at(baseline, times)))
+    steps = baseline[0][baseline[0] <= np.max(times)]
+    before = np.nextafter(steps, 0)
+    hazards = np.array([_hazard_at(each, at) for each in (baseline, competing_baseline) for at in (before, steps)])
+    other_ratio = np.exp(np.minimum(competing_risk, _HIGHEST_RISK))
+    return _incidence(ratio, other_ratio, hazards, np.searchsorted(steps, times, side="right"))
+
+
+def _hazard_at(baseline: Baseline, times: np.ndarray) -> np.ndarray:
+    return np.append(0, baseline[1])[np.searchsorted(baseline[0], times, side="right")]
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _incidence(ratio: np.ndarray, other_ratio: np.ndarray, hazards: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """After each of `counts` steps. At each, the event takes its share of the fall in event-free survival."""
+    own_before, own_after, other_before, other_after = hazards[0], hazards[1], hazards[2], hazards[3]
+    incidence, gained = np.empty((len(ratio), len(counts))), np.zeros(len(own_before) + 1)
+    for patient in range(len(ratio)):
+        for step in range(len(own_before)):
+            free = exp(-ratio[patient] * own_before[step] - other_ratio[patient] * other_before[step])
+            own = ratio[patient] * (own_after[step] - own_before[step])
+            both = own + other_ratio[patient] * (other_after[step] - other_before[step])
+            gained[step + 1] = free * (1 - exp(-both)) * own / (both + 1e-300)
+        for step in range(len(own_before)):
+            gained[step + 1] += gained[step]
+        for number in range(len(counts)):
+            incidence[patient, number] = gained[counts[number]]
+    return incidence
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -98,6 +128,7 @@ def newton(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
+    limit: np.ndarray,
     penalty: np.ndarray,
     mean: np.ndarray,
     start: np.ndarray,
@@ -107,7 +138,7 @@ def newton(
     ones, step = np.ones(len(x)), np.zeros(len(start))
     coefficients, best = start.copy(), -np.inf
     for _ in range(_MOST_STEPS):
-        value, gradient, information = derivatives(x, x @ coefficients, time, event, stratum, ones)
+        value, gradient, information = derivatives(x, x @ coefficients, time, event, stratum, limit, ones)
         penalised = value
         for j in range(len(start)):
             penalised -= penalty[j] * (coefficients[j] - mean[j]) ** 2 / 2
@@ -128,10 +159,16 @@ def newton(
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def derivatives(
-    x: np.ndarray, risk: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray, weight: np.ndarray
+    x: np.ndarray,
+    risk: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    stratum: np.ndarray,
+    limit: np.ndarray,
+    weight: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """With `weight`, each event's term of the gradient and the information is multiplied by that of its time."""
-    value, expected, means = efron(x, risk, time, event, stratum, weight)
+    value, expected, means = efron(x, risk, time, event, stratum, limit, weight)
     weighted, weighted_means, residual = np.empty_like(x), np.empty_like(means), np.empty(len(x))
     done = 0
     for patient in range(len(x)):
@@ -147,7 +184,13 @@ def derivatives(
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def efron(
-    x: np.ndarray, risk: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray, weight: np.ndarray
+    x: np.ndarray,
+    risk: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    stratum: np.ndarray,
+    limit: np.ndarray,
+    weight: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """For patients in `Outcome.order`; see `PartialLikelihood.parts`."""
     patients, features = x.shape
@@ -161,7 +204,18 @@ def efron(
     sums, tied_sums = np.zeros(features), np.zeros(features)
     value = at_risk = tied = 0.0
     product, ties, done = 1.0, 0, 0
+    delayed, largest = len(limit) > 0, 0.0
+    first_leaving, next_leaving = _by_limit(limit, stratum)
     for patient in range(patients):
+        if delayed:  # going back in time, those who had not yet entered leave the risk set
+            other, largest = first_leaving[patient], max(largest, at_risk)
+            while other >= 0:
+                at_risk -= hazard[other]
+                for j in range(features):
+                    sums[j] -= hazard[other] * x[other, j]
+                other = next_leaving[other]
+            if at_risk < _MOSTLY_CANCELLED * largest:
+                at_risk, largest = _sum_afresh(x, hazard, limit, patient, sums), 0.0
         at_risk += hazard[patient]
         for j in range(features):
             sums[j] += hazard[patient] * x[patient, j]
@@ -189,14 +243,40 @@ def efron(
                     spared[other] = gone
                 ties, tied = 0, 0.0
         if ends_stratum:
-            at_risk, sums[:] = 0.0, 0
+            at_risk, largest, sums[:] = 0.0, 0.0, 0
     cumulative = 0.0
     for patient in range(patients - 1, -1, -1):
         cumulative += jump[patient]
+        jump[patient] = cumulative
+        if delayed and limit[patient] < patients and stratum[limit[patient]] == stratum[patient]:
+            spared[patient] += jump[limit[patient]]  # the cumulative hazard before entry
         hazard[patient] *= cumulative - spared[patient]
         if patient and stratum[patient - 1] != stratum[patient]:
             cumulative = 0.0
     return value + math.log(product), hazard, means
+
+
+@numba.njit(cache=True, nogil=True)
+def _by_limit(limit: np.ndarray, stratum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Linked lists, which end in −1: the first patient whose limit is each position, and the next after each one."""
+    first, following = np.full(len(limit), -1), np.full(len(limit), -1)
+    for patient in range(len(limit)):
+        place = limit[patient]
+        if place < len(limit) and stratum[place] == stratum[patient]:
+            first[place], following[patient] = patient, first[place]
+    return first, following
+
+
+@numba.njit(cache=True, nogil=True)
+def _sum_afresh(x: np.ndarray, hazard: np.ndarray, limit: np.ndarray, position: int, sums: np.ndarray) -> float:
+    """The hazard of the earlier patients who are at risk at a position. `sums` becomes that of hazard times `x`."""
+    total, sums[:] = 0.0, 0
+    for patient in range(position):
+        if limit[patient] > position:
+            total += hazard[patient]
+            for j in range(len(sums)):
+                sums[j] += hazard[patient] * x[patient, j]
+    return total
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)

@@ -1,30 +1,140 @@
-"""Kaplan-Meier curves, the log-rank test, and the interval of a proportion."""
+"""What is observed over time, with delayed entry and competing events: curves, follow-up, and the log-rank test."""
 
-import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, chdtrc
 
-from evocast.data.outcome import Outcome
+from evocast.data.outcome import PER_YEAR, Outcome
 
 Z_95 = 1.959963985  # the normal quantile of a 95% interval
+# In the order of preference. The first whose last time has enough patients at risk is used.
+_USUAL_YEARS = ((1, 3, 5), (1, 2, 3), (0.5, 1, 2), (0.25, 0.5, 1), (1 / 12, 0.25, 0.5))
+_LATE_YEARS = (3, 5, 10)  # for a disease with hardly any event in the first year
+_ROUND_NUMBERS = ((1, 3, 5), (1, 2, 3), (0.5, 1, 2), (0.2, 0.5, 1))  # times a power of ten
+_FEWEST_AT_RISK, _SHARE_AT_RISK = 10, 0.05
+_FEWEST_EVENTS = 3
+
+
+def risk_curve(outcome: Outcome, weights: np.ndarray | None = None) -> pd.DataFrame:
+    """The probability of having had the event, from each time on, with its 95% band.
+
+    It is the Aalen-Johansen cumulative incidence, which without competing events is 1 − Kaplan-Meier. The band is
+    Greenwood's (the delta method), on the log-log scale of 1 − risk. Strata are pooled.
+
+    Parameters
+    ----------
+    outcome
+        Patients who all have follow-up.
+    weights
+        They are scaled to sum to the effective sample size, so that unequal ones widen the band.
+
+    Returns
+    -------
+    `risk`, `lower` and `upper`, indexed by time 0 and by every patient's time.
+    """
+    if weights is not None:
+        weights = np.round(1024 * weights * weights.sum() / (weights**2).sum()) / 1024  # sums of these are exact
+    times, risk, error = cumulative_incidence(outcome, 1.0 if weights is None else weights)
+    return pd.DataFrame(_with_limits(risk, error).T, times, ["risk", "lower", "upper"])
+
+
+def observed_risk(outcome: Outcome, time: float) -> np.ndarray:
+    """The `risk_curve` at one time: the risk and its lower and upper limits.
+
+    They are NaN if nobody had entered by then, or if nobody was followed so long.
+    """
+    times, risk, error = cumulative_incidence(outcome)
+    censored_last = (~outcome.event & ~outcome.competing)[outcome.time == times[-1]].any()
+    if not (outcome.entry < time).any() or (time > times[-1] and censored_last):
+        return np.full(3, np.nan)
+    place = np.searchsorted(times, time, side="right") - 1
+    return _with_limits(risk[place], error[place])
+
+
+def cumulative_incidence(
+    outcome: Outcome, weights: np.ndarray | float = 1.0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Time 0 and each distinct time, with the Aalen-Johansen estimate and its standard error.
+
+    With delayed entry, the few who are at risk early may all have an event. The estimate could then never take
+    account of those who enter later, so it is NaN from there on. (lifelines breaks ties at random here.)
+    """
+    times, events, at_risk = outcome.risk_sets(weights)
+    ended = events + outcome.as_competing().risk_sets(weights)[1] if outcome.has_competing else events
+    remaining, at_risk = at_risk - ended, np.where(at_risk > 0, at_risk, np.inf)
+    free_before = np.append(1, np.cumprod(1 - ended / at_risk))[:-1]
+    steps = free_before * events / at_risk
+    risk = steps.cumsum()
+    # Marubini and Valsecchi's variance, with (risk now − risk then)² multiplied out so that running sums serve.
+    greenwood, shared = ended / at_risk / np.where(remaining > 0, remaining, np.inf), steps / at_risk
+    variance = risk**2 * greenwood.cumsum() - 2 * risk * (risk * greenwood + shared).cumsum()
+    variance += (risk**2 * greenwood + 2 * risk * shared + shared * (free_before - steps)).cumsum()
+    exhausted = (remaining <= 0) & (ended > 0) & (times <= outcome.entry.max(initial=0))
+    risk[exhausted.cumsum() > 0] = np.nan
+    return np.append(0, times), np.append(0, np.minimum(risk, 1)), np.append(0, np.sqrt(np.maximum(variance, 0)))
+
+
+def _with_limits(risk: np.ndarray, error: np.ndarray) -> np.ndarray:
+    """At a risk of 0 or 1 the limits are undefined, and are given as the risk itself."""
+    free = np.round(1 - risk, 14)
+    with np.errstate(all="ignore"):
+        spread = np.where((free > 0) & (free < 1), np.exp(Z_95 * error / (free * -np.log(free))), 1)
+        return 1 - np.array([free, free ** (1 / spread), free**spread])
+
+
+def median_follow_up(outcome: Outcome, quantile: float = 0.5) -> float:
+    """By the reverse Kaplan-Meier method, in which censoring is the event. NaN if the curve does not get so far.
+
+    It is measured from time 0, also with delayed entry. Another `quantile` gives, for example, a quartile.
+    """
+    outcome = outcome.take(~np.isnan(outcome.time))
+    censored = ~outcome.event & ~outcome.competing
+    times, share, _ = cumulative_incidence(replace(outcome, event=censored, competing=np.zeros_like(censored)))
+    reached, passed = times[share >= quantile - 1e-9], times[share > quantile + 1e-9]
+    if not len(reached):
+        return np.nan
+    return float(reached[0] + (passed[0] if len(passed) else times[-1])) / 2  # as in R, the middle of a level stretch
+
+
+def default_times(outcome: Outcome) -> list[float]:
+    """Up to three round times, by which there have been events and at which enough patients are still at risk.
+
+    With a known unit they are 1, 3 and 5 years if the follow-up allows it, to the nearest day or week.
+    """
+    outcome = outcome.take(~np.isnan(outcome.time))
+    event_times = np.sort(outcome.time[outcome.event] if outcome.event.any() else outcome.time)
+    first = event_times[min(_FEWEST_EVENTS, len(event_times)) - 1]
+    enough = min(max(_FEWEST_AT_RISK, _SHARE_AT_RISK * len(outcome)), len(outcome) / 4)
+    choices = []
+    if outcome.time_unit:
+        year = PER_YEAR[outcome.time_unit]
+        years = np.array([_LATE_YEARS, *_USUAL_YEARS] if first > year else _USUAL_YEARS)
+        choices += list(np.round(years * year, 2 if outcome.time_unit == "years" else 0))
+    largest = int(np.log10(outcome.time.max()))
+    choices += [
+        np.round(np.array(numbers) * 10.0**power, 12)
+        for power in range(largest, largest - 5, -1)
+        for numbers in _ROUND_NUMBERS
+    ]
+    for times in choices:
+        usable = (times >= first) & (outcome.at_risk(times) >= enough)
+        if usable[-1]:
+            return times[usable].tolist()
+    return [float(np.quantile(event_times, 0.5, method="lower"))]
 
 
 def survival_curve(outcome: Outcome, weights: np.ndarray | None = None) -> pd.DataFrame:
-    """Survival from each time on, with Greenwood's 95% band on the log-log scale.
+    """One less the `risk_curve`."""
+    return (1 - risk_curve(outcome, weights)[["risk", "upper", "lower"]]).set_axis(
+        ["survival", "lower", "upper"], axis=1
+    )
 
-    `weights` are scaled to sum to the effective sample size, so that unequal ones widen the band.
-    """
-    from lifelines import KaplanMeierFitter  # takes half a second to import
 
-    if weights is not None:
-        weights = np.round(1024 * weights * weights.sum() / (weights**2).sum()) / 1024  # sums of these are exact
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "It looks like your weights are not integers")
-        fit = KaplanMeierFitter().fit(outcome.time, outcome.event, weights=weights)
-    curve = fit.survival_function_.join(fit.confidence_interval_)
-    return curve.set_axis(["survival", "lower", "upper"], axis=1).rename_axis(None)
+def observed_survival(outcome: Outcome, time: float) -> np.ndarray:
+    """One less the `observed_risk`."""
+    return 1 - observed_risk(outcome, time)[[0, 2, 1]]
 
 
 def proportion_limits(hits: float, misses: float) -> tuple[float, float]:
@@ -43,7 +153,7 @@ def stratum_weights(groups: pd.Series, strata: pd.Series) -> pd.Series:
 
 
 def log_rank_p(outcome: Outcome, group: np.ndarray) -> float:
-    """Of two groups, within strata. lifelines' test has no strata, and is too slow to run for every gene."""
+    """Of two groups' cause-specific hazards, within strata. lifelines' test has no strata and no delayed entry."""
     excess = variance = 0.0
     for stratum in np.unique(outcome.stratum):
         rows = outcome.stratum == stratum
@@ -53,18 +163,3 @@ def log_rank_p(outcome: Outcome, group: np.ndarray) -> float:
         excess += (own_events - events * share).sum()
         variance += (events * share * (1 - share) * (at_risk - events) / np.maximum(at_risk - 1, 1)).sum()
     return float(chdtrc(1, excess**2 / variance)) if variance else np.nan
-
-
-def observed_survival(outcome: Outcome, time: float) -> np.ndarray:
-    """Kaplan-Meier's at one time, and Greenwood's 95% limits on the log-log scale. NaN if nobody was followed so long.
-
-    lifelines gives the same, but loading it would add half again to the time that fit-survival takes.
-    """
-    times, events, at_risk = outcome.risk_sets()
-    events, at_risk = events[times <= time], at_risk[times <= time]
-    survival = np.prod(1 - events / at_risk)
-    with np.errstate(all="ignore"):  # the limits are undefined at 0 and 1
-        spread = np.exp(Z_95 * np.sqrt(np.sum(events / (at_risk * (at_risk - events)))) / -np.log(survival))
-        return (
-            survival ** np.array([1, spread, 1 / spread]) if times[-1] >= time or not survival else np.full(3, np.nan)
-        )

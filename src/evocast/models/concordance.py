@@ -1,5 +1,7 @@
 """The concordance index."""
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
 
@@ -8,23 +10,53 @@ from evocast.data.outcome import Outcome
 _MOST_COMPARED, _BINS = 600, 64
 
 
+class Pairs(NamedTuple):
+    """The comparable pairs of an outcome: each event, with the patients of its stratum who were still at risk.
+
+    `rows` lists the patients by falling time. Each row of `ranges` has three positions in that list (the patient with
+    the event, then the first and the end of those who outlived it) and a sign. With delayed entry, the patients are
+    listed a second time, by falling entry, and ranges with the sign −1 take away those who had not yet entered.
+    """
+
+    rows: np.ndarray
+    ranges: np.ndarray
+
+    @property
+    def number(self) -> int:
+        return int((self.ranges[:, 2] - self.ranges[:, 1]) @ self.ranges[:, 3])
+
+
 def concordance(outcome: Outcome, risk: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The share of comparable pairs in which the higher risk has the earlier event; NaN if there are none.
 
-    As in R's survival package: tied risks count a half, two events at one time are not comparable, and a
-    patient censored at the time of an event outlived it. A pair has the weight of its event.
+    As in R's survival package: tied risks count a half, two events at one time are not comparable, a patient
+    censored at the time of an event outlived it, and one who entered then or later is not compared with it.
+    A competing event counts as censoring. A pair has the weight of its event.
     """
+    rows, ranges = comparable(outcome)
+    weights = np.ones(len(rows)) if weights is None else weights[rows]
+    return concordances(np.asarray(risk, float)[rows][None], ranges, weights)[0]
+
+
+def comparable(outcome: Outcome) -> Pairs:
     order = outcome.order()
-    weights = np.ones(len(risk)) if weights is None else weights[order]
-    return concordances(np.asarray(risk, float)[None, order].copy(), comparable(*outcome.take(order).arrays), weights)[
-        0
-    ]
+    time, stratum = outcome.time[order], outcome.stratum[order]
+    ranges = _outlived(time, outcome.event[order], stratum)
+    if not outcome.has_entry:
+        return Pairs(order, ranges)
+    by_entry, absent = np.lexsort((-outcome.entry, outcome.stratum)), ranges.copy()
+    for first in np.unique(ranges[:, 1]):
+        own, entries = ranges[:, 1] == first, outcome.entry[by_entry[stratum == stratum[first]]]
+        absent[own, 2] = first + np.searchsorted(-entries, -time[ranges[own, 0]], side="right")
+    absent[:, 1:3] += len(order)
+    absent[:, 3] = -1
+    return Pairs(np.concatenate([order, by_entry]), np.concatenate([ranges, absent]))
 
 
 @numba.njit(cache=True, nogil=True)
-def comparable(time: np.ndarray, event: np.ndarray, stratum: np.ndarray) -> np.ndarray:
-    """For patients in `Outcome.order`, one row per event: its patient, and the range of those who outlived it."""
-    ranges = np.empty((event.sum(), 3), np.int64)
+def _outlived(time: np.ndarray, event: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+    """The ranges of `Pairs`, for patients in `Outcome.order` who all entered at time 0."""
+    ranges = np.ones((event.sum(), 4), np.int64)
     first = last = done = 0
     for patient in range(len(time)):
         if patient and stratum[patient] != stratum[patient - 1]:
@@ -39,11 +71,14 @@ def comparable(time: np.ndarray, event: np.ndarray, stratum: np.ndarray) -> np.n
 
 @numba.njit(cache=True, nogil=True)
 def concordances(risks: np.ndarray, ranges: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of each row of risks. Comparing every pair in vector registers is quickest for a few hundred patients."""
+    """Of each row of risks, whose columns are the `rows` of `Pairs`.
+
+    Comparing every pair in vector registers is quickest for a few hundred patients.
+    """
     scores, halves = np.full(len(risks), np.nan), np.empty(len(ranges))
-    counted = weights[ranges[:, 0]]
+    counted = weights[ranges[:, 0]] * ranges[:, 3]
     pairs = (counted * (ranges[:, 2] - ranges[:, 1])).sum()
-    for row in range(len(risks) if pairs else 0):
+    for row in range(len(risks) if pairs > 1e-9 else 0):
         if risks.shape[1] > _MOST_COMPARED:
             _count_by_bins(risks[row], ranges, halves)
         else:

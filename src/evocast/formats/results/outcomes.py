@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL, Blocks, Study, block_name, join
-from evocast.data.outcome import Outcome
+from evocast.data.outcome import COLUMNS, Outcome
 from evocast.errors import InputError, examples
 from evocast.formats.clinical.follow_up import refuse_follow_up
 from evocast.formats.clinical.status import event_code
@@ -21,19 +21,23 @@ _MANY_GENES = 50
 
 
 def read_outcome(path: Path, patients: Collection[str] = ()) -> Outcome:
-    """Read time and event, or a label, or both, and any strata. A file with no rows needs only its patient column.
+    """Read time and event, or a label, or both, and any other of the outcome's columns.
 
-    A name that is only another spelling of one of `patients`, as 90 is of 090, takes theirs.
+    A file with no rows needs only its patient column. A name that is only another spelling of one of `patients`,
+    as 90 is of 090, takes theirs.
     """
     patient = {"patient": PATIENT_COLUMNS}
     header = read_header(path, patient | named("time", "event", "label"))
-    cells = read_columns(header, header.locate(patient, named("time", "event", "label", "stratum")))
+    cells = read_columns(header, header.locate(patient, named(*COLUMNS)))
     if len(cells) and "label" not in cells and "stratum" not in cells:
         header.locate(named("time", "event"))
     table = {"time": cells.numbers("time", 0), "event": cells.text("event", event_code).astype(float)}
     table["label"] = cells.text("label", _label_code).astype(float)
-    if "stratum" in cells:
-        table["stratum"] = cells.text("stratum")
+    table |= {name: cells.text(name) for name in ("stratum", "time_unit", "time_column", "label_name") if name in cells}
+    if "entry" in cells:
+        table["entry"] = cells.numbers("entry")
+    if "competing" in cells:
+        table["competing"] = cells.text("competing", event_code).astype(float)
     return Outcome.from_frame(_spelled_as(pd.DataFrame(table, patients_of(cells)), patients))
 
 

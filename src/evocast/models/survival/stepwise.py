@@ -98,10 +98,10 @@ class _Fold:
         self.training = PartialLikelihood(x[~held_out], outcome.take(~held_out))
         self._squares = self.training.x**2
         rows = np.flatnonzero(held_out)
-        self.rows = rows[outcome.take(rows).order()]
+        self.pairs = comparable(outcome.take(rows))
+        self.rows, self.has_pairs = rows[self.pairs.rows], self.pairs.number > 0
         self.held_out = np.ascontiguousarray((x[self.rows] - x[~held_out].mean(axis=0)).T)
         self.held_out_single = self.held_out.astype(np.float32)  # quicker, and enough for the shortlist
-        self.ranges = comparable(*outcome.take(self.rows).arrays)
         self.coefficients = np.empty(0)
 
     def one_step(self, chosen: list[int], candidates: np.ndarray) -> np.ndarray:
@@ -124,6 +124,7 @@ def _refit(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
+    limit: np.ndarray,
     chosen: np.ndarray,
     candidates: np.ndarray,
     starts: np.ndarray,
@@ -136,7 +137,7 @@ def _refit(
     for number in range(len(candidates)):
         for patient in range(len(x)):
             used[patient, -1] = x[patient, candidates[number]]
-        fit = newton(used, time, event, stratum, penalty, mean, starts[number].copy(), 1e-3)[0]
+        fit = newton(used, time, event, stratum, limit, penalty, mean, starts[number].copy(), 1e-3)[0]
         for j in range(len(fit)):
             fits[number, j] = fit[j]
     return fits
@@ -156,13 +157,11 @@ def _scores(
         return fit[:, :-1] @ x[chosen] + fit[:, -1:] * x[candidates]
 
     if not pooled:
-        pairs = [
-            (fold, fit) for fold, fit in zip(inner, fits, strict=True) if (fold.ranges[:, 2] > fold.ranges[:, 1]).any()
-        ]
+        pairs = [(fold, fit) for fold, fit in zip(inner, fits, strict=True) if fold.has_pairs]
         scores = [
             concordances(
                 risks(fold.held_out if fit.dtype == float else fold.held_out_single, fit),
-                fold.ranges,
+                fold.pairs.ranges,
                 np.ones(len(fold.rows)),
             )
             for fold, fit in pairs

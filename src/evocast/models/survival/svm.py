@@ -35,11 +35,11 @@ class SurvivalSVM(TunedSurvivalModel):
         scores = []
         for held_out in (folds == fold for fold in np.unique(folds)):
             training, weights, row = outcome.take(~held_out), np.zeros(x.shape[1]), []
-            for alpha in _COSTS / _pairs(training):
+            for alpha in _COSTS / max(comparable(training).number, 1):
                 weights = fit_svm(x[~held_out], training, alpha, weights, tolerance=1e-6)
                 row.append(concordance(outcome.take(held_out), x[held_out] @ weights))
             scores.append(row)
-        weights = fit_svm(x, outcome, _COSTS[np.argmax(np.nansum(scores, axis=0))] / _pairs(outcome))
+        weights = fit_svm(x, outcome, _COSTS[np.argmax(np.nansum(scores, axis=0))] / max(comparable(outcome).number, 1))
         weights /= (x @ weights).std() or 1
         return weights * abs(fit_cox((x @ weights)[:, None], outcome, 1.0).coefficients[0]) * stretch
 
@@ -50,8 +50,8 @@ def fit_svm(
     """The weights. A higher score means an earlier event."""
     from scipy.optimize import minimize
 
-    order = outcome.order()
-    x, ranges = x[order], comparable(*outcome.take(order).arrays)
+    rows, ranges = comparable(outcome)
+    x = x[rows]
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         loss, slope = _hinge(x @ weights, ranges)
@@ -62,21 +62,17 @@ def fit_svm(
     return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x if len(start) else start
 
 
-def _pairs(outcome: Outcome) -> int:
-    return max(np.diff(comparable(*outcome.take(outcome.order()).arrays)[:, 1:]).sum(), 1)
-
-
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _hinge(scores: np.ndarray, ranges: np.ndarray) -> tuple[float, np.ndarray]:
     """The sum of the pairs' squared shortfalls, and half its derivative by each score."""
     loss, slope = 0.0, np.zeros(len(scores))
     for number in range(len(ranges)):
-        patient, first, last = ranges[number]
+        patient, first, last, sign = ranges[number]
         later, theirs, own = scores[first:last], slope[first:last], 0.0
         for other in range(len(later)):
             shortfall = max(1 - scores[patient] + later[other], 0.0)
-            loss += shortfall**2
-            own += shortfall
-            theirs[other] += shortfall
+            loss += sign * shortfall**2
+            own += sign * shortfall
+            theirs[other] += sign * shortfall
         slope[patient] -= own
     return loss, slope
