@@ -18,7 +18,7 @@ FORMAT_VERSION = 3
 STEP_KEYS = ("tool", "version", "parameters", "inputs", "counts", "details")
 _KINDS = ("survival", "signatures", "classifier")
 _MOST_BYTES = 500_000_000
-_ARRAY_TYPES = {"int32": "<i4", "float32": "<f4", "float64": "<f8"}
+_ARRAY_TYPES = {"int32": "<i4", "int64": "<i8", "float32": "<f4", "float64": "<f8"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ModelFile:
     kind: str
     method: str
     content: dict[str, Any]
-    training_patients: list[str]  # as `name_hashes`
+    training_patients: list[str]  # the `name_hashes` of those who are known by name alone, without `fingerprints`
     steps: list[dict[str, Any]] = field(default_factory=list)
     written_as: int = FORMAT_VERSION
 
@@ -115,7 +115,9 @@ def _checksum(values: dict[str, Any]) -> str:
 
 
 def _pack(array: np.ndarray) -> dict[str, Any]:
-    kind = "int32" if array.dtype.kind == "i" else array.dtype.name
+    kind = array.dtype.name
+    if array.dtype.kind == "i":
+        kind = "int32" if np.abs(array).max(initial=0) < 2**31 else "int64"
     data = zlib.compress(array.astype(_ARRAY_TYPES[kind]).tobytes())
     return {"type": kind, "shape": list(array.shape), "zlib_base64": base64.b64encode(data).decode()}
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL, MUTATED_GENES, Blocks
+from evocast.data.fingerprints import Fingerprints
 from evocast.data.ladder import DRIVER_MARKERS, TECHNICAL, prefix_of, rung_of
 from evocast.data.model_file import ModelFile, name_hashes
 from evocast.data.outcome import Outcome
@@ -31,6 +32,7 @@ class Inputs(NamedTuple):
     given: pd.DataFrame
     outside: pd.DataFrame  # true beyond the training range, or in a category that training did not have
     x: np.ndarray  # standardised, with one column per term
+    in_training: pd.Series
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Model:
         """Of an estimator that was fitted to these features and this outcome."""
         median_time = float(np.nanmedian(outcome.time)) if outcome.has_follow_up else None
         content = {"horizon": outcome.horizon, "time_unit": None, "median_time": median_time}
-        patients = sorted(name_hashes(outcome.names))
-        return cls(ModelFile(estimator.kind, estimator.name, content | estimator.to_json(features), patients))
+        content["fingerprints"] = Fingerprints.of(_as_given(features, outcome.patients)).to_json()
+        return cls(ModelFile(estimator.kind, estimator.name, content | estimator.to_json(features), []))
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON, for `evocast.load_model` and the predict tool."""
@@ -81,6 +83,24 @@ class Model:
         """
         return self.predictions(self.inputs(blocks), times, strata)
 
+    @property
+    def training_size(self) -> int:
+        """The number of training patients."""
+        fingerprints = self.file.content.get("fingerprints")
+        return len(Fingerprints.from_json(fingerprints).names if fingerprints else self.file.training_patients)
+
+    def in_training(self, blocks: Mapping[str, pd.DataFrame]) -> pd.Series:
+        """By patient, whether they were in the training set, under this name or another.
+
+        A model from before fingerprints were kept knows its patients by name alone.
+        """
+        given = Blocks(blocks).given
+        patients = pd.Index(sorted({patient for table in given.values() for patient in table.index}), name="patient")
+        found = np.isin(name_hashes(patients), self.file.training_patients)
+        if fingerprints := self.file.content.get("fingerprints"):
+            found |= Fingerprints.from_json(fingerprints).recognise(given, patients)
+        return pd.Series(found, patients)
+
     def measured(self, blocks: Mapping[str, pd.DataFrame]) -> pd.Index:
         """The patients who have a row in a block that the model was trained on."""
         given = Blocks(blocks).given
@@ -114,7 +134,8 @@ class Model:
         unseen = (
             (by_feature(values == 1, terms) == 0) & given.notna().to_numpy() & features["category"].notna().to_numpy()
         )
-        return Inputs(given, pd.DataFrame((by_feature(beyond, terms) > 0) | unseen, patients, features.index), x)
+        outside = pd.DataFrame((by_feature(beyond, terms) > 0) | unseen, patients, features.index)
+        return Inputs(given, outside, x, self.in_training(tables)[patients])
 
     def predictions(self, inputs: Inputs, times: Sequence[float | str], strata: pd.Series | None) -> pd.DataFrame:
         estimator, patients = self.estimator, inputs.given.index
@@ -130,7 +151,7 @@ class Model:
             chosen = self.times(times)
             survival = estimator.survival(table["risk"].to_numpy(), own.to_numpy(), np.array(chosen), unknown=np.nan)
             table[[f"survival_at_{time:g}" for time in chosen]] = survival.round(6)
-        table["in_training"] = np.isin(name_hashes(patients), self.file.training_patients)
+        table["in_training"] = inputs.in_training
         table["outside_training_range"] = self._flag(inputs.outside, _FAR_OUT)
         expected = np.array([not _of_carriers(feature) for _, feature in inputs.given.columns], bool)
         return table.assign(imputed=self._flag(inputs.given.isna() & expected, 0))
@@ -147,6 +168,18 @@ class Model:
                 f"{count} of {len(names)} genes" if count > share * len(names) else "" for count in rows.sum(axis=1)
             ]
         return ["|".join(names[row]) for row in rows]
+
+
+def _as_given(features: Features, patients: pd.Index) -> dict[str, pd.DataFrame]:
+    """The training patients' tables of features, by block."""
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for group in features.groups:
+        parts.setdefault(group.part.block, []).append(group.encoded.to_frame(patients))
+    tables = {block: pd.concat(each, axis=1, copy=False) for block, each in parts.items()}
+    return {
+        block: table.loc[:, ~table.columns.duplicated()] if table.columns.has_duplicates else table
+        for block, table in tables.items()
+    }
 
 
 def by_feature(table: np.ndarray, terms: pd.DataFrame) -> np.ndarray:

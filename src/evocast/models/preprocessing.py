@@ -33,6 +33,17 @@ class Encoded:
         features, categories = np.array(labels, object).reshape(-1, 2).T
         return cls(features, categories, np.hstack(columns) if columns[1:] else columns[0])
 
+    def to_frame(self, patients: pd.Index) -> pd.DataFrame:
+        """The inverse of `from_frame`."""
+        numeric = pd.isna(self.categories)
+        frame = pd.DataFrame(
+            self.values if numeric.all() else self.values[:, numeric], patients, self.features[numeric]
+        )
+        for name in dict.fromkeys(self.features[~numeric]):
+            own = self.values[:, self.features == name] == 1
+            frame[name] = np.where(own.any(axis=1), self.categories[self.features == name][own.argmax(axis=1)], None)
+        return frame
+
     def take(self, rows: np.ndarray) -> "Encoded":
         return Encoded(self.features, self.categories, self.values[rows])
 

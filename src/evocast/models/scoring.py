@@ -56,7 +56,7 @@ def score_patients(
     results = Results({"predictions": table.reset_index(), "contributions": _contributions(model, inputs)})
     results.counts["patients"] = {"in": measured, "no_clinical_data": measured - len(table), "out": len(table)}
     results.counts["flags"] = table[["in_training", "outside_training_range", "imputed"]].astype(bool).sum().to_dict()
-    results.details = {"kind": file.kind, "method": file.method, "training_patients": len(file.training_patients)}
+    results.details = {"kind": file.kind, "method": file.method, "training_patients": model.training_size}
     results.details |= {name: file.content.get(name) for name in ("horizon", "time_unit", "low_votes", "high_votes")}
     results.details["corrected_features"] = corrected_features(file, inputs.given.columns)
     if trained_on := table["in_training"].sum():
