@@ -31,6 +31,8 @@ from evocast.toolkit.registry import load_tool, tool_names
 
 _PACKAGES = ("galaxy==26.1.1", "galaxy-web-client==26.1.1")
 _START_SECONDS = 600
+_POLL_SECONDS = 0.25  # Galaxy's default, a second, is lost at each step of a workflow
+_MOST_CORES = 8
 # With SQLite's defaults, uploads at the same moment on a busy machine lock the database until a restart.
 _SQLITE_OPTIONS = "isolation_level=IMMEDIATE&timeout=120"
 # Galaxy empties a job's environment, and without these the engine may not find its images.
@@ -135,27 +137,6 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
     if not (secret := home / "id_secret").exists():
         secret.write_text(secrets.token_hex(16))
 
-    environment: dict[str, Any] = {"runner": "local"}
-    if container:
-        environment |= {
-            "docker_enabled": True,
-            "docker_cmd": container,
-            "docker_net": "none",
-            "require_container": True,
-        }
-        environment["docker_run_extra_arguments"] = "--pull=never --read-only --tmpfs /tmp"
-        environment["env"] = [
-            {"name": name, "value": os.environ[name]} for name in _ENGINE_VARIABLES if name in os.environ
-        ]
-        if container == "podman" and os.getuid():
-            environment["docker_run_extra_arguments"] += " --userns=keep-id"
-    else:
-        # Only evocast's own command is added: its Python must not hide Galaxy's.
-        (home / "bin").mkdir(exist_ok=True)
-        (home / "bin" / "evocast").unlink(missing_ok=True)
-        (home / "bin" / "evocast").symlink_to(Path(sysconfig.get_path("scripts"), "evocast"))
-        variables = {"PATH": f"{home / 'bin'}:$PATH", "XDG_CACHE_HOME": str(home / "cache")}
-        environment["env"] = [{"name": name, "value": value} for name, value in variables.items()]
     settings = {
         "data_dir": str(home / "data"),
         "managed_config_dir": str(home / "data" / "config"),
@@ -172,19 +153,49 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
         "container_resolvers": [{"type": "explicit"}],
         "gtn_database_refresh_interval": 0,
         **dict.fromkeys(_SWITCHED_OFF, False),
-        "job_config": {
-            "runners": {
-                "local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": min(available_cores(), 8)}
-            },
-            "execution": {"default": "host", "environments": {"host": {"runner": "local"}, "evocast": environment}},
-            "tools": [{"id": galaxy_id(name), "environment": "evocast"} for name in tool_names()],
-        },
+        "log_level": "INFO",
+        "job_handler_monitor_sleep": _POLL_SECONDS,
+        "workflow_monitor_sleep": _POLL_SECONDS,
+        "job_config": _job_config(home, container),
     }
     (home / "data" / "config").mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(home / "data" / "galaxy.sqlite")) as database:
         database.execute("pragma journal_mode=WAL")
     (home / "galaxy.yml").write_text(as_yaml({"galaxy": settings}))
     return home / "galaxy.yml"
+
+
+def _job_config(home: Path, container: str | None) -> dict[str, Any]:
+    """How jobs run: evocast's tools on this machine or in their images, and uploads in a queue of their own."""
+    # After each job Galaxy starts a Python, which takes six seconds, to count the outputs' rows and columns. If that
+    # command writes nothing, the server counts them itself, so jobs find `true` under its name.
+    # Of evocast's environment, only its command is added: its Python must not hide Galaxy's.
+    commands = {"galaxy-set-metadata": "/usr/bin/true", "evocast": Path(sysconfig.get_path("scripts"), "evocast")}
+    (home / "bin").mkdir(exist_ok=True)
+    for name, target in commands.items():
+        (home / "bin" / name).unlink(missing_ok=True)
+        (home / "bin" / name).symlink_to(target)
+    variables = {"PATH": f"{home / 'bin'}:$PATH", "XDG_CACHE_HOME": str(home / "cache")}
+    variables |= {name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ}
+    common = {
+        "use_metadata_binary": True,
+        "retry_metadata_internally": True,
+        "env": [{"name": name, "value": value} for name, value in variables.items()],
+    }
+    cores = min(available_cores(), _MOST_CORES)
+    tools = common | {"runner": "tools", "local_slots": cores}
+    if container:
+        arguments = "--pull=never --read-only --tmpfs /tmp"
+        if container == "podman" and os.getuid():
+            arguments += " --userns=keep-id"
+        tools |= {"docker_enabled": True, "docker_cmd": container, "docker_net": "none", "require_container": True}
+        tools["docker_run_extra_arguments"] = arguments
+    runner = {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": cores}
+    return {
+        "runners": {"uploads": runner, "tools": runner},
+        "execution": {"default": "host", "environments": {"host": common | {"runner": "uploads"}, "evocast": tools}},
+        "tools": [{"id": galaxy_id(name), "environment": "evocast"} for name in tool_names()],
+    }
 
 
 def _wait_until_up(galaxy: GalaxyInstance, server: "subprocess.Popen[bytes]", log: Path) -> None:
