@@ -27,7 +27,7 @@ def test_examples_write_just_the_declared_outputs(run, refused, name):
             assert example.error in refused(name, **example_arguments(tool, example))
             continue
         out = run(name, **example_arguments(tool, example))
-        declared = {output.file for output in tool.outputs if output.only_for in (None, *example.arguments)}
+        declared = {output.file for output in tool.written(example.arguments)}
         assert {re.sub(r"\d{4}", "*", path.name) for path in out.folder.iterdir()} == declared
         assert example.expect and not unmet(example, out.folder)
         assert all(len(each["sha256"]) == 64 for each in out.summary["inputs"])

@@ -69,9 +69,24 @@ inputs:
     inputBinding:
       prefix: --segments=
       separate: false
+  patients:
+    label: Patients to draw
+    doc: Separated by commas. By default, typical patients are drawn.
+    type: string?
+    inputBinding:
+      prefix: --patients=
+      separate: false
+  pictures:
+    label: Number of trees to draw
+    doc: Applies when no patients are named. With 0, no picture is made.
+    type: int
+    default: 6
+    inputBinding:
+      prefix: --pictures=
+      separate: false
   figures:
-    label: A figure and a Newick file for each patient
-    doc: Written to patients.zip.
+    label: Separate files for every patient
+    doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     type: boolean
     default: false
     inputBinding:
@@ -239,6 +254,42 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/set_aside.tsv
+  trees_png:
+    label: Picture of the trees
+    format: edam:format_3603
+    type: File?
+    outputBinding:
+      glob: $(inputs.outdir)/trees.png
+  named_trees_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).trees.png
+        file:
+          type: File?
+          outputBinding:
+            glob: $(inputs.outdir)/trees.png
+  trees_pdf:
+    label: Trees as PDF, one patient per page
+    format: edam:format_3508
+    type: File?
+    outputBinding:
+      glob: $(inputs.outdir)/trees.pdf
+  named_trees_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).trees.pdf
+        file:
+          type: File?
+          outputBinding:
+            glob: $(inputs.outdir)/trees.pdf
   alternatives_tsv:
     label: Trees that fit, with their support
     format: edam:format_3475
@@ -276,7 +327,7 @@ outputs:
           outputBinding:
             glob: $(inputs.outdir)/events.tsv
   patients_zip:
-    label: A figure and a Newick file for each patient
+    label: Separate files for every patient
     format: edam:format_3987
     type: File?
     outputBinding:

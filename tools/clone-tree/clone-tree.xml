@@ -24,7 +24,11 @@ evocast clone-tree --outdir out --quiet
 #if $segments
 --segments=$quote('%s=%s' % ($segments.unsanitized.name if $segments.element_identifier == $segments.name else $segments.element_identifier, $segments))
 #end if
-$figures
+#if $patients
+--patients=$quote(str($patients))
+#end if
+--pictures=$quote(str($pictures))
+$advanced.figures
 #if $advanced.drivers
 --drivers=$quote('%s=%s' % ($advanced.drivers.unsanitized.name if $advanced.drivers.element_identifier == $advanced.drivers.name else $advanced.drivers.element_identifier, $advanced.drivers))
 #end if
@@ -74,13 +78,15 @@ $figures
         <param argument="--mutations" label="Mutations" help="The calls that were clustered. Gives read counts and genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--figures" label="A figure and a Newick file for each patient" help="Written to patients.zip." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
+        <param argument="--patients" label="Patients to draw" help="Separated by commas. By default, typical patients are drawn." type="text" optional="true" />
+        <param argument="--pictures" label="Number of trees to draw" help="Applies when no patients are named. With 0, no picture is made." type="integer" value="6" min="0" max="1000" />
         <param name="optional" type="hidden" value="false" />
         <section name="collections" title="Collections of one file a sample" expanded="false">
             <param name="ssm_list" type="data_collection" collection_type="list" format="tabular,csv,txt,xlsx" optional="true" label="Pairtree read counts" help="A file that does not name its sample is named after its element." />
             <param name="params_list" type="data_collection" collection_type="list" format="json" optional="true" label="Pairtree clusters" help="A file that does not name its sample is named after its element." />
         </section>
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--figures" label="Separate files for every patient" help="A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
             <param argument="--drivers" label="Driver genes" help="One symbol a line, in place of the built-in list." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--genes" label="Gene coordinates" help="With gene, chromosome, start and end. Needed only for drivers that are not built in." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--ssm" label="Pairtree read counts" help="An .ssm file a patient, named after them." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
@@ -95,15 +101,21 @@ $figures
         <data name="mutations_tsv" format="tabular" from_work_dir="out/mutations.tsv" label="Clone of each mutation in the tree (${tool.name} on ${on_string})" />
         <data name="fractions_tsv" format="tabular" from_work_dir="out/fractions.tsv" label="Clones in each sample (${tool.name} on ${on_string})" />
         <data name="set_aside_tsv" format="tabular" from_work_dir="out/set_aside.tsv" label="Clusters that fit no tree (${tool.name} on ${on_string})" />
+        <data name="trees_png" format="png" from_work_dir="out/trees.png" label="Picture of the trees (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
+        <data name="trees_pdf" format="pdf" from_work_dir="out/trees.pdf" label="Trees as PDF, one patient per page (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
         <data name="alternatives_tsv" format="tabular" from_work_dir="out/alternatives.tsv" label="Trees that fit, with their support (${tool.name} on ${on_string})" />
         <data name="events_tsv" format="tabular" from_work_dir="out/events.tsv" label="Copy-number events of each clone (${tool.name} on ${on_string})" />
-        <data name="patients_zip" format="zip" from_work_dir="out/patients.zip" label="A figure and a Newick file for each patient (${tool.name} on ${on_string})">
-            <filter>figures</filter>
+        <data name="patients_zip" format="zip" from_work_dir="out/patients.zip" label="Separate files for every patient (${tool.name} on ${on_string})">
+            <filter>advanced['figures']</filter>
         </data>
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="8">
+        <test expect_num_outputs="10">
             <param name="clones" value="clones/clones.tsv" />
             <output name="trees_tsv">
                 <assert_contents>
@@ -116,12 +128,14 @@ $figures
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="9">
+        <test expect_num_outputs="11">
             <param name="assignments" value="trees/assignments.tsv" />
             <param name="mutations" value="trees/mutations.maf" />
             <param name="samples" value="trees/samples.tsv" />
             <param name="segments" value="trees/segments.tsv" />
-            <param name="figures" value="true" />
+            <section name="advanced">
+                <param name="figures" value="true" />
+            </section>
             <output name="fractions_tsv">
                 <assert_contents>
                     <has_text_matching expression="TREE-1\t2\tTREE-1_R3\t" />
@@ -195,9 +209,11 @@ Gene coordinates::
 - Clone of each mutation in the tree (``mutations.tsv``)
 - Clones in each sample (``fractions.tsv``)
 - Clusters that fit no tree (``set_aside.tsv``)
+- Picture of the trees (``trees.png``)
+- Trees as PDF, one patient per page (``trees.pdf``)
 - Trees that fit, with their support (``alternatives.tsv``)
 - Copy-number events of each clone (``events.tsv``)
-- A figure and a Newick file for each patient (``patients.zip``)
+- Separate files for every patient (``patients.zip``)
 - Run summary (``summary.json``)
     </help>
     <citations>

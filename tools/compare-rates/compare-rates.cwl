@@ -106,8 +106,44 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/rates.tsv
-  oncoplot_svg:
+  oncoplot_png:
     label: Oncoplot
+    format: edam:format_3603
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/oncoplot.png
+  named_oncoplot_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).oncoplot.png
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/oncoplot.png
+  oncoplot_pdf:
+    label: Oncoplot as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/oncoplot.pdf
+  named_oncoplot_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).oncoplot.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/oncoplot.pdf
+  oncoplot_svg:
+    label: Oncoplot as SVG
     format: edam:format_3604
     type: File
     outputBinding:

@@ -34,12 +34,14 @@ evocast compare-rates --outdir out --quiet
     </inputs>
     <outputs>
         <data name="rates_tsv" format="tabular" from_work_dir="out/rates.tsv" label="Mutation rates by outcome (${tool.name} on ${on_string})" />
-        <data name="oncoplot_svg" format="svg" from_work_dir="out/oncoplot.svg" label="Oncoplot (${tool.name} on ${on_string})" />
+        <data name="oncoplot_png" format="png" from_work_dir="out/oncoplot.png" label="Oncoplot (${tool.name} on ${on_string})" />
+        <data name="oncoplot_pdf" format="pdf" from_work_dir="out/oncoplot.pdf" label="Oncoplot as PDF (${tool.name} on ${on_string})" />
+        <data name="oncoplot_svg" format="svg" from_work_dir="out/oncoplot.svg" label="Oncoplot as SVG (${tool.name} on ${on_string})" />
         <data name="oncoplot_tsv" format="tabular" from_work_dir="out/oncoplot.tsv" label="Mutations in the oncoplot (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="4">
+        <test expect_num_outputs="6">
             <param name="mutations" value="imported/mutations.maf" />
             <param name="outcome" value="clinical/outcome.tsv" />
             <param name="samples" value="imported/samples.tsv" />
@@ -89,7 +91,9 @@ Samples::
 **Outputs**
 
 - Mutation rates by outcome (``rates.tsv``)
-- Oncoplot (``oncoplot.svg``)
+- Oncoplot (``oncoplot.png``)
+- Oncoplot as PDF (``oncoplot.pdf``)
+- Oncoplot as SVG (``oncoplot.svg``)
 - Mutations in the oncoplot (``oncoplot.tsv``)
 - Run summary (``summary.json``)
     </help>

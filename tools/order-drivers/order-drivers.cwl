@@ -159,6 +159,42 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/order.png
+  order_pdf:
+    label: Figure of the order of drivers as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/order.pdf
+  named_order_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).order.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/order.pdf
+  order_svg:
+    label: Figure of the order of drivers as SVG
+    format: edam:format_3604
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/order.svg
+  named_order_svg:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).order.svg
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/order.svg
   drivers_tsv:
     label: Drivers of each patient
     format: edam:format_3475

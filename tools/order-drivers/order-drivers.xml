@@ -51,13 +51,15 @@ evocast order-drivers --outdir out --quiet
         <data name="order_tsv" format="tabular" from_work_dir="out/order.tsv" label="Timing of each driver (${tool.name} on ${on_string})" />
         <data name="pairs_tsv" format="tabular" from_work_dir="out/pairs.tsv" label="Order of each pair of drivers (${tool.name} on ${on_string})" />
         <data name="order_png" format="png" from_work_dir="out/order.png" label="Figure of the order of drivers (${tool.name} on ${on_string})" />
+        <data name="order_pdf" format="pdf" from_work_dir="out/order.pdf" label="Figure of the order of drivers as PDF (${tool.name} on ${on_string})" />
+        <data name="order_svg" format="svg" from_work_dir="out/order.svg" label="Figure of the order of drivers as SVG (${tool.name} on ${on_string})" />
         <data name="drivers_tsv" format="tabular" from_work_dir="out/drivers.tsv" label="Drivers of each patient (${tool.name} on ${on_string})" />
         <data name="clonality_tsv" format="tabular" from_work_dir="out/clonality.tsv" label="Clonality of the commonest drivers (${tool.name} on ${on_string})" />
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Ordered pairs of each patient (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="7">
+        <test expect_num_outputs="9">
             <param name="mutations" value="trees/mutations.maf" />
             <param name="samples" value="trees/samples.tsv" />
             <output name="order_tsv">
@@ -115,6 +117,8 @@ Clone assignments::
 - Timing of each driver (``order.tsv``)
 - Order of each pair of drivers (``pairs.tsv``)
 - Figure of the order of drivers (``order.png``)
+- Figure of the order of drivers as PDF (``order.pdf``)
+- Figure of the order of drivers as SVG (``order.svg``)
 - Drivers of each patient (``drivers.tsv``)
 - Clonality of the commonest drivers (``clonality.tsv``)
 - Ordered pairs of each patient (``features.tsv``)

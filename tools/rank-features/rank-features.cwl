@@ -181,8 +181,44 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/tsne.tsv
-  correlations_svg:
+  correlations_png:
     label: Correlation heatmap
+    format: edam:format_3603
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/correlations.png
+  named_correlations_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).correlations.png
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/correlations.png
+  correlations_pdf:
+    label: Correlation heatmap as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/correlations.pdf
+  named_correlations_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).correlations.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/correlations.pdf
+  correlations_svg:
+    label: Correlation heatmap as SVG
     format: edam:format_3604
     type: File
     outputBinding:
@@ -199,8 +235,44 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/correlations.svg
-  tsne_svg:
+  tsne_png:
     label: t-SNE figure
+    format: edam:format_3603
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/tsne.png
+  named_tsne_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).tsne.png
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/tsne.png
+  tsne_pdf:
+    label: t-SNE figure as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/tsne.pdf
+  named_tsne_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).tsne.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/tsne.pdf
+  tsne_svg:
+    label: t-SNE figure as SVG
     format: edam:format_3604
     type: File
     outputBinding:

@@ -49,12 +49,16 @@ $by_class
         <data name="class_importance_tsv" format="tabular" from_work_dir="out/class_importance.tsv" label="Selection frequencies within each class (${tool.name} on ${on_string})" />
         <data name="correlations_tsv" format="tabular" from_work_dir="out/correlations.tsv" label="Correlations of the top features (${tool.name} on ${on_string})" />
         <data name="tsne_tsv" format="tabular" from_work_dir="out/tsne.tsv" label="t-SNE map of the patients (${tool.name} on ${on_string})" />
-        <data name="correlations_svg" format="svg" from_work_dir="out/correlations.svg" label="Correlation heatmap (${tool.name} on ${on_string})" />
-        <data name="tsne_svg" format="svg" from_work_dir="out/tsne.svg" label="t-SNE figure (${tool.name} on ${on_string})" />
+        <data name="correlations_png" format="png" from_work_dir="out/correlations.png" label="Correlation heatmap (${tool.name} on ${on_string})" />
+        <data name="correlations_pdf" format="pdf" from_work_dir="out/correlations.pdf" label="Correlation heatmap as PDF (${tool.name} on ${on_string})" />
+        <data name="correlations_svg" format="svg" from_work_dir="out/correlations.svg" label="Correlation heatmap as SVG (${tool.name} on ${on_string})" />
+        <data name="tsne_png" format="png" from_work_dir="out/tsne.png" label="t-SNE figure (${tool.name} on ${on_string})" />
+        <data name="tsne_pdf" format="pdf" from_work_dir="out/tsne.pdf" label="t-SNE figure as PDF (${tool.name} on ${on_string})" />
+        <data name="tsne_svg" format="svg" from_work_dir="out/tsne.svg" label="t-SNE figure as SVG (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="7">
+        <test expect_num_outputs="11">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -103,8 +107,12 @@ Block of features::
 - Selection frequencies within each class (``class_importance.tsv``)
 - Correlations of the top features (``correlations.tsv``)
 - t-SNE map of the patients (``tsne.tsv``)
-- Correlation heatmap (``correlations.svg``)
-- t-SNE figure (``tsne.svg``)
+- Correlation heatmap (``correlations.png``)
+- Correlation heatmap as PDF (``correlations.pdf``)
+- Correlation heatmap as SVG (``correlations.svg``)
+- t-SNE figure (``tsne.png``)
+- t-SNE figure as PDF (``tsne.pdf``)
+- t-SNE figure as SVG (``tsne.svg``)
 - Run summary (``summary.json``)
     </help>
     <citations>

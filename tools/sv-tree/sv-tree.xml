@@ -18,7 +18,11 @@ evocast sv-tree --outdir out --quiet
 #if $samples
 --samples=$quote('%s=%s' % ($samples.unsanitized.name if $samples.element_identifier == $samples.name else $samples.element_identifier, $samples))
 #end if
-$figures
+#if $patients
+--patients=$quote(str($patients))
+#end if
+--pictures=$quote(str($pictures))
+$advanced.figures
 #if $advanced.drivers
 --drivers=$quote('%s=%s' % ($advanced.drivers.unsanitized.name if $advanced.drivers.element_identifier == $advanced.drivers.name else $advanced.drivers.element_identifier, $advanced.drivers))
 #end if
@@ -40,9 +44,11 @@ $figures
         <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--figures" label="A figure and a Newick file for each patient" help="Written to patients.zip." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
+        <param argument="--patients" label="Patients to draw" help="Separated by commas. By default, typical patients are drawn." type="text" optional="true" />
+        <param argument="--pictures" label="Number of trees to draw" help="Applies when no patients are named. With 0, no picture is made." type="integer" value="6" min="0" max="1000" />
         <param name="optional" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--figures" label="Separate files for every patient" help="A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients." type="boolean" truevalue="--figures" falsevalue="" checked="false" />
             <param argument="--drivers" label="Driver genes" help="One symbol a line, in place of the built-in list." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--genes" label="Gene coordinates" help="With gene, chromosome, start and end. Needed only for drivers that are not built in." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--max-clones" label="Most clones in a patient" type="integer" value="8" min="1" max="20" />
@@ -57,15 +63,21 @@ $figures
         <data name="junctions_tsv" format="tabular" from_work_dir="out/junctions.tsv" label="Clone of each junction (${tool.name} on ${on_string})" />
         <data name="copy_numbers_tsv" format="tabular" from_work_dir="out/copy_numbers.tsv" label="Copy numbers of each clone (${tool.name} on ${on_string})" />
         <data name="fractions_tsv" format="tabular" from_work_dir="out/fractions.tsv" label="Clones in each sample (${tool.name} on ${on_string})" />
+        <data name="trees_png" format="png" from_work_dir="out/trees.png" label="Picture of the trees (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
+        <data name="trees_pdf" format="pdf" from_work_dir="out/trees.pdf" label="Trees as PDF, one patient per page (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
         <data name="alternatives_tsv" format="tabular" from_work_dir="out/alternatives.tsv" label="Trees that fit, with their support (${tool.name} on ${on_string})" />
         <data name="events_tsv" format="tabular" from_work_dir="out/events.tsv" label="Copy-number events of each clone (${tool.name} on ${on_string})" />
-        <data name="patients_zip" format="zip" from_work_dir="out/patients.zip" label="A figure and a Newick file for each patient (${tool.name} on ${on_string})">
-            <filter>figures</filter>
+        <data name="patients_zip" format="zip" from_work_dir="out/patients.zip" label="Separate files for every patient (${tool.name} on ${on_string})">
+            <filter>advanced['figures']</filter>
         </data>
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="8">
+        <test expect_num_outputs="10">
             <param name="svs" value="trees/svs.bedpe" />
             <param name="segments" value="trees/segments.tsv" />
             <param name="samples" value="trees/samples.tsv" />
@@ -124,9 +136,11 @@ Gene coordinates::
 - Clone of each junction (``junctions.tsv``)
 - Copy numbers of each clone (``copy_numbers.tsv``)
 - Clones in each sample (``fractions.tsv``)
+- Picture of the trees (``trees.png``)
+- Trees as PDF, one patient per page (``trees.pdf``)
 - Trees that fit, with their support (``alternatives.tsv``)
 - Copy-number events of each clone (``events.tsv``)
-- A figure and a Newick file for each patient (``patients.zip``)
+- Separate files for every patient (``patients.zip``)
 - Run summary (``summary.json``)
     </help>
     <citations>

@@ -495,7 +495,7 @@ steps:
         source: Filter mutations by quality/samples_tsv
       segments:
         source: Import cohort/segments_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -512,9 +512,11 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -542,6 +544,12 @@ steps:
       set_aside_tsv:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
+      trees_png:
+        hide: true
+        rename: 'Clone trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'Clone trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'Clone trees: Trees that fit, with their support'
@@ -550,7 +558,7 @@ steps:
         rename: 'Clone trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'Clone trees: A figure and a Newick file for each patient'
+        rename: 'Clone trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -568,7 +576,7 @@ steps:
         source: Import cohort/segments_tsv
       samples:
         source: Filter mutations by quality/samples_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -581,9 +589,11 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -609,6 +619,12 @@ steps:
       fractions_tsv:
         hide: true
         rename: 'SV trees: Clones in each sample'
+      trees_png:
+        hide: true
+        rename: 'SV trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'SV trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'SV trees: Trees that fit, with their support'
@@ -617,7 +633,7 @@ steps:
         rename: 'SV trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'SV trees: A figure and a Newick file for each patient'
+        rename: 'SV trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'SV trees: Run summary'
@@ -714,6 +730,12 @@ steps:
         rename: Order of each pair of drivers
       order_png:
         rename: Figure of the order of drivers
+      order_pdf:
+        hide: true
+        rename: 'Order of drivers: Figure of the order of drivers as PDF'
+      order_svg:
+        hide: true
+        rename: 'Order of drivers: Figure of the order of drivers as SVG'
       drivers_tsv:
         hide: true
         rename: 'Order of drivers: Drivers of each patient'

@@ -735,7 +735,7 @@ steps:
         source: Filter mutations by quality/samples_tsv
       segments:
         source: Import cohort/segments_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -754,9 +754,11 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -786,6 +788,12 @@ steps:
       set_aside_tsv:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
+      trees_png:
+        hide: true
+        rename: 'Clone trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'Clone trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'Clone trees: Trees that fit, with their support'
@@ -794,7 +802,7 @@ steps:
         rename: 'Clone trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'Clone trees: A figure and a Newick file for each patient'
+        rename: 'Clone trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -812,7 +820,7 @@ steps:
         source: Import cohort/segments_tsv
       samples:
         source: Filter mutations by quality/samples_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -827,9 +835,11 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -856,6 +866,12 @@ steps:
       fractions_tsv:
         hide: true
         rename: 'SV trees: Clones in each sample'
+      trees_png:
+        hide: true
+        rename: 'SV trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'SV trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'SV trees: Trees that fit, with their support'
@@ -864,7 +880,7 @@ steps:
         rename: 'SV trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'SV trees: A figure and a Newick file for each patient'
+        rename: 'SV trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'SV trees: Run summary'
@@ -923,7 +939,7 @@ steps:
         rename: 'Driver features: Run summary'
     position:
       left: 1500
-      top: 890
+      top: 980
   Mutation features:
     tool_id: evocast_mutation_features
     tool_version: 0.3.0+galaxy0
@@ -973,7 +989,7 @@ steps:
         rename: 'Mutation features: Run summary'
     position:
       left: 1500
-      top: 1480
+      top: 1570
   Clone features:
     tool_id: evocast_clone_features
     tool_version: 0.3.0+galaxy0
@@ -1145,7 +1161,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 2040
+      top: 2130
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.3.0+galaxy0
@@ -1308,7 +1324,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 2810
+      top: 2900
 report:
   markdown: |
     From variant calls to six blocks of features: drivers, mutations, clones, markers, pathways and conservation. With a network, it also gives each gene's heat. It never sees an outcome, and a patient's features depend on no other patient.

@@ -688,9 +688,15 @@ steps:
     out:
       rates_tsv:
         rename: Mutation rates by outcome
-      oncoplot_svg:
+      oncoplot_png:
         hide: true
         rename: 'Compare mutation rates: Oncoplot'
+      oncoplot_pdf:
+        hide: true
+        rename: 'Compare mutation rates: Oncoplot as PDF'
+      oncoplot_svg:
+        hide: true
+        rename: 'Compare mutation rates: Oncoplot as SVG'
       oncoplot_tsv:
         hide: true
         rename: 'Compare mutation rates: Mutations in the oncoplot'

@@ -811,7 +811,7 @@ steps:
         source: Filter mutations by quality/samples_tsv
       segments:
         source: Import cohort/segments_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -828,9 +828,11 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -859,6 +861,12 @@ steps:
       set_aside_tsv:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
+      trees_png:
+        hide: true
+        rename: 'Clone trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'Clone trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'Clone trees: Trees that fit, with their support'
@@ -867,7 +875,7 @@ steps:
         rename: 'Clone trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'Clone trees: A figure and a Newick file for each patient'
+        rename: 'Clone trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -885,7 +893,7 @@ steps:
         source: Import cohort/segments_tsv
       samples:
         source: Filter mutations by quality/samples_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -898,9 +906,11 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -926,6 +936,12 @@ steps:
       fractions_tsv:
         hide: true
         rename: 'SV trees: Clones in each sample'
+      trees_png:
+        hide: true
+        rename: 'SV trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'SV trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'SV trees: Trees that fit, with their support'
@@ -934,7 +950,7 @@ steps:
         rename: 'SV trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'SV trees: A figure and a Newick file for each patient'
+        rename: 'SV trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'SV trees: Run summary'
@@ -991,7 +1007,7 @@ steps:
         rename: 'Driver features: Run summary'
     position:
       left: 1500
-      top: 860
+      top: 950
   Mutation features:
     tool_id: evocast_mutation_features
     tool_version: 0.3.0+galaxy0
@@ -1039,7 +1055,7 @@ steps:
         rename: 'Mutation features: Run summary'
     position:
       left: 1500
-      top: 1420
+      top: 1510
   Clone features:
     tool_id: evocast_clone_features
     tool_version: 0.3.0+galaxy0
@@ -1426,12 +1442,24 @@ steps:
       tsne_tsv:
         hide: true
         rename: 'Rank features: t-SNE map of the patients'
-      correlations_svg:
+      correlations_png:
         hide: true
         rename: 'Rank features: Correlation heatmap'
-      tsne_svg:
+      correlations_pdf:
+        hide: true
+        rename: 'Rank features: Correlation heatmap as PDF'
+      correlations_svg:
+        hide: true
+        rename: 'Rank features: Correlation heatmap as SVG'
+      tsne_png:
         hide: true
         rename: 'Rank features: t-SNE figure'
+      tsne_pdf:
+        hide: true
+        rename: 'Rank features: t-SNE figure as PDF'
+      tsne_svg:
+        hide: true
+        rename: 'Rank features: t-SNE figure as SVG'
       summary_json:
         hide: true
         rename: 'Rank features: Run summary'

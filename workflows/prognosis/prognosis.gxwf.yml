@@ -939,7 +939,7 @@ steps:
         source: Filter mutations by quality/samples_tsv
       segments:
         source: Import cohort/segments_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -956,9 +956,11 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -987,6 +989,12 @@ steps:
       set_aside_tsv:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
+      trees_png:
+        hide: true
+        rename: 'Clone trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'Clone trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'Clone trees: Trees that fit, with their support'
@@ -995,7 +1003,7 @@ steps:
         rename: 'Clone trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'Clone trees: A figure and a Newick file for each patient'
+        rename: 'Clone trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -1013,7 +1021,7 @@ steps:
         source: Import cohort/segments_tsv
       samples:
         source: Filter mutations by quality/samples_tsv
-      figures:
+      advanced|figures:
         source: A tree figure and a Newick file for each patient
       advanced|drivers:
         source: Driver genes
@@ -1026,9 +1034,11 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures:
-        __class__: ConnectedValue
+      patients:
+      pictures: 6
       advanced:
+        figures:
+          __class__: ConnectedValue
         drivers:
           __class__: ConnectedValue
         genes:
@@ -1054,6 +1064,12 @@ steps:
       fractions_tsv:
         hide: true
         rename: 'SV trees: Clones in each sample'
+      trees_png:
+        hide: true
+        rename: 'SV trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'SV trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'SV trees: Trees that fit, with their support'
@@ -1062,7 +1078,7 @@ steps:
         rename: 'SV trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'SV trees: A figure and a Newick file for each patient'
+        rename: 'SV trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'SV trees: Run summary'
@@ -1119,7 +1135,7 @@ steps:
         rename: 'Driver features: Run summary'
     position:
       left: 1500
-      top: 860
+      top: 950
   Mutation features:
     tool_id: evocast_mutation_features
     tool_version: 0.3.0+galaxy0
@@ -1167,7 +1183,7 @@ steps:
         rename: 'Mutation features: Run summary'
     position:
       left: 1500
-      top: 1420
+      top: 1510
   Clone features:
     tool_id: evocast_clone_features
     tool_version: 0.3.0+galaxy0
@@ -1329,7 +1345,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 1950
+      top: 2040
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.3.0+galaxy0
@@ -1474,7 +1490,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 2630
+      top: 2720
   Test markers:
     tool_id: evocast_test_markers
     tool_version: 0.3.0+galaxy0

@@ -863,8 +863,10 @@ steps:
         __class__: ConnectedValue
       segments:
         __class__: ConnectedValue
-      figures: false
+      patients:
+      pictures: 6
       advanced:
+        figures: false
         drivers:
           __class__: ConnectedValue
         genes:
@@ -894,6 +896,12 @@ steps:
       set_aside_tsv:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
+      trees_png:
+        hide: true
+        rename: 'Clone trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'Clone trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'Clone trees: Trees that fit, with their support'
@@ -902,7 +910,7 @@ steps:
         rename: 'Clone trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'Clone trees: A figure and a Newick file for each patient'
+        rename: 'Clone trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'Clone trees: Run summary'
@@ -933,8 +941,10 @@ steps:
         __class__: ConnectedValue
       samples:
         __class__: ConnectedValue
-      figures: false
+      patients:
+      pictures: 6
       advanced:
+        figures: false
         drivers:
           __class__: ConnectedValue
         genes:
@@ -961,6 +971,12 @@ steps:
       fractions_tsv:
         hide: true
         rename: 'SV trees: Clones in each sample'
+      trees_png:
+        hide: true
+        rename: 'SV trees: Picture of the trees'
+      trees_pdf:
+        hide: true
+        rename: 'SV trees: Trees as PDF, one patient per page'
       alternatives_tsv:
         hide: true
         rename: 'SV trees: Trees that fit, with their support'
@@ -969,7 +985,7 @@ steps:
         rename: 'SV trees: Copy-number events of each clone'
       patients_zip:
         hide: true
-        rename: 'SV trees: A figure and a Newick file for each patient'
+        rename: 'SV trees: Separate files for every patient'
       summary_json:
         hide: true
         rename: 'SV trees: Run summary'
@@ -1029,7 +1045,7 @@ steps:
         rename: 'Driver features: Run summary'
     position:
       left: 1500
-      top: 860
+      top: 950
   Mutation features:
     tool_id: evocast_mutation_features
     tool_version: 0.3.0+galaxy0
@@ -1080,7 +1096,7 @@ steps:
         rename: 'Mutation features: Run summary'
     position:
       left: 1500
-      top: 1450
+      top: 1540
   Clone features:
     tool_id: evocast_clone_features
     tool_version: 0.3.0+galaxy0
@@ -1249,7 +1265,7 @@ steps:
         rename: 'Filter functional mutations: Run summary'
     position:
       left: 1500
-      top: 2010
+      top: 2100
   Propagate mutations:
     tool_id: evocast_propagate
     tool_version: 0.3.0+galaxy0
@@ -1403,7 +1419,7 @@ steps:
         rename: 'Conservation-weighted burden: Run summary'
     position:
       left: 1500
-      top: 2690
+      top: 2780
   Mutated genes:
     tool_id: evocast_mutated_genes
     tool_version: 0.3.0+galaxy0
@@ -1433,7 +1449,7 @@ steps:
         rename: 'Mutated genes: Run summary'
     position:
       left: 1140
-      top: 1240
+      top: 1330
   Score new patients:
     tool_id: evocast_predict
     tool_version: 0.3.0+galaxy0

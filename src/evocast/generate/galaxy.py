@@ -171,7 +171,7 @@ def _first_lines(path: Path) -> str:
 
 
 def _add_test(tests: ET.Element, tool: Tool, example: Example) -> None:
-    expected = [output for output in tool.outputs if output.only_for in (None, *example.arguments)]
+    expected = tool.written(example.arguments)
     outcome = (
         {"expect_failure": True, "expect_exit_code": 2} if example.error else {"expect_num_outputs": len(expected)}
     )

@@ -49,6 +49,11 @@ def form_path(tool: Tool, parameter: Parameter) -> list[str]:
     return ["advanced", parameter.name] if parameter.option.advanced and parameter != OPTIONAL else [parameter.name]
 
 
+def workflow_state(tool: Tool) -> dict[str, Any]:
+    """The values that a workflow's step starts from: those of the fields that are no parameter of the tool."""
+    return {}
+
+
 def is_selector(tool: Tool, parameter: Parameter) -> bool:
     return any(each.option.only_with[:1] == (parameter.name,) for each in tool.parameters)
 

@@ -202,6 +202,11 @@ class Tool:
         """The outputs that a report takes."""
         return [*(output for output in self.results if output.kind), SUMMARY]
 
+    def written(self, given: Mapping[str, Any]) -> list[Output]:
+        """The outputs of a run with these arguments."""
+        arguments = {parameter.name: parameter.default for parameter in self.parameters} | dict(given)
+        return [output for output in self.outputs if not output.only_for or arguments[output.only_for]]
+
     @cached_property
     def parameters(self) -> list[Parameter]:
         _job, *declared = inspect.signature(self.function).parameters.values()

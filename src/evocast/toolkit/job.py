@@ -86,7 +86,7 @@ def _without_links(text: str) -> str:
 def _run(tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool, force: bool) -> None:
     inputs = _input_files(tool, arguments)
     paths = [path for _, path in inputs]
-    names = [output.file for output in tool.outputs if not output.only_for or arguments[output.only_for]]
+    names = [output.file for output in tool.written(arguments)]
     with published(outdir, tool.name, names, paths, force) as folder, ThreadPoolExecutor(1) as background:
         checksums = background.map(_sha256, paths)
         if model := arguments.get(LIKE.name):
@@ -109,6 +109,7 @@ def _run(tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool, fo
             "tool": tool.name,
             "version": __version__,
             "parameters": parameters,
+            "settings": [each.name for each in tool.parameters if each.name in parameters and not each.option.of_data],
             "seed": arguments.get("seed"),
             "inputs": [
                 {"input": name, "file": path.name, "sha256": checksum}

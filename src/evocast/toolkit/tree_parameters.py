@@ -8,12 +8,13 @@ import pandas as pd
 
 from evocast.data.cohort import Cohort
 from evocast.data.trees import Trees
-from evocast.errors import examples
+from evocast.errors import InputError, examples
 from evocast.formats.cohort.builds import apparent_build, common_build
 from evocast.formats.references.genes import read_gene_coordinates, read_gene_list
 from evocast.formats.results.newick import newick_lines, write_archive
 from evocast.formats.results.trees import write_tree_tables
 from evocast.mutations.known_drivers import FORMER_SYMBOLS
+from evocast.report.examples import typical_patients
 from evocast.toolkit.declaration import Option, Output
 from evocast.toolkit.job import Job
 
@@ -29,18 +30,42 @@ Genes = Annotated[
         sample="genes.tsv",
     ),
 ]
+PICTURES = 6
+DrawnPatients = Annotated[
+    tuple[str, ...],
+    Option("Patients to draw", "Separated by commas. By default, typical patients are drawn.", of_data=True),
+]
+Pictures = Annotated[
+    int,
+    Option(
+        "Number of trees to draw",
+        "Applies when no patients are named. With 0, no picture is made.",
+        minimum=0,
+        maximum=1000,
+        of_data=True,
+    ),
+]
 Figures = Annotated[
-    bool, Option("A figure and a Newick file for each patient", "Written to patients.zip.", of_data=True)
+    bool,
+    Option(
+        "Separate files for every patient",
+        "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.",
+        advanced=True,
+        of_data=True,
+    ),
 ]
 CopyNumberError = Annotated[
     float,
     Option("Standard error of copy number", "In copies, at two copies.", minimum=0.001, maximum=2, advanced=True),
 ]
 
+_MOST_IN_ONE_IMAGE = 8
 TREE_OUTPUTS = [
+    Output("trees.png", "Picture of the trees", "png", only_for="pictures"),
+    Output("trees.pdf", "Trees as PDF, one patient per page", "pdf", only_for="pictures"),
     Output("alternatives.tsv", "Trees that fit, with their support"),
     Output("events.tsv", "Copy-number events of each clone"),
-    Output("patients.zip", "A figure and a Newick file for each patient", "zip", only_for="figures"),
+    Output("patients.zip", "Separate files for every patient", "zip", only_for="figures"),
 ]
 
 
@@ -58,17 +83,38 @@ def load_drivers(
     return read_drivers(drivers), coordinates
 
 
-def write_trees(job: Job, trees: Trees, figures: bool) -> None:
-    """Write trees.tsv, trees.nwk and the `TREE_OUTPUTS`, and count the trees in the summary."""
-    write_tree_tables(job.folder, trees)
-    newick = newick_lines(trees)
-    (job.folder / "trees.nwk").write_text("".join(newick.values()), encoding="utf-8")
-    if figures:
-        from evocast.report.figures.style import as_svg
-        from evocast.report.figures.trees import tree_plot
+def draw_trees(job: Job, trees: Trees, patients: Sequence[str], pictures: int, figures: bool) -> None:
+    """Write trees.png and trees.pdf for a few patients and, if `figures` are asked for, patients.zip for all."""
+    if patients and not pictures:
+        raise InputError("--patients names trees to draw, but --pictures is 0. Leave out one of the two.")
+    if unknown := [name for name in patients if name not in trees]:
+        raise InputError(f"--patients: there is no tree for {examples(unknown)}. There is for {examples(list(trees))}.")
+    if not pictures and not figures:
+        return
+    # Matplotlib takes a third of a second to import, which a workflow that draws nothing here need not wait for.
+    from evocast.report.figures.style import as_svg, notice_figure
+    from evocast.report.figures.trees import tree_plot
+    from evocast.report.typesetting import as_pdf_pages, as_png
 
-        files = ((name, {"svg": as_svg(tree_plot(tree)), "nwk": newick[name]}) for name, tree in trees.items())
-        write_archive(job.folder / "patients.zip", files)
+    if pictures:
+        chosen = patients or (list(trees) if len(trees) <= pictures else typical_patients(trees.clones, pictures))
+        svgs = [as_svg(tree_plot(trees[name])) for name in chosen] or [as_svg(notice_figure("No tree was found."))]
+        (job.folder / "trees.pdf").write_bytes(as_pdf_pages(svgs))
+        (job.folder / "trees.png").write_bytes(as_png(svgs[:_MOST_IN_ONE_IMAGE]))
+    if figures:
+        newick = newick_lines(trees)
+
+        def files_of(patient: str) -> dict[str, str | bytes]:
+            svg = as_svg(tree_plot(trees[patient]))
+            return {"pdf": as_pdf_pages([svg]), "svg": svg, "nwk": newick[patient]}
+
+        write_archive(job.folder / "patients.zip", ((patient, files_of(patient)) for patient in trees))
+
+
+def write_trees(job: Job, trees: Trees) -> None:
+    """Write the trees as tables and in Newick format, and count them in the summary."""
+    write_tree_tables(job.folder, trees)
+    (job.folder / "trees.nwk").write_text("".join(newick_lines(trees).values()), encoding="utf-8")
 
     patients = trees.clones.drop_duplicates("patient")
     misfits = trees.clones["patient"][trees.clones["fits"].eq(False)].unique()

@@ -78,6 +78,8 @@ def clone_tree(
     ] = None,
     samples: Samples = None,
     segments: Segments = None,
+    patients: shared.DrawnPatients = (),
+    pictures: shared.Pictures = shared.PICTURES,
     figures: shared.Figures = False,
     drivers: shared.Drivers = None,
     genes: shared.Genes = None,
@@ -143,7 +145,8 @@ def clone_tree(
         job.warn(f"{examples(crowded)} have over {MOST_SEARCHED} clones, which is the limit, and get no tree.")
     if not trees:
         job.skip("No patient has clones that can be ordered. Trees need CCFs, or clusters with read counts.")
-    shared.write_trees(job, trees, figures)
+    shared.write_trees(job, trees)
+    shared.draw_trees(job, trees, patients, pictures, figures)
     write_table(job.folder / "mutations.tsv", trees.variants, threads=threads)
     write_table(job.folder / "set_aside.tsv", trees.set_aside)
     placed, aside = trees.variants[trees.variants["clone"] != NO_CLONE], trees.set_aside

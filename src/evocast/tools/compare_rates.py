@@ -12,10 +12,11 @@ from evocast.models.classify import mutation_rates
 from evocast.models.classify.mutation_rates import PAPER, Rules
 from evocast.mutations.drivers import every_mutated_gene
 from evocast.report.figures.oncoplot import oncoplot
-from evocast.report.figures.style import as_svg
+from evocast.report.figures.style import save_figure
 from evocast.toolkit.cohort_parameters import load_cohort
 from evocast.toolkit.declaration import Example, Output, Section, tool
 from evocast.toolkit.feature_parameters import ZHANG, filter_option
+from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import Horizon, LabelFile
 from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
@@ -27,7 +28,7 @@ from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
     memory=1300,
     outputs=[
         Output("rates.tsv", "Mutation rates by outcome", kind="gene_rates"),
-        Output("oncoplot.svg", "Oncoplot", "svg"),
+        *figure_outputs("oncoplot", "Oncoplot"),
         Output("oncoplot.tsv", "Mutations in the oncoplot", kind="oncoplot"),
     ],
     methods="The proportion of patients with a non-silent mutation in each gene was compared between the outcomes by "
@@ -69,5 +70,5 @@ def compare_rates(
     table, cells = mutation_rates.compare_rates(mutated, label, Rules(min_rate, min_difference, max_p))
     write_table(job.folder / "rates.tsv", table)
     write_table(job.folder / "oncoplot.tsv", cells)
-    (job.folder / "oncoplot.svg").write_text(as_svg(oncoplot(cells, table)), encoding="utf-8")
+    save_figure(oncoplot(cells, table), job.folder / "oncoplot")
     job.details |= {"genes": len(table), "positives": int(label.sum()), "horizon": horizon}

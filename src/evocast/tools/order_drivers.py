@@ -20,6 +20,7 @@ from evocast.report.figures.order import order_plot
 from evocast.report.figures.style import save_figure
 from evocast.toolkit.cohort_parameters import load_cohort
 from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import IMPORTED, Assignments, Samples, Segments, Threads
 from evocast.toolkit.tree_parameters import Drivers, read_drivers
@@ -47,7 +48,7 @@ def _methods(step: Mapping[str, Any]) -> str:
     outputs=[
         Output("order.tsv", "Timing of each driver", kind="order"),
         Output("pairs.tsv", "Order of each pair of drivers", kind="pairs"),
-        Output("order.png", "Figure of the order of drivers", "png"),
+        *figure_outputs("order", "Figure of the order of drivers"),
         Output("drivers.tsv", "Drivers of each patient", kind="driver_ccfs"),
         Output("clonality.tsv", "Clonality of the commonest drivers", kind="clonality"),
         Output("features.tsv", "Ordered pairs of each patient", block=BLOCK),
@@ -110,7 +111,7 @@ def order_drivers(
     write_table(job.folder / "drivers.tsv", result.drivers)
     write_by_patient(job.folder / "clonality.tsv", result.clonality)
     write_by_patient(job.folder / "features.tsv", result.features)
-    save_figure(order_plot(result.order, result.pairs), job.folder / "order.png")
+    save_figure(order_plot(result.order, result.pairs), job.folder / "order")
     job.count("patients", {"in": len(result.features), "out": len(result.features)})
     job.details |= {
         "sources": [name for name, given in (("trees", graphs), ("mutations", cohort)) if given],

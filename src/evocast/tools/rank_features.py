@@ -5,8 +5,9 @@ from typing import Annotated
 from evocast.formats.results.outcomes import read_outcome, read_study
 from evocast.models.ranking import ranking_results
 from evocast.report.figures.features import correlation_plot, map_plot
-from evocast.report.figures.style import as_svg
+from evocast.report.figures.style import save_figure
 from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import BlockNames, Features, OutcomeFile
 from evocast.toolkit.model_results import write_results
@@ -17,8 +18,8 @@ _OUTPUTS = [
     Output("class_importance.tsv", "Selection frequencies within each class", kind="class_importance"),
     Output("correlations.tsv", "Correlations of the top features", kind="correlations"),
     Output("tsne.tsv", "t-SNE map of the patients", kind="tsne"),
-    Output("correlations.svg", "Correlation heatmap", "svg"),
-    Output("tsne.svg", "t-SNE figure", "svg"),
+    *figure_outputs("correlations", "Correlation heatmap"),
+    *figure_outputs("tsne", "t-SNE figure"),
 ]
 
 
@@ -73,5 +74,5 @@ def rank_features(
     results = ranking_results(study, bootstraps, inner_folds, by_class, seed, threads)
     write_results(job, results, _OUTPUTS)
     correlations, places = results.tables["correlations"].set_index("correlation_of"), results.tables["tsne"]
-    (job.folder / "correlations.svg").write_text(as_svg(correlation_plot(correlations)), encoding="utf-8")
-    (job.folder / "tsne.svg").write_text(as_svg(map_plot(places, "Time")), encoding="utf-8")
+    save_figure(correlation_plot(correlations), job.folder / "correlations")
+    save_figure(map_plot(places, "Time"), job.folder / "tsne")

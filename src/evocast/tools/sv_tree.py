@@ -47,6 +47,8 @@ def sv_tree(
     svs: Svs = None,
     segments: Segments = None,
     samples: Samples = None,
+    patients: shared.DrawnPatients = (),
+    pictures: shared.Pictures = shared.PICTURES,
     figures: shared.Figures = False,
     drivers: shared.Drivers = None,
     genes: shared.Genes = None,
@@ -83,9 +85,10 @@ def sv_tree(
     settings = SvSettings(max_clones, node_limit, copy_number_error)
     trees = build_sv_trees(cohort, settings, *shared.load_drivers(drivers, genes, cohort), threads=threads)
 
-    junctions, patients = trees.variants, trees.clones.drop_duplicates("patient")
-    job.count("patients", {"in": len(patients)})
-    shared.write_trees(job, trees, figures)
+    junctions, tumours = trees.variants, trees.clones.drop_duplicates("patient")
+    job.count("patients", {"in": len(tumours)})
+    shared.write_trees(job, trees)
+    shared.draw_trees(job, trees, patients, pictures, figures)
     write_table(job.folder / "junctions.tsv", junctions)
     write_table(job.folder / "copy_numbers.tsv", trees.copy_numbers)
     placed = junctions["copies"].count()
@@ -97,7 +100,7 @@ def sv_tree(
     }
     job.count("svs", {"in": placed + sum(left_out.values()), **left_out, "out": placed})
     job.details["programmes_at_node_limit"] = trees.notes["at_node_limit"]
-    if len(unmeasured := patients["patient"][patients["status"] != "ok"]):
+    if len(unmeasured := tumours["patient"][tumours["status"] != "ok"]):
         job.warn(
             f"The SVs of {examples(unmeasured)} have no read counts, copy numbers or steps in the segments, so their "
             "clones are unknown. Import the caller's VCF, or add alt_count and ref_count to the BEDPE."
