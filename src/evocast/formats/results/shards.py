@@ -48,5 +48,7 @@ def merge_summaries(summaries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         **first,
         "inputs": [entry for summary in summaries for entry in summary["inputs"]],
         "counts": counts,
+        # A shard's Methods describe only what its own patients needed, so the fullest of them is kept.
+        "methods": max((summary["methods"] for summary in summaries), key=lambda methods: len(methods["text"])),
         "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary["warnings"])),
     }
