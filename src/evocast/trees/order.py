@@ -14,6 +14,7 @@ from evocast.clones.cohort import cluster_clones
 from evocast.data.clones import CohortClones
 from evocast.data.cohort import Cohort
 from evocast.errors import InputError
+from evocast.multiple_testing import q_values
 from evocast.mutations.classes import COPY_NUMBER
 from evocast.trees.drivers import COPY_NUMBER_LABELS
 from evocast.trees.precedence import CLONAL, UNKNOWN, patient_orders
@@ -136,7 +137,7 @@ def timings(found: pd.DataFrame, orders: pd.DataFrame) -> pd.DataFrame:
     half = np.maximum(stats.norm.ppf(0.975) * errors[0], stats.t.ppf(0.975, freedom) * errors[1])
     tails = np.maximum(stats.norm.sf(timing.abs() / errors[0]), stats.t.sf(timing.abs() / errors[1], freedom))
     p = pd.Series(2 * tails, table.index)
-    table = table.assign(lower=timing - half, upper=timing + half, p=p, q=_q_values(p))
+    table = table.assign(lower=timing - half, upper=timing + half, p=p, q=q_values(p))
     cases = [timing.isna(), table["q"] > FALSE_DISCOVERY_RATE, timing < 0]
     table["verdict"] = np.select(cases, ["not assessed", "no evidence", "early"], "late")
     table = table.round(dict.fromkeys(["timing", "lower", "upper"], 4)).sort_values("timing", kind="stable")
@@ -182,15 +183,10 @@ def recurrent_pairs(found: pd.DataFrame, orders: pd.DataFrame) -> pd.DataFrame:
     table["lower"] = stats.beta.ppf(0.025, earlier, later + 1)  # Clopper and Pearson's interval
     table["upper"] = np.where(later > 0, stats.beta.ppf(0.975, earlier + 1, later), 1)
     table["p"] = np.minimum(2 * stats.binom.cdf(later, earlier + later, 0.5), 1)
-    table["q"] = _q_values(table["p"].where(earlier + later >= _FEWEST_ORDERED))
+    table["q"] = q_values(table["p"].where(earlier + later >= _FEWEST_ORDERED))
     table["recurrent"] = table["q"] <= FALSE_DISCOVERY_RATE
     table = table.round(dict.fromkeys(["share", "lower", "upper"], 4))
     return table.sort_values(["p", "first", "second"], ignore_index=True)
-
-
-def _q_values(p: pd.Series) -> pd.Series:
-    """Benjamini and Hochberg's, among the tests that were made."""
-    return pd.Series(stats.false_discovery_control(p.dropna()), p.dropna().index, float).reindex(p.index)
 
 
 def _with_reads(cohort: Cohort) -> Cohort:
