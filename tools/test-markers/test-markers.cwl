@@ -58,6 +58,13 @@ inputs:
     inputBinding:
       prefix: --markers=
       separate: false
+  subgroups:
+    label: Variables that define subgroups
+    doc: Covariates or other features, separated by commas. By default, all clinical covariates and the strata.
+    type: string?
+    inputBinding:
+      prefix: --subgroups=
+      separate: false
   blocks:
     label: Blocks to use
     doc: Separated by commas. By default, all that are given.
@@ -159,6 +166,60 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/groups.tsv
+  subgroups_tsv:
+    label: Markers by subgroup
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/subgroups.tsv
+  named_subgroups_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).subgroups.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/subgroups.tsv
+  regressions_tsv:
+    label: Univariable and multivariable models
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/regressions.tsv
+  named_regressions_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).regressions.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/regressions.tsv
+  relations_tsv:
+    label: Correlations of markers with covariates
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/relations.tsv
+  named_relations_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).relations.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/relations.tsv
   forest_png:
     label: Forest plot of the markers
     format: edam:format_3603
@@ -177,6 +238,96 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/forest.png
+  forest_pdf:
+    label: Forest plot of the markers as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/forest.pdf
+  named_forest_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).forest.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/forest.pdf
+  forest_svg:
+    label: Forest plot of the markers as SVG
+    format: edam:format_3604
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/forest.svg
+  named_forest_svg:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).forest.svg
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/forest.svg
+  subgroup_forest_png:
+    label: Forest plot by subgroup
+    format: edam:format_3603
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/subgroup_forest.png
+  named_subgroup_forest_png:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).subgroup_forest.png
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/subgroup_forest.png
+  subgroup_forest_pdf:
+    label: Forest plot by subgroup as PDF
+    format: edam:format_3508
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/subgroup_forest.pdf
+  named_subgroup_forest_pdf:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).subgroup_forest.pdf
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/subgroup_forest.pdf
+  subgroup_forest_svg:
+    label: Forest plot by subgroup as SVG
+    format: edam:format_3604
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/subgroup_forest.svg
+  named_subgroup_forest_svg:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).subgroup_forest.svg
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/subgroup_forest.svg
   summary_json:
     label: Run summary
     format: edam:format_3464
@@ -204,6 +355,9 @@ outputs:
       - $(inputs.outdir)/further_answers.tsv
       - $(inputs.outdir)/markers.tsv
       - $(inputs.outdir)/groups.tsv
+      - $(inputs.outdir)/subgroups.tsv
+      - $(inputs.outdir)/regressions.tsv
+      - $(inputs.outdir)/relations.tsv
       - $(inputs.outdir)/summary.json
   folder:
     label: All outputs

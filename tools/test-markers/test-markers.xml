@@ -18,6 +18,9 @@ evocast test-markers --outdir out --quiet
 #if $markers
 --markers=$quote(str($markers))
 #end if
+#if $subgroups
+--subgroups=$quote(str($subgroups))
+#end if
 #if $advanced.blocks
 --blocks=$quote(str($advanced.blocks))
 #end if
@@ -37,6 +40,7 @@ evocast test-markers --outdir out --quiet
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
         <param argument="--markers" label="Your own markers" help="Any features, separated by commas. Choose them before you see the results." type="text" optional="true" />
+        <param argument="--subgroups" label="Variables that define subgroups" help="Covariates or other features, separated by commas. By default, all clinical covariates and the strata." type="text" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
             <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own, to test as markers of clonal structure." type="text" optional="true" />
@@ -48,11 +52,19 @@ evocast test-markers --outdir out --quiet
         <data name="further_answers_tsv" format="tabular" from_work_dir="out/further_answers.tsv" label="Further answers (${tool.name} on ${on_string})" />
         <data name="markers_tsv" format="tabular" from_work_dir="out/markers.tsv" label="Ratios of the markers (${tool.name} on ${on_string})" />
         <data name="groups_tsv" format="tabular" from_work_dir="out/groups.tsv" label="Patients grouped by each marker (${tool.name} on ${on_string})" />
+        <data name="subgroups_tsv" format="tabular" from_work_dir="out/subgroups.tsv" label="Markers by subgroup (${tool.name} on ${on_string})" />
+        <data name="regressions_tsv" format="tabular" from_work_dir="out/regressions.tsv" label="Univariable and multivariable models (${tool.name} on ${on_string})" />
+        <data name="relations_tsv" format="tabular" from_work_dir="out/relations.tsv" label="Correlations of markers with covariates (${tool.name} on ${on_string})" />
         <data name="forest_png" format="png" from_work_dir="out/forest.png" label="Forest plot of the markers (${tool.name} on ${on_string})" />
+        <data name="forest_pdf" format="pdf" from_work_dir="out/forest.pdf" label="Forest plot of the markers as PDF (${tool.name} on ${on_string})" />
+        <data name="forest_svg" format="svg" from_work_dir="out/forest.svg" label="Forest plot of the markers as SVG (${tool.name} on ${on_string})" />
+        <data name="subgroup_forest_png" format="png" from_work_dir="out/subgroup_forest.png" label="Forest plot by subgroup (${tool.name} on ${on_string})" />
+        <data name="subgroup_forest_pdf" format="pdf" from_work_dir="out/subgroup_forest.pdf" label="Forest plot by subgroup as PDF (${tool.name} on ${on_string})" />
+        <data name="subgroup_forest_svg" format="svg" from_work_dir="out/subgroup_forest.svg" label="Forest plot by subgroup as SVG (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="6">
+        <test expect_num_outputs="14">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -121,7 +133,15 @@ Block of features::
 - Further answers (``further_answers.tsv``)
 - Ratios of the markers (``markers.tsv``)
 - Patients grouped by each marker (``groups.tsv``)
+- Markers by subgroup (``subgroups.tsv``)
+- Univariable and multivariable models (``regressions.tsv``)
+- Correlations of markers with covariates (``relations.tsv``)
 - Forest plot of the markers (``forest.png``)
+- Forest plot of the markers as PDF (``forest.pdf``)
+- Forest plot of the markers as SVG (``forest.svg``)
+- Forest plot by subgroup (``subgroup_forest.png``)
+- Forest plot by subgroup as PDF (``subgroup_forest.pdf``)
+- Forest plot by subgroup as SVG (``subgroup_forest.svg``)
 - Run summary (``summary.json``)
     </help>
     <citations>

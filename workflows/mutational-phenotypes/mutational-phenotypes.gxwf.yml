@@ -1201,6 +1201,7 @@ steps:
           __class__: ConnectedValue
       markers:
         __class__: ConnectedValue
+      subgroups:
       advanced:
         blocks:
         evolutionary:
@@ -1218,9 +1219,33 @@ steps:
       groups_tsv:
         hide: true
         rename: 'Test markers: Patients grouped by each marker'
+      subgroups_tsv:
+        hide: true
+        rename: 'Test markers: Markers by subgroup'
+      regressions_tsv:
+        hide: true
+        rename: 'Test markers: Univariable and multivariable models'
+      relations_tsv:
+        hide: true
+        rename: 'Test markers: Correlations of markers with covariates'
       forest_png:
         hide: true
         rename: 'Test markers: Forest plot of the markers'
+      forest_pdf:
+        hide: true
+        rename: 'Test markers: Forest plot of the markers as PDF'
+      forest_svg:
+        hide: true
+        rename: 'Test markers: Forest plot of the markers as SVG'
+      subgroup_forest_png:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup'
+      subgroup_forest_pdf:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup as PDF'
+      subgroup_forest_svg:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup as SVG'
       summary_json:
         hide: true
         rename: 'Test markers: Run summary'
@@ -1369,7 +1394,7 @@ steps:
         rename: 'Fit survival model: Run summary'
     position:
       left: 2220
-      top: 800
+      top: 1160
   Rank features:
     tool_id: evocast_rank_features
     tool_version: 0.3.0+galaxy0
@@ -1465,7 +1490,7 @@ steps:
         rename: 'Rank features: Run summary'
     position:
       left: 2220
-      top: 2230
+      top: 2590
   Report:
     tool_id: evocast_report
     tool_version: 0.3.0+galaxy0
@@ -1493,6 +1518,9 @@ steps:
         - Test markers/further_answers_tsv
         - Test markers/markers_tsv
         - Test markers/groups_tsv
+        - Test markers/subgroups_tsv
+        - Test markers/regressions_tsv
+        - Test markers/relations_tsv
         - Test markers/summary_json
         - Fit survival model/gains_tsv
         - Fit survival model/performance_tsv

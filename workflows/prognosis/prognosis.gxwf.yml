@@ -1552,6 +1552,7 @@ steps:
           __class__: ConnectedValue
       markers:
         __class__: ConnectedValue
+      subgroups:
       advanced:
         blocks:
           __class__: ConnectedValue
@@ -1570,9 +1571,33 @@ steps:
       groups_tsv:
         hide: true
         rename: 'Test markers: Patients grouped by each marker'
+      subgroups_tsv:
+        hide: true
+        rename: 'Test markers: Markers by subgroup'
+      regressions_tsv:
+        hide: true
+        rename: 'Test markers: Univariable and multivariable models'
+      relations_tsv:
+        hide: true
+        rename: 'Test markers: Correlations of markers with covariates'
       forest_png:
         hide: true
         rename: 'Test markers: Forest plot of the markers'
+      forest_pdf:
+        hide: true
+        rename: 'Test markers: Forest plot of the markers as PDF'
+      forest_svg:
+        hide: true
+        rename: 'Test markers: Forest plot of the markers as SVG'
+      subgroup_forest_png:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup'
+      subgroup_forest_pdf:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup as PDF'
+      subgroup_forest_svg:
+        hide: true
+        rename: 'Test markers: Forest plot by subgroup as SVG'
       summary_json:
         hide: true
         rename: 'Test markers: Run summary'
@@ -1731,7 +1756,7 @@ steps:
         rename: 'Fit survival model: Run summary'
     position:
       left: 2580
-      top: 950
+      top: 1280
   Report:
     tool_id: evocast_report
     tool_version: 0.3.0+galaxy0
@@ -1766,6 +1791,9 @@ steps:
         - Test markers/further_answers_tsv
         - Test markers/markers_tsv
         - Test markers/groups_tsv
+        - Test markers/subgroups_tsv
+        - Test markers/regressions_tsv
+        - Test markers/relations_tsv
         - Test markers/summary_json
         - Fit survival model/gains_tsv
         - Fit survival model/performance_tsv

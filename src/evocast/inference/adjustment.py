@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, ndtri
 
 from evocast.data.outcome import Outcome
@@ -21,7 +22,7 @@ _EVENTS_PER_TERM = 4  # with fewer, the likelihood-ratio test rejects too often
 _PATIENTS_PER_INTERCEPT = 10  # with fewer, odds ratios are biased away from 1
 _STEPS = (0.1, 0.25, 0.5, 0.75, 0.9)
 _LEAST_UNEXPLAINED = 0.01  # of a marker's variance, for it to be told apart from the adjustment
-_SEPARATED_ERROR = 5.0  # a standard error that only an unbounded estimate has
+SEPARATED_ERROR = 5.0  # a standard error that only an unbounded estimate has
 _SEPARATED_PENALTY = 1 / 2.0**2  # a normal prior with 95% of its weight on ratios from 1/50 to 50
 
 
@@ -128,6 +129,11 @@ class Estimate(NamedTuple):
     note: str = ""
 
 
+def ratio_with_limits(log_ratio: ArrayLike, margin: ArrayLike) -> np.ndarray:
+    """The ratios of some estimates, their lower limits and their upper limits."""
+    return np.exp(np.clip([log_ratio, np.subtract(log_ratio, margin), np.add(log_ratio, margin)], -50, 50))
+
+
 class Adjustment:
     """Estimates the ratios of markers one at a time, each among the patients who have a value for it.
 
@@ -172,7 +178,7 @@ class Adjustment:
         fit = regress(x, outcome, start=start)
         statistic = max(2 * (fit.log_likelihood - null.log_likelihood), 0)
         error = _last_error(fit)
-        if error * residual.std() > _SEPARATED_ERROR or abs(fit.coefficients[-1]) > 10:
+        if error * residual.std() > SEPARATED_ERROR or abs(fit.coefficients[-1]) > 10:
             fit = regress(x, outcome, np.append(np.full(len(start) - 1, SLIGHT_PENALTY), _SEPARATED_PENALTY), start)
             error, note = _last_error(fit), "penalised, because the marker separates the outcomes"
             # Wald's test has no power here, so the score test takes its place.

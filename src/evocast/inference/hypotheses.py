@@ -44,6 +44,11 @@ class Marker(NamedTuple):
     values: np.ndarray
     given: np.ndarray  # as they were before scaling
 
+    @property
+    def feature(self) -> str:
+        """The column that it comes from. A category with several levels gives several markers."""
+        return self.name.removesuffix(f": {self.contrast}")
+
 
 class Hypotheses:
     """The markers of each family, and the terms that each rung may be adjusted for.

@@ -6,28 +6,43 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
 
 from evocast.data import ladder
 from evocast.data.blocks import CLINICAL, EVOLUTIONARY_BLOCKS, join
 from evocast.data.ladder import NAMED, PER_DRIVER
 from evocast.data.outcome import Outcome
 from evocast.errors import InputError, examples
-from evocast.inference.adjustment import FEWEST_DIFFERING, Adjustment, Estimate, Terms, select_terms
+from evocast.inference.adjustment import (
+    FEWEST_DIFFERING,
+    SEPARATED_ERROR,
+    Adjustment,
+    Estimate,
+    Terms,
+    ratio_with_limits,
+    select_terms,
+)
+from evocast.inference.curves import Z_95, log_rank_p
 from evocast.inference.hypotheses import Hypotheses, Marker, differing
-from evocast.inference.regression import effective_events
+from evocast.inference.interactions import subgroup_table
+from evocast.inference.regression import effective_events, regress
+from evocast.inference.subgroups import median_cut, subgroups_of
+from evocast.multiple_testing import LEVEL, q_values
 
 ASSOCIATED, NO_EVIDENCE, NOT_ASSESSED = "associated", "no evidence", "not assessed"
 EVOLUTION_VS_CLINICAL = "evolution_vs_clinical"
-LEVEL, POWER = 0.05, 0.8
+POWER = 0.8
 # These are measured in the tumour. One that separates the outcomes of a small cohort is a finding, not a copy of them.
 MAY_SEPARATE = tuple(name for names in ladder.LISTED_MARKERS.values() for name in names)
 _FEWEST_PATIENTS, _FEWEST_EVENTS = 20, 10
+_MOST_MAIN_MARKERS = 20  # a user's own block may hold thousands
 _FIGURES = ("ratio", "lower", "upper", "p", "q")
+_DISTRIBUTION = ("mean", "median", "lower_quartile", "upper_quartile")
+_GROUP_RATIOS = ("group_ratio", "group_lower", "group_upper", "group_p")
 _MARKER_COLUMNS = (
     *("feature", "question", "patients", "events", *_FIGURES),
     *(f"{model}_{figure}" for model in ("unadjusted", "clinical") for figure in _FIGURES),
-    *("rung", "contrast", "sd", "associated", "note", "adjusted_for"),
+    *("rung", "contrast", "sd", "associated", "note", "adjusted_for", *_DISTRIBUTION, *_GROUP_RATIOS),
 )
 _GROUP_COLUMNS = ("feature", "patient", "group", "cut", "time", "event", "label", "stratum")
 
@@ -48,6 +63,11 @@ class MarkerTests:
         clinical covariates alone. A ratio above 1 is worse.
     groups
         Each patient's group for every associated or named marker, cut without looking at the outcome.
+    subgroups
+        The adjusted ratio of each main marker within each subgroup, with tests of interaction.
+    main_markers
+        Each patient's values of the user's own markers, or else of the markers of burden and clonal structure that
+        could be tested, in the unit that their ratios are for.
     counts
         The patients who came in, were lost for each reason, and were analysed.
     """
@@ -56,6 +76,8 @@ class MarkerTests:
     further_answers: pd.DataFrame
     markers: pd.DataFrame
     groups: pd.DataFrame
+    subgroups: pd.DataFrame
+    main_markers: pd.DataFrame
     counts: dict[str, int]
 
 
@@ -65,6 +87,7 @@ def test_markers(
     markers: Sequence[str] = (),
     evolutionary: Collection[str] = (),
     allow_follow_up: Collection[str] = (),
+    subgroups: Sequence[str] = (),
 ) -> MarkerTests:
     """Test drivers, burden and clonal structure against the outcome, each adjusted for the rungs before it.
 
@@ -80,10 +103,12 @@ def test_markers(
         Blocks of your own whose features are tested as markers of clonal structure.
     allow_follow_up
         Features that were known at baseline, although their values seem to restate the outcome.
+    subgroups
+        The variables that divide the patients into subgroups. By default, the clinical covariates and the strata.
 
     Returns
     -------
-    The verdicts, each marker's ratios, and groups of patients for survival curves.
+    The verdicts, each marker's ratios overall and by subgroup, and groups of patients for survival curves.
     """
     if unknown := set(evolutionary) - {*blocks, *EVOLUTIONARY_BLOCKS}:
         raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(blocks, 20)}.")
@@ -92,13 +117,14 @@ def test_markers(
     outcome, tables = study.outcome, dict(study.blocks)
     named = [markers] if isinstance(markers, str) else list(dict.fromkeys(markers))
     hypotheses = Hypotheses(tables, effective_events(outcome), named, evolutionary)
+    divisions = subgroups_of(tables, outcome, [subgroups] if isinstance(subgroups, str) else subgroups)
     tester = FamilyTester(hypotheses, outcome)
 
     families = hypotheses.families
     results = {question: tester.family(question) for question in families}
     answers = {question: _answer(table, families[question], outcome) for question, table in results.items()}
     evolution = pd.concat([results[question] for question in ladder.EVOLUTION], ignore_index=True)
-    evolution = evolution.assign(q=_q_values(evolution["clinical_p"].to_numpy()), error=evolution["clinical_error"])
+    evolution = evolution.assign(q=q_values(evolution["clinical_p"].to_numpy()), error=evolution["clinical_error"])
     evolution["adjusted_for"] = _listed(hypotheses.clinical_terms())
     members = [marker for question in ladder.EVOLUTION for marker in families[question]]
     answers[EVOLUTION_VS_CLINICAL] = _answer(evolution, members, outcome)
@@ -107,13 +133,22 @@ def test_markers(
     table = table[(table["question"] != PER_DRIVER) | table["unadjusted_p"].notna()]
     shown = table[(table["associated"] == 1) | ((table["question"] == NAMED) & table["unadjusted_p"].notna())]
     by_name = {(marker.name, marker.rung): marker for members in families.values() for marker in members}
-    groups = [_groups(by_name[name, rung], outcome) for name, rung in zip(shown["feature"], shown["rung"], strict=True)]
+    grouped = [by_name[name, rung] for name, rung in zip(shown["feature"], shown["rung"], strict=True)]
+    groups = [_groups(marker, outcome) for marker in grouped]
+    table = table.join(
+        pd.DataFrame([_group_ratio(each, outcome) for each in grouped], shown.index, _GROUP_RATIOS, float)
+    )
+    main = table[table["question"].isin([NAMED] if named else ladder.EVOLUTION) & table["unadjusted_p"].notna()]
+    main = main.loc[main["p"].nsmallest(len(main) if named else _MOST_MAIN_MARKERS).index.sort_values()]
+    main_markers = [by_name[name, rung] for name, rung in zip(main["feature"], main["rung"], strict=True)]
     verdicts = pd.DataFrame.from_dict(answers, "index").rename_axis("question")
     return MarkerTests(
         verdicts.loc[list(ladder.QUESTIONS)].reset_index(),
         verdicts.drop(list(ladder.QUESTIONS)).reset_index(),
         table[list(_MARKER_COLUMNS)].reset_index(drop=True),
         pd.concat(groups, ignore_index=True) if groups else pd.DataFrame(columns=_GROUP_COLUMNS),
+        subgroup_table(main_markers, divisions, tester.adjusted),
+        pd.DataFrame({marker.name: marker.values for marker in main_markers}, outcome.patients),
         study.counts,
     )
 
@@ -140,11 +175,17 @@ class FamilyTester:
             name: np.array([row.get(name, np.nan) for row in rows], kind) for name, kind in _ROW_COLUMNS.items()
         }
         for model in ("", *self._plain):
-            log_ratio, margin = table[f"{model}log_ratio"], table[f"{model}margin"]
-            for figure, shift in (("ratio", 0), ("lower", -margin), ("upper", margin)):
-                table[model + figure] = np.exp((log_ratio + shift).clip(-50, 50))
-            table[f"{model}q"] = _q_values(table[f"{model}p"])
+            ratios = ratio_with_limits(table[f"{model}log_ratio"], table[f"{model}margin"])
+            table[f"{model}ratio"], table[f"{model}lower"], table[f"{model}upper"] = ratios
+            table[f"{model}q"] = q_values(table[f"{model}p"])
         return pd.DataFrame(table | {"question": question, "associated": (table["q"] < LEVEL).astype(int)})
+
+    def adjusted(self, marker: Marker) -> tuple[int, int, Estimate]:
+        """The number of patients who have a value for a marker, their events, and its fully adjusted estimate."""
+        outcome = self._outcome.take(~np.isnan(marker.values))
+        note = _shortfall(marker, outcome)
+        estimate = Estimate(note=note) if note else self._adjustment(marker).estimate(marker.values)
+        return len(outcome), outcome.events, estimate
 
     def _row(self, marker: Marker) -> dict[str, object]:
         known = ~np.isnan(marker.values)
@@ -158,11 +199,13 @@ class FamilyTester:
         for model, adjustment in models.items():
             estimate = adjustment.estimate(marker.values)
             row |= {model + field: value for field, value in zip(Estimate._fields, estimate, strict=True)}
-        return row | {"sd": marker.given[known].std(ddof=1), "adjusted_for": _listed(adjusted.terms)}
+        given = marker.given[known]
+        row |= dict(zip(_DISTRIBUTION, (given.mean(), *np.percentile(given, [50, 25, 75])), strict=True))
+        return row | {"sd": given.std(ddof=1), "adjusted_for": _listed(adjusted.terms)}
 
     def _adjustment(self, marker: Marker) -> Adjustment:
         if marker.rung == CLINICAL:  # a named covariate is adjusted for the others
-            others = self._hypotheses.clinical_terms(without=marker.name.removesuffix(f": {marker.contrast}"))
+            others = self._hypotheses.clinical_terms(without=marker.feature)
             return Adjustment(others, others, self._outcome)
         if marker.rung not in self._by_rung:
             fixed, candidates, totals = self._hypotheses.terms(marker.rung)
@@ -174,6 +217,7 @@ class FamilyTester:
 _ROW_COLUMNS = {
     **dict.fromkeys(("feature", "rung", "contrast", "note", "adjusted_for"), object),
     **{"patients": int, "events": int, "sd": float},
+    **dict.fromkeys(_DISTRIBUTION, float),
     **{model + field: float for model in ("", "unadjusted_", "clinical_") for field in Estimate._fields[:-1]},
 }
 
@@ -191,14 +235,6 @@ def _shortfall(marker: Marker, outcome: Outcome) -> str:
     if (count := differing(marker.values)) < FEWEST_DIFFERING:
         return f"only {count} of the patients differ from the rest" if count else "all patients have the same value"
     return ""
-
-
-def _q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, of those that are known. SciPy's would add a third of a second of imports."""
-    q, count = np.full(len(p), np.nan), np.isfinite(p).sum()
-    falling = np.argsort(p)[:count][::-1]
-    q[falling] = np.minimum.accumulate(p[falling] * count / np.arange(count, 0, -1))
-    return q
 
 
 def _answer(table: pd.DataFrame, markers: Sequence[Marker], outcome: Outcome) -> dict[str, object]:
@@ -234,9 +270,19 @@ def _listed(terms: Terms) -> str:
 def _groups(marker: Marker, outcome: Outcome) -> pd.DataFrame:
     """A number is cut at the value that divides the patients most evenly: the median, but for ties."""
     known = ~np.isnan(marker.given)
-    values, counts = np.unique(marker.given[known], return_counts=True)
-    cut = values[np.argmin(np.abs(counts.cumsum()[:-1] - counts.sum() / 2))]
+    cut = median_cut(marker.given)[0]
     high, low = ("high", "low") if marker.contrast == "per SD" else marker.contrast.split(" vs ", 1)
     table = outcome.take(known).to_frame().reset_index()
     table = table.assign(feature=marker.name, group=np.where(marker.given[known] > cut, high, low), cut=cut)
-    return table.reindex(columns=_GROUP_COLUMNS)
+    return table.reindex(columns=list(dict.fromkeys([*_GROUP_COLUMNS, *table])))
+
+
+def _group_ratio(marker: Marker, outcome: Outcome) -> list[float]:
+    """The unadjusted ratio of a marker's two `_groups` with Wald's limits, and the log-rank or Wald test."""
+    known = ~np.isnan(marker.given)
+    high, outcome = marker.given[known] > median_cut(marker.given)[0], outcome.take(known)
+    fit = regress(high[:, None].astype(float), outcome, penalty=1e-7)
+    error = 1 / np.sqrt(fit.information[0, 0])
+    log_ratio = fit.coefficients[0] if error < SEPARATED_ERROR else np.nan
+    p = chdtrc(1, (log_ratio / error) ** 2) if outcome.binary else log_rank_p(outcome, high)
+    return [*ratio_with_limits(log_ratio, Z_95 * error), p]

@@ -1,5 +1,6 @@
-"""The tables of fit-survival, for either kind of outcome: risk groups, shares of risk, and the permutation controls."""
+"""The tables of fit-survival, for either kind of outcome: risk groups, absolute risks, shares of risk and controls."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,23 +9,34 @@ import pandas as pd
 from evocast.data.blocks import CLINICAL, Study
 from evocast.data.ladder import DRIVERS, EVOLUTION, OTHER
 from evocast.data.outcome import Outcome
+from evocast.inference.characteristics import characteristics
 from evocast.inference.cox import fit_each_alone
 from evocast.inference.regression import regress
+from evocast.inference.subgroups import subgroups_of
 from evocast.models.blocks import ALL, ESTABLISHED, EVOLUTIONARY, GENOMIC, Design
+from evocast.models.calibration import calibration_methods, calibration_table
 from evocast.models.cross_validation import CrossValidation, Plan
-from evocast.models.diagnostics import calibration_table
+from evocast.models.decision_curves import decision_curves
 from evocast.models.folds import make_folds
+from evocast.models.patient_table import patient_table
 from evocast.models.ratios import covariate_ratios, estimates, group_ratios
 from evocast.models.results import Results, label_tables, permutation_p
+from evocast.models.subgroup_performance import subgroup_performance
 from evocast.parallel import forked_map
 
 _BOOTSTRAPS = 400
+_SCALING = ("median", "log_unit", "centre", "scale", "clip")  # how a value becomes a term: see `Preprocessing`
 
 
 def prognosis_results(
-    study: Study, validation: CrossValidation, weights: pd.DataFrame | None, permutations: int, threads: int = 1
+    study: Study,
+    validation: CrossValidation,
+    weights: pd.DataFrame | None,
+    permutations: int,
+    threads: int = 1,
+    ordered: Collection[str] = (),
 ) -> Results:
-    """All that fit-survival writes."""
+    """All that fit-survival writes but the table of patients. `ordered` covariates are stages or grades."""
     results, plan, outcome = Results.of(study, validation, weights), validation.plan, study.outcome
     predictions, terms = validation.predictions, validation.model.terms
     groups = risk_groups(predictions, outcome)
@@ -41,26 +53,72 @@ def prognosis_results(
     results.tables = {
         "gains": validation.gains.round(9),
         "performance": validation.performance.round(9),
-        "predictions": predictions.drop(columns="survival", errors="ignore"),
+        "predictions": predictions[["patient", "feature_set", "repeat", "fold", "risk"]],
         "risk_groups": groups,
         "hazard_ratios": ratios,
         "shares": shares_of_risk(groups, outcome, plan.design, validation.overlap, plan.estimator.seed, threads),
         "permutations": controls,
-        "coefficients": terms.reindex(columns=["block", "feature", "category", "coefficient", "squared"]),
+        "coefficients": terms.reindex(columns=["block", "feature", "category", "coefficient", "squared", *_SCALING]),
+        "characteristics": characteristics(study.blocks, outcome, ordered),
     }
     if outcome.binary:
         results.tables |= label_tables(validation)
     else:
-        times = plan.estimator.get_params()["times"]
-        survival = predictions[predictions["feature_set"] == ALL].groupby("patient")["survival"].mean()
-        results.tables["calibration"] = calibration_table(survival, outcome, times[len(times) // 2])
         results.tables["metrics"] = validation.metrics.round(9)
+    risks = {name: absolute_risks(validation, name) for name in (ALL, CLINICAL) if name in plan.design.feature_sets}
+    at_middle_time = risks[ALL].iloc[:, risks[ALL].shape[1] // 2]
+    results.tables |= {
+        "calibration": calibration_table(risks[ALL], outcome, validation.overlap),
+        "decision_curves": decision_curves(risks, outcome),
+        "subgroup_performance": subgroup_performance(validation, subgroups_of(study.blocks, outcome), at_middle_time),
+    }
     expected = [
         name for part, each in plan.design.parts.items() if part.family == ESTABLISHED for name in each.features
     ]
     priors = [name for name in expected if terms["feature"].eq(name).any()]
     results.details |= {"strata": len(np.unique(outcome.stratum)), "priors": priors}
+    results.details["calibration_methods"] = calibration_methods(outcome) if len(results.tables["calibration"]) else ""
     return results
+
+
+def absolute_risks(validation: CrossValidation, feature_set: str) -> pd.DataFrame:
+    """Each patient's out-of-fold absolute risk, averaged over the repeats, as `calibration_table` takes it."""
+    own, times = validation.predictions.query("feature_set == @feature_set"), {"probability": np.nan}
+    if not validation.plan.outcome.binary:
+        times = {f"risk_at_{time:g}": time for time in validation.plan.estimator.get_params()["times"]}
+    return own.groupby("patient")[list(times)].mean().rename(columns=times)
+
+
+def out_of_fold_patients(
+    study: Study,
+    validation: CrossValidation,
+    everyone: Outcome,
+    clinical: pd.DataFrame | None = None,
+    tumours: pd.DataFrame | None = None,
+    reasons: pd.Series | None = None,
+) -> pd.DataFrame:
+    """patients.tsv, with the out-of-fold risks of the model of all features.
+
+    Parameters
+    ----------
+    study, validation
+        The patients who were analysed, and their cross-validation.
+    everyone, clinical, tumours
+        The outcomes, covariates and tumours of all patients, whether analysed or not.
+    reasons
+        Why import-clinical left out each of the clinical table's other patients. If this is known, a sequenced patient
+        who has neither an outcome nor a reason was not in that table.
+    """
+    own = validation.predictions.query("feature_set == @ALL")
+    means = own.groupby("patient")[own.filter(regex="^risk($|_at_)|^probability$").columns].mean().round(6)
+    groups = risk_groups(own, study.outcome).set_index("patient")
+    ranks = {"percentile": (100 * groups["percentile"]).round(4), "risk_group": groups["risk_group"]}
+    scores = means[["risk"]].assign(**ranks).join(means.drop(columns="risk"))
+
+    named = pd.Index(list(study.left_out)).append([table.index for table in (clinical, tumours) if table is not None])
+    why = pd.Series("no_outcome" if reasons is None else "no_clinical_data", named.unique().difference(scores.index))
+    why.update(pd.Series(study.left_out, everyone.patients.intersection(why.index), object))
+    return patient_table(scores, everyone, tumours, why if reasons is None else reasons.combine_first(why), clinical)
 
 
 def risk_groups(predictions: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:

@@ -29,8 +29,16 @@ class ResultKind(NamedTuple):
 _SCORES = "auroc lower upper balanced_accuracy balanced_accuracy_lower balanced_accuracy_upper"
 _GAIN = "gain lower upper smallest_visible_gain useful_gain"
 _RATIOS = "hazard_ratio lower upper proportional_hazards_p log_rank_p patients events"
-_FLAGS = "outside_training_range imputed"
+_FLAGS = "outside_training_range imputed not_scored?"
 _ANSWERS = "question verdict associated_markers reason adjusted_for ratio_type"
+# A table with patients' outcomes may have these as well as a time and an event, or a label.
+_OUTCOME_TEXTS, _OUTCOME_NUMBERS = "stratum? time_unit? time_column? label_name?", "entry? competing?"
+
+
+def _with_outcome(file: str, texts: str, numbers: str) -> ResultKind:
+    return ResultKind(file, f"{texts} {_OUTCOME_TEXTS}", f"{numbers} {_OUTCOME_NUMBERS}")
+
+
 KINDS = {
     # The tumours
     "spectrum": ResultKind("features.tsv", "patient", "snv C>A C>G C>T T>A T>C T>G context:*"),
@@ -49,30 +57,55 @@ KINDS = {
     "markers": ResultKind(
         "markers.tsv",
         "feature question rung contrast note",
-        "patients events ratio lower upper p q associated unadjusted_ratio unadjusted_lower unadjusted_upper",
+        "patients events ratio lower upper p q associated unadjusted_ratio unadjusted_lower unadjusted_upper "
+        "group_ratio? group_lower? group_upper? group_p?",
     ),
-    "marker_groups": ResultKind("groups.tsv", "feature group stratum?", "cut time event label"),
+    "marker_groups": _with_outcome("groups.tsv", "feature group", "cut time event label"),
+    "marker_subgroups": ResultKind(
+        "subgroups.tsv",
+        "feature variable level contrast rung note",
+        "patients events ratio lower upper interaction_p interaction_q",
+    ),
+    "regressions": ResultKind(
+        "regressions.tsv", "model marker term contrast", "patients events ratio lower upper p proportional_hazards_p"
+    ),
+    "relations": ResultKind("relations.tsv", "feature covariate level", "patients correlation p q"),
+    # The patients
+    "characteristics": ResultKind(
+        "characteristics.tsv",
+        "cohort? group variable level unit",
+        "patients percent missing median lower_quartile upper_quartile",
+    ),
     # Survival models
     "gains": ResultKind("gains.tsv", "comparison feature_set baseline verdict", f"{_GAIN} events"),
     "performance": ResultKind("performance.tsv", "feature_set", "c_index lower upper patients events"),
-    "risk_groups": ResultKind("risk_groups.tsv", "patient feature_set risk_group stratum?", "time event"),
+    "risk_groups": _with_outcome("risk_groups.tsv", "patient feature_set risk_group", "time event"),
     "hazard_ratios": ResultKind("hazard_ratios.tsv", "kind term contrast", _RATIOS),
     "metrics": ResultKind("metrics.tsv", "feature_set metric", "time value lower upper"),
-    "calibration": ResultKind("calibration.tsv", "", "time patients predicted observed lower upper"),
+    "calibration": ResultKind(
+        "calibration.tsv",
+        "",
+        "time patients predicted observed lower upper events? slope? slope_lower? slope_upper? "
+        "observed_expected? observed_expected_lower? observed_expected_upper?",
+    ),
+    "decision_curves": ResultKind("decision_curves.tsv", "strategy", "time threshold net_benefit treated"),
+    "subgroup_performance": ResultKind(
+        "subgroup_performance.tsv", "variable level", "patients events time score* clinical_score* observed_expected*"
+    ),
     "shares": ResultKind("shares.tsv", "feature_set", "share lower upper unadjusted?"),
     "permutations": ResultKind("permutations.tsv", "", "permutation c_index evolution_gain?"),
     "coefficients": ResultKind("coefficients.tsv", "block feature category", "coefficient"),
     "importance": ResultKind("importance.tsv", "feature block", "frequency coefficient"),
     "class_importance": ResultKind("class_importance.tsv", "class feature block", "frequency"),
     "correlations": ResultKind("correlations.tsv", "correlation_of", "*"),
-    "tsne": ResultKind("tsne.tsv", "", "tsne_1 tsne_2 time event survival?"),
+    "tsne": _with_outcome("tsne.tsv", "", "tsne_1 tsne_2 time event survival?"),
     # Classifiers
     "label_gains": ResultKind("gains.tsv", "comparison feature_set baseline verdict", f"{_GAIN} positives"),
     "label_performance": ResultKind(
         "performance.tsv", "classifier feature_set", f"{_SCORES} average_precision patients positives"
     ),
-    "label_groups": ResultKind("risk_groups.tsv", "patient feature_set risk_group stratum?", "label"),
-    "odds_ratios": ResultKind("hazard_ratios.tsv", "kind term contrast", "odds_ratio lower upper patients events"),
+    "label_groups": _with_outcome("risk_groups.tsv", "patient feature_set risk_group", "label"),
+    "odds_ratios": ResultKind("hazard_ratios.tsv", "kind term contrast", "odds_ratio lower upper p? patients events"),
     "confusion": ResultKind(
         "confusion.tsv", "feature_set", "true_poor false_good false_poor true_good sensitivity specificity"
     ),
@@ -91,12 +124,12 @@ KINDS = {
         "gene",
         "mutated_poor mutated_good rate_poor rate_good chi_square_p chi_square_q fisher_p fisher_q passes_filter",
     ),
-    "oncoplot": ResultKind("oncoplot.tsv", "patient mutated_genes", "label"),
+    "oncoplot": _with_outcome("oncoplot.tsv", "patient mutated_genes", "label"),
     # Recurrence signatures
     "signature_performance": ResultKind(
         "performance.tsv", "feature_set verdict", "auroc lower upper patients positives permutation_p"
     ),
-    "signature_groups": ResultKind("risk_groups.tsv", "patient risk_group", "risk label time event"),
+    "signature_groups": _with_outcome("risk_groups.tsv", "patient risk_group", "risk label time event"),
     "signature_ratios": ResultKind("hazard_ratios.tsv", "term contrast", f"adjusted {_RATIOS}"),
     "signature_permutations": ResultKind("permutations.tsv", "", "permutation auroc passing_signatures"),
     "signatures": ResultKind(
@@ -105,7 +138,7 @@ KINDS = {
     "signature_links": ResultKind("subnetworks.tsv", "signature source target"),
     # New patients, scored by each of those three kinds of model
     "scores": ResultKind(
-        "predictions.tsv", f"patient risk_group {_FLAGS}", "risk percentile in_training survival_at_*"
+        "predictions.tsv", f"patient risk_group {_FLAGS}", "risk percentile in_training survival_at_* risk_at_*"
     ),
     "label_scores": ResultKind(
         "predictions.tsv", f"patient {_FLAGS}", "risk predicted vote confidence in_training probability?"
@@ -113,9 +146,11 @@ KINDS = {
     "signature_scores": ResultKind(
         "predictions.tsv", f"patient risk_group {_FLAGS}", "risk low_votes high_votes in_training"
     ),
-    "contributions": ResultKind("contributions.tsv", "patient feature", "contribution"),
-    "validation": ResultKind("validation.tsv", "measure", "value lower upper patients events"),
-    "label_validation": ResultKind("validation.tsv", "classifier measure", "value lower upper patients positives"),
+    "contributions": ResultKind("contributions.tsv", "patient feature reason?", "contribution"),
+    "validation": ResultKind("validation.tsv", "measure verdict?", "value lower upper patients events"),
+    "label_validation": ResultKind(
+        "validation.tsv", "classifier measure verdict?", "value lower upper patients positives"
+    ),
     "signature_validation": ResultKind("validation.tsv", "measure risk_group", "value lower upper patients positives"),
     # The heterogeneity benchmark
     "clone_counts": ResultKind("counts.tsv", "clustering", "clones patients"),
