@@ -19,9 +19,11 @@ _COMMANDS = {
     "pack": "Pack the workflows as RO-Crates for WorkflowHub.",
     "run": "Run a workflow through cwltool: evocast run prognosis --help",
 }
+STEP_SERVER = "EVOCAST_STEP_SERVER"  # set for the steps of `evocast run`
 
 
-def main() -> int:
+def prepare_process() -> None:
+    """Settings of a process that runs tools. They must come before the libraries are imported."""
     # Tools spread their own work over --threads. One BLAS thread each keeps results identical at any count.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
@@ -30,6 +32,14 @@ def main() -> int:
     # The libraries make a million objects that live to the end. Sweeping them for cycles is a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+
+
+def main() -> int:
+    if STEP_SERVER in os.environ:
+        from evocast.commands.step_server import forward
+
+        return forward(sys.argv[1:])
+    prepare_process()
     if "EVOCAST_CACHES" not in os.environ:
         return execute(sys.argv[1:])
     # An image holds compiled kernels and a list of fonts, but numba and matplotlib ignore what they cannot write to.

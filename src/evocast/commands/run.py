@@ -1,5 +1,6 @@
 """`evocast run`: a front on cwltool."""
 
+import hashlib
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from evocast import BUNDLE, __version__
+from evocast.__main__ import STEP_SERVER
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import study_files
 from evocast.generate.workflows import Workflow, available_cores, job_order, load_workflow, workflow_names
@@ -123,11 +125,12 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, fla
     command = [str(scripts / "cwltool"), *_container_options(engine, work), "--relax-path-checks"]
     command += ["--disable-color", *flags, "--skip-schemas", "--outdir", str(work / "out")]
     command += ["--tmpdir-prefix", f"{work}/tmp/"]
-    command += [f"--preserve-environment={name}" for name in _KEPT_VARIABLES if not engine]
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ.get('PATH', '')}"}
-    # Each step gets an empty HOME, where it would list the fonts again, and compile if evocast's folder is read-only.
-    if os.access(cache := os.path.expanduser("~/.cache"), os.W_OK):  # noqa: PTH111 (Path raises without a home)
-        environment.setdefault("XDG_CACHE_HOME", cache)
+    if not engine:
+        environment = _step_environment(environment, work)
+        command += [f"--preserve-environment={name}" for name in (*_KEPT_VARIABLES, STEP_SERVER)]
+    if STEP_SERVER in environment:
+        command = [sys.executable, "-P", "-m", "evocast.commands.step_server", ",".join(workflow.tools), *command]
     with (
         (work / "outputs.json").open("w") as outputs,
         subprocess.Popen(
@@ -146,6 +149,17 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, fla
         finally:
             with suppress(ProcessLookupError):  # other steps may still be running
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def _step_environment(ours: Mapping[str, str], work: Path) -> dict[str, str]:
+    """No more than cwltool gives a step, so that a user's settings for matplotlib, say, change no result."""
+    environment = {name: ours[name] for name in (*_KEPT_VARIABLES, "PATH") if name in ours} | {"HOME": str(work)}
+    # With an empty HOME, each step would list the fonts again, and compile if evocast's folder is read-only.
+    if os.access(cache := os.path.expanduser("~/.cache"), os.W_OK):  # noqa: PTH111 (Path raises without a home)
+        environment.setdefault("XDG_CACHE_HOME", cache)
+    if sys.platform == "linux":  # a run resumes only under the same variables, so the name is that of its folder
+        environment[STEP_SERVER] = f"evocast-{os.getuid()}-{hashlib.sha256(bytes(work.resolve())).hexdigest()}"
+    return environment
 
 
 def _container_options(engine: str | None, work: Path) -> list[str]:

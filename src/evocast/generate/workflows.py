@@ -38,6 +38,11 @@ class Workflow:
     def name(self) -> str:
         return self.path.stem
 
+    @property
+    def tools(self) -> list[str]:
+        """The tools of its steps, in the order in which they are written."""
+        return [run.stem for run, _ in _tool_steps(self.path)]
+
     def default(self, name: str) -> Any:
         return next(parameter.default for parameter in self.parameters if parameter.name == name)
 

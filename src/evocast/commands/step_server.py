@@ -1,0 +1,95 @@
+"""Starts a workflow's steps from a process that has already imported their libraries. It needs Linux.
+
+Importing pandas and numba takes longer than most steps do. The server therefore starts cwltool, and imports them while
+cwltool reads the workflow. Each `evocast` command that cwltool then runs calls `forward`, and a forked copy of the
+server does its work. cwltool still decides what runs, and every step still has a process of its own.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import socketserver
+import struct
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from evocast.__main__ import STEP_SERVER, execute, prepare_process
+from evocast.toolkit.registry import load_tool
+
+
+def forward(argv: Sequence[str]) -> int:
+    """Have the server run this command line, and return its exit code."""
+    request = {"argv": argv, "folder": os.getcwd(), "environment": dict(os.environ)}  # noqa: PTH109
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(_address())
+        connection.sendall(json.dumps(request).encode() + b"\n")
+        code = connection.recv(1)
+    if not code:  # the step was killed, most likely for want of memory, and cwltool should see that
+        os.kill(os.getpid(), signal.SIGKILL)
+    return code[0]
+
+
+def serve(tools: Sequence[str], runner: Sequence[str]) -> int:
+    """Run the command `runner`, serve the steps that it starts until it ends, and return its exit code."""
+    with _Server(_address(), _Step) as server:
+        process = subprocess.Popen(runner)
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the runner's own output is the list of results
+        server.timeout = 0
+        for prepare in _preparations(tools):
+            prepare()
+            gc.freeze()  # or a step's collector would touch, and so copy, every page of the server
+            server.handle_request()
+        server.timeout = 0.02
+        while process.poll() is None:
+            server.handle_request()
+    return process.returncode
+
+
+def _address() -> str:
+    return "\0" + os.environ[STEP_SERVER]  # an abstract socket leaves no file behind
+
+
+def _preparations(tools: Sequence[str]) -> Iterator[Callable[[], Any]]:
+    """What steps would each do at their start, in the order in which they come to need it."""
+    for tool in tools:
+        yield lambda tool=tool: load_tool(tool)  # type: ignore[misc]
+    yield lambda: importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
+
+
+class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
+    block_on_close = False
+    request_queue_size = max_children = 1024  # cwltool limits how many run at once
+
+    def verify_request(self, request: Any, client_address: Any) -> bool:
+        """An abstract socket has no permissions, so other users of the machine are turned away here."""
+        _process, user, _group = struct.unpack("iII", request.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+        return bool(user == os.getuid())
+
+
+class _Step(socketserver.StreamRequestHandler):
+    def handle(self) -> None:
+        self.server.server_close()
+        request = json.loads(self.rfile.readline())
+        os.chdir(request["folder"])
+        os.environ.update(request["environment"])
+        tempfile.tempdir = None
+        try:
+            code = execute(request["argv"])
+        except SystemExit as end:
+            code = int(end.code or 0)
+        except Exception:
+            traceback.print_exc()
+            code = 1
+        self.wfile.write(bytes([code]))
+
+
+if __name__ == "__main__":
+    prepare_process()
+    sys.exit(serve(sys.argv[1].split(","), sys.argv[2:]))
