@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from support import DATA
 from support.reports import OUTCOME, pdf_text
 
-from evocast.generate.workflows import workflow_files
+from evocast.generate.workflows import load_workflow, workflow_files
 from evocast.generate.yaml_text import read_yaml
 
 OWN_DEFAULTS = {
@@ -54,10 +54,11 @@ def test_only_the_required_inputs_under_awkward_names(run, tmp_path):
         "run prognosis", mutations=[calls], clinical=clinical, **OUTCOME, covariates=name, features=own, title=name
     )
     assert "my block" in out.table("performance.tsv")["feature_set"].tolist()
-    assert (out / "propagate/features.tsv").read_text() == "patient\n"
+    ran = {folder.name for folder in out.iterdir() if folder.is_dir()}
+    assert ran == set(load_workflow("prognosis").jobs({}))
+    assert "cluster-clones" in ran and not ran & {"conservation", "filter-functional", "propagate", "sv-tree"}
     first_page = PdfReader(out / "report.pdf").pages[0].extract_text()
-    for absent in ("No network", "No alignments", "No copy-number", "No gene sets"):
-        assert absent in pdf_text(out / "report.pdf") and absent not in first_page
+    assert "No copy-number" in pdf_text(out / "report.pdf") and "No copy-number" not in first_page
     page = (out / "report.html").read_text()
     assert name in first_page and name in html.unescape(page) and "<b>" not in page
 
@@ -76,7 +77,7 @@ def test_a_workflows_defaults_are_its_tools(path):
     for step in workflow["steps"].values():
         inputs = read_yaml((path.parent / step["run"]).resolve())["inputs"]
         for key, source in step["in"].items():
-            if source in ("title", *OWN_DEFAULTS.get(path.stem, ())) or "default" not in inputs[key]:
+            if source in ("title", *OWN_DEFAULTS.get(path.stem, ())) or "default" not in inputs.get(key, ()):
                 continue
             if isinstance(source, str) and "default" in workflow["inputs"].get(source, {}):
                 assert workflow["inputs"][source]["default"] == inputs[key]["default"], source
@@ -93,7 +94,7 @@ def test_an_interrupted_run_resumes(tmp_path):
         process.terminate()
     assert process.returncode and not list(tmp_path.glob("[!.]*"))
     log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    assert "import-cohort (done before)" in log and "geneset-scores\n" in log
+    assert "import-cohort (done before)" in log and "evolution-markers\n" in log
     assert (tmp_path / "clone-features/features.tsv").exists() and not list(tmp_path.glob(".*"))
 
 

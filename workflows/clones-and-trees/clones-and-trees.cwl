@@ -6,6 +6,7 @@ doc: |
   It needs no outcome, and takes one tumour or a cohort.
 requirements:
   MultipleInputFeatureRequirement: {}
+  StepInputExpressionRequirement: {}
   SubworkflowFeatureRequirement: {}
 
 inputs:
@@ -31,8 +32,11 @@ inputs:
   tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
   title: {type: string, default: Clones and trees, label: Title of the report}
   note: {type: "string?", label: Note under the title}
-  shards: {type: int, default: 1, label: Shards, doc: Separate jobs to spread the clustering over. Results are the same.}
+  shards: {type: "int?", label: Shards, doc: Separate jobs to spread the clustering over. Results are the same.}
   threads: {type: int, default: 1, label: Threads, doc: For one step.}
+  # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
+  run: {type: boolean, default: true}
+  skip: {type: boolean, default: false}
 
 steps:
   cohort:
@@ -75,7 +79,9 @@ steps:
 
   sv_tree:
     run: ../../tools/sv-tree/sv-tree.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [svs, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[1])"}
       optional: {default: true}
       svs: cohort/imported_svs
       segments: cohort/imported_segments
@@ -121,15 +127,21 @@ steps:
           - evolution_markers/for_report
           - order_drivers/for_report
         linkMerge: merge_flattened
+        pickValue: all_non_null
       patients: patients
       title: title
       note: note
-    out: [report_pdf, report_html, figures_zip, folder]
+      threads: threads
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
   report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
-  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
+  tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
+  findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
+  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
+  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   patient_table: {type: File, label: Patients, outputSource: evolution_markers/patients_tsv}
   trees: {type: File, label: Clone trees, outputSource: clone_tree/trees_tsv}
   order: {type: File, label: Timing of each driver, outputSource: order_drivers/order_tsv}
@@ -140,3 +152,4 @@ outputs:
     label: One folder per step
     outputSource: [cohort/folders, clone_tree/folder, sv_tree/folder, evolution_markers/folder, order_drivers/folder, report/folder]
     linkMerge: merge_flattened
+    pickValue: all_non_null

@@ -7,6 +7,10 @@
     report_pdf: Any
     report_html: Any
     figures: Any
+    tables: Any
+    findings: Any
+    key_figure: Any
+    key_table: Any
     gains: Any
     performance:
       class: File

@@ -6,6 +6,7 @@ doc: |
   methods and their consensus, their agreement, their confounders and their prognostic value.
 requirements:
   MultipleInputFeatureRequirement: {}
+  StepInputExpressionRequirement: {}
 
 inputs:
   mutations: {type: "File[]?", label: Mutations, doc: "Somatic calls with read counts, as MAF or VCF. Needed unless they are in a study."}
@@ -60,6 +61,9 @@ inputs:
   note: {type: "string?", label: Note under the title}
   seed: {type: int, default: 1, label: Random seed, doc: Draws the folds and the bootstraps.}
   threads: {type: int, default: 1, label: Threads, doc: For one step.}
+  # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
+  run: {type: boolean, default: true}
+  skip: {type: boolean, default: false}
 
 steps:
   import_clinical:
@@ -107,7 +111,9 @@ steps:
 
   import_alternatives:
     run: ../../tools/import-alternatives/import-alternatives.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [other_mutations, other_segments, other_purity, run, run, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[3])"}
       optional: {default: true}
       samples: import_cohort/samples_tsv
       mutations: other_mutations
@@ -121,8 +127,11 @@ steps:
 
   filter_other_calls:
     run: ../../tools/filter-quality/filter-quality.cwl
+    when: $(inputs.needed)
     in:
-      mutations: import_alternatives/mutations_maf
+      needed: {source: [other_mutations, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[1])"}
+      # The valueFrom tells the type checker that this is not null when the step runs.
+      mutations: {source: import_alternatives/mutations_maf, valueFrom: $(self)}
       samples: import_cohort/samples_tsv
       optional: {default: true}
       classes: classes
@@ -133,7 +142,9 @@ steps:
 
   import_clones:
     run: ../../tools/import-clones/import-clones.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [pyclone_results, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[1])"}
       optional: {default: true}
       results: pyclone_results
       samples: import_cohort/samples_tsv
@@ -176,7 +187,9 @@ steps:
 
   import_matrix:
     run: ../../tools/import-matrix/import-matrix.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [expression, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[1])"}
       optional: {default: true}
       matrix: expression
       gene_map: gene_map
@@ -185,7 +198,9 @@ steps:
 
   geneset_scores:
     run: ../../tools/geneset-scores/geneset-scores.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [expression, gene_sets, run, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[2])"}
       optional: {default: true}
       features: import_matrix/features_tsv
       gene_map: import_matrix/genes_tsv
@@ -212,6 +227,7 @@ steps:
       confounders:
         source: [benchmark_clones/named_confounders_tsv, geneset_scores/named_features_tsv, confounders]
         linkMerge: merge_flattened
+        pickValue: all_non_null
       outcome: import_clinical/outcome_tsv
       clinical: import_clinical/features_tsv
       drivers: driver_features/features_tsv
@@ -237,14 +253,20 @@ steps:
           - clone_reliability/for_report
           - assess_heterogeneity/for_report
         linkMerge: merge_flattened
+        pickValue: all_non_null
       title: title
       note: note
-    out: [report_pdf, report_html, figures_zip, folder]
+      threads: threads
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
   report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
-  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
+  tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
+  findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
+  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
+  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   measures: {type: File, label: Measures by method, outputSource: benchmark_clones/features_tsv}
   agreement: {type: File, label: Agreement of each pair, outputSource: compare_clones/agreement_tsv}
   scores: {type: File, label: Scores of each patient, outputSource: compare_clones/scores_tsv}
@@ -270,3 +292,5 @@ outputs:
       - driver_features/folder
       - assess_heterogeneity/folder
       - report/folder
+    linkMerge: merge_flattened
+    pickValue: all_non_null

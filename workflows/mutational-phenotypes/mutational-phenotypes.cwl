@@ -72,7 +72,7 @@ inputs:
   title: {type: string, default: Mutational phenotypes, label: Title of the report}
   note: {type: "string?", label: Note under the title}
   seed: {type: int, default: 1, label: Random seed, doc: Draws the folds.}
-  shards: {type: int, default: 1, label: Shards, doc: Separate jobs to spread the clustering over. Results are the same.}
+  shards: {type: "int?", label: Shards, doc: Separate jobs to spread the clustering over. Results are the same.}
   threads: {type: int, default: 1, label: Threads, doc: For one step.}
 
 steps:
@@ -126,6 +126,7 @@ steps:
       samples: cohort/samples
       imported_segments: cohort/imported_segments
       imported_svs: cohort/imported_svs
+      svs: svs
       clones: cohort/clones
       assignments: cohort/assignments
       hgnc: hgnc
@@ -200,12 +201,17 @@ steps:
         linkMerge: merge_flattened
       title: title
       note: note
-    out: [report_pdf, report_html, figures_zip, folder]
+      threads: threads
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
   report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
-  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
+  tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
+  findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
+  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
+  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   answers: {type: File, label: Answers, outputSource: test_markers/answers_tsv}
   marker_ratios: {type: File, label: Ratio of each marker, outputSource: test_markers/markers_tsv}
   patient_table: {type: File, label: Table of patients, outputSource: tumour_features/patients}

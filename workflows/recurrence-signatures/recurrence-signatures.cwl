@@ -6,6 +6,7 @@ doc: |
   Screens gene sets for signatures inside each training fold, and reports how their vote does on held-out patients.
 requirements:
   MultipleInputFeatureRequirement: {}
+  StepInputExpressionRequirement: {}
   ScatterFeatureRequirement: {}
   SubworkflowFeatureRequirement: {}
 
@@ -76,8 +77,11 @@ inputs:
   title: {type: string, default: Recurrence from network signatures, label: Title of the report}
   note: {type: "string?", label: Note under the title}
   seed: {type: int, default: 1, label: Random seed}
-  shards: {type: int, default: 1, label: Shards, doc: Separate jobs to spread the clustering and the screen over. Results are the same.}
+  shards: {type: "int?", label: Shards, doc: Separate jobs to spread the clustering and the screen over. Results are the same.}
   threads: {type: int, default: 1, label: Threads, doc: For one step.}
+  # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
+  run: {type: boolean, default: true}
+  skip: {type: boolean, default: false}
 
 steps:
   import_clinical:
@@ -141,7 +145,9 @@ steps:
 
   conservation:
     run: ../../tools/conservation/conservation.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [alignments, tree, run, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[2])"}
       optional: {default: true}
       alignments: alignments
       tree: tree
@@ -171,7 +177,7 @@ steps:
 
   split_screen:
     run: ../../tools/split-screen/split-screen.cwl
-    in: {shards: shards}
+    in: {shards: {source: shards, default: 1, valueFrom: $(self)}}
     out: [shard_tsv]
 
   screen_shard:
@@ -207,6 +213,7 @@ steps:
       steps:
         source: [import_clinical/summary_json, build_network/summary_json, cohort/summaries, conservation/summary_json, heat_of_genes/summaries]
         linkMerge: merge_flattened
+        pickValue: all_non_null
       network: build_network/network_tsv
       gene_sets: gene_sets
       horizon: horizon
@@ -234,14 +241,20 @@ steps:
           - heat_of_genes/results
           - screen_signatures/for_report
         linkMerge: merge_flattened
+        pickValue: all_non_null
       title: title
       note: note
-    out: [report_pdf, report_html, figures_zip, folder]
+      threads: threads
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
   report_html: {type: File, label: Report as a web page, outputSource: report/report_html}
-  figures: {type: File, label: Figures as SVG, outputSource: report/figures_zip}
+  figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
+  tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
+  findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
+  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
+  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   performance: {type: File, label: AUROC and verdict, outputSource: screen_signatures/performance_tsv}
   precision: {type: File, label: Precision and recall by risk group, outputSource: screen_signatures/precision_tsv}
   predictions: {type: File, label: Out-of-fold risks, outputSource: screen_signatures/predictions_tsv}
@@ -253,3 +266,4 @@ outputs:
     outputSource:
       [import_clinical/folder, build_network/folder, cohort/folders, conservation/folder, heat_of_genes/folders, screen_signatures/folder, report/folder]
     linkMerge: merge_flattened
+    pickValue: all_non_null

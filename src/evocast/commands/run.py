@@ -105,7 +105,7 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
     code = None
     try:
         (work / "job.json").write_text(json.dumps(job_order(inputs, finished)))
-        code = _cwltool(workflow, work, given.get(CONTAINER.name), workflow.jobs(given.get("shards", 1)), flags)
+        code = _cwltool(workflow, work, given.get(CONTAINER.name), workflow.jobs(inputs), flags)
         if code:
             raise _StepFailed(code)
         _collect(json.loads((work / "outputs.json").read_text()), stage)
@@ -120,7 +120,7 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
             shutil.rmtree(finished, ignore_errors=True)
 
 
-def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, flags: list[str]) -> int:
+def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str], flags: list[str]) -> int:
     scripts = Path(sysconfig.get_path("scripts"))
     command = [str(scripts / "cwltool"), *_container_options(engine, work), "--relax-path-checks"]
     command += ["--disable-color", *flags, "--skip-schemas", "--outdir", str(work / "out")]
@@ -130,7 +130,7 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, fla
         environment = _step_environment(environment, work)
         command += [f"--preserve-environment={name}" for name in (*_KEPT_VARIABLES, STEP_SERVER)]
     if STEP_SERVER in environment:
-        command = [sys.executable, "-P", "-m", "evocast.commands.step_server", ",".join(workflow.tools), *command]
+        command = [sys.executable, "-P", "-m", "evocast.commands.step_server", ",".join(dict.fromkeys(jobs)), *command]
     with (
         (work / "outputs.json").open("w") as outputs,
         subprocess.Popen(
@@ -145,7 +145,7 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, steps: int, fla
         ) as process,
     ):
         try:
-            return _follow(process, steps, work)
+            return _follow(process, len(jobs), work)
         finally:
             with suppress(ProcessLookupError):  # other steps may still be running
                 os.killpg(process.pid, signal.SIGKILL)

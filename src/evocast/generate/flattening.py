@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evocast.generate.workflows import is_workflow
+from evocast.generate.workflows import condition_of, is_workflow
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Output, Tool
 from evocast.toolkit.registry import load_tool
 
-_SPLIT, _MERGE = "split-cohort", "merge-shards"
 _SHARE = "split-screen"  # it and the jobs it feeds only do a later step's work ahead of it, so they can be left out
 
 
@@ -35,11 +34,12 @@ Source = FromInput | FromStep | Constant
 class Step:
     tool: Tool
     inputs: dict[str, list[Source]]
+    only_with: list[Source]  # it has work only if one of these is given; if there are none, it always has
 
 
 @dataclass
 class Flat:
-    """Scattered steps run once, on the whole cohort. Steps come after those that feed them."""
+    """The steps of a run without shards. Steps come after those that feed them."""
 
     steps: dict[str, Step] = field(default_factory=dict)
     outputs: dict[str, list[Source]] = field(default_factory=dict)
@@ -55,41 +55,38 @@ class Flat:
 
 def flatten(path: Path) -> Flat:
     flat = Flat()
-    flat.outputs = _add_steps(path, {name: [FromInput(name)] for name in read_yaml(path)["inputs"]}, flat)
+    flat.outputs = _add_steps(path, {name: [FromInput(name)] for name in read_yaml(path)["inputs"]}, flat, [])
     return flat
 
 
-def _add_steps(path: Path, given: Mapping[str, list[Source]], flat: Flat) -> dict[str, list[Source]]:
+def _add_steps(
+    path: Path, given: Mapping[str, list[Source]], flat: Flat, only_with: list[Source]
+) -> dict[str, list[Source]]:
     document = read_yaml(path)
     known = {name: given.get(name, []) for name in document["inputs"]}
 
     def resolve(link: Any) -> list[Source]:
         if isinstance(link, dict):
-            _refuse_others(path, link, {"source", "linkMerge", "default"})
+            link = {key: value for key, value in link.items() if (key, value) != ("valueFrom", "$(self)")}
+            _refuse_others(path, link, {"source", "linkMerge", "pickValue", "default"})
             return resolve(link["source"]) if "source" in link else [Constant(link["default"])]
         return [source for each in link for source in resolve(each)] if isinstance(link, list) else known[link]
 
     for name, step in document["steps"].items():
-        _refuse_others(path, step, {"run", "in", "out", "scatter", "scatterMethod"})
-        run = (path.parent / step["run"]).resolve()
-        inputs = {key: resolve(link) for key, link in step["in"].items()}
+        _refuse_others(path, step, {"run", "in", "out", "when", "scatter"})
+        run, condition = (path.parent / step["run"]).resolve(), condition_of(step)
+        inputs = {key: resolve(link) for key, link in step["in"].items() if key != "needed"}
         sources = {step["in"][key].partition("/")[0] for key in step.get("scatter", ())}
         scattered_over = {Path(document["steps"].get(each, {}).get("run", "")).stem for each in sources}
-        if is_workflow(run):
-            outputs = _add_steps(run, inputs, flat)
-        elif _SHARE in (run.stem, *scattered_over):
-            outputs = {key: [] for key in step["out"]}
-        elif run.stem == _SPLIT:
-            outputs = {output.name: inputs.get(output.name.split("_")[0], []) for output in load_tool(_SPLIT).results}
-        elif run.stem == _MERGE:
-            scattered = next(
-                source.step for listed in inputs.values() for source in listed if isinstance(source, FromStep)
-            )
-            outputs = _outputs(scattered, flat.steps[scattered].tool)
+        needs = resolve(condition.inputs) if condition and condition.given else only_with
+        if _SHARE in (run.stem, *scattered_over) or condition == (["shards"], True):
+            outputs: dict[str, list[Source]] = {key: [] for key in step["out"]}
+        elif is_workflow(run):
+            outputs = _add_steps(run, inputs, flat, needs)
         else:
-            if name in flat.steps or scattered_over - {_SPLIT}:
+            if name in flat.steps or scattered_over:
                 raise ValueError(f"{path}: the step {name} repeats a name, or is scattered over something but shards")
-            flat.steps[name] = Step(load_tool(run.stem), inputs)
+            flat.steps[name] = Step(load_tool(run.stem), inputs, needs)
             outputs = _outputs(name, flat.steps[name].tool)
         known |= {f"{name}/{key}": outputs[key] for key in step["out"]}
     return {name: resolve(output["outputSource"]) for name, output in document["outputs"].items()}

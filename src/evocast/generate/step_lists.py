@@ -28,5 +28,7 @@ def with_step_lists(path: Path) -> str:
         sources = [f"{step}/{key}" for step, entry in steps for key in entry["out"] if _JOINS.get(key, key) == name]
         if sources:
             lines += [f"  {name}:", f"    label: {label}", f"    type: {kind}", "    linkMerge: merge_flattened"]
+            if any("when" in entry for _, entry in steps):
+                lines.append("    pickValue: all_non_null")
             lines += ["    outputSource:", *(f"      - {source}" for source in sources)]
     return path.read_text(encoding="utf-8").partition(_MARK)[0] + _MARK + "\n".join(lines) + "\n"

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evocast import BUNDLE
 from evocast.errors import InputError
@@ -16,6 +16,7 @@ from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed
 
 _FOLDER = BUNDLE / "workflows"
 _MOST_DEFAULT_THREADS = 8
+_CONSTANTS = ("run", "skip")
 _STUDY_INPUTS = ("study", "mutations", "clinical")
 _KINDS = {
     "File": Kind.FILE,
@@ -38,23 +39,18 @@ class Workflow:
     def name(self) -> str:
         return self.path.stem
 
-    @property
-    def tools(self) -> list[str]:
-        """The tools of its steps, in the order in which they are written."""
-        return [run.stem for run, _ in _tool_steps(self.path)]
-
     def default(self, name: str) -> Any:
         return next(parameter.default for parameter in self.parameters if parameter.name == name)
 
-    def jobs(self, shards: int) -> int:
-        """How many times a tool runs."""
-        count = 0
-        for _, step in _tool_steps(self.path):
+    def jobs(self, given: Mapping[str, Any]) -> list[str]:
+        """The tool of each job that runs with these inputs, in the order in which the steps are written."""
+        tools, shards = [], given.get("shards") or 1
+        for run, step in _tool_steps(self.path, {name for name, value in given.items() if value is not None}):
             if "scatter" not in step:
-                count += 1
+                tools.append(run.stem)
             elif shards > 1 or "shard" not in step["scatter"]:  # an unsplit screen has no shards
-                count += shards
-        return count
+                tools += [run.stem] * shards
+        return tools
 
     def files_among(self, outdir: Path) -> list[str]:
         """The files that a run would write at the top of `outdir`, and in the steps' folders that exist there."""
@@ -85,7 +81,7 @@ def load_workflow(name: str) -> Workflow:
         raise InputError(f"No workflow is named {name!r}. Choose from: {', '.join(workflow_names())}.")
     path = (_FOLDER / name / f"{name}.cwl").resolve()
     document = read_yaml(path)
-    parameters = [_parameter(key, entry) for key, entry in document["inputs"].items()]
+    parameters = [_parameter(key, entry) for key, entry in document["inputs"].items() if key not in _CONSTANTS]
     return Workflow(path, document["doc"], parameters)
 
 
@@ -113,14 +109,38 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _tool_steps(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Each step that runs a tool, with the tool's descriptor, through any subworkflows."""
+class Condition(NamedTuple):
+    """A step runs only if one of these inputs of its workflow is given or, with `given` false, only if none is."""
+
+    inputs: list[str]
+    given: bool
+
+
+def condition_of(step: Mapping[str, Any]) -> Condition | None:
+    """CWL needs JavaScript to ask whether an input is null, so a step's `needed` finds out by counting.
+
+    Its sources are n inputs, then `run` n times, then `skip`. Once the nulls are dropped, place n holds `skip` only if
+    all n inputs were null.
+    """
+    if "when" not in step:
+        return None
+    sources = step["in"]["needed"]["source"]
+    return Condition([name for name in sources if name not in _CONSTANTS], sources[-1] == "skip")
+
+
+def _tool_steps(path: Path, given: Set[str] | None = None) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each step that runs a tool, with its descriptor, through any subworkflows: all, or those that `given` needs."""
     for step in read_yaml(path)["steps"].values():
-        run = (path.parent / step["run"]).resolve()
-        if is_workflow(run):
+        run, condition = (path.parent / step["run"]).resolve(), condition_of(step)
+        if given is not None and condition and condition.given == given.isdisjoint(condition.inputs):
+            continue
+        if not is_workflow(run):
+            yield run, step
+        elif given is None:
             yield from _tool_steps(run)
         else:
-            yield run, step
+            links = {name: link for name, link in step["in"].items() if isinstance(link, str)}
+            yield from _tool_steps(run, {name for name, link in links.items() if link in given})
 
 
 def _file_of(path: Path, output: str) -> str:

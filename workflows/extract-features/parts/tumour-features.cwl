@@ -4,12 +4,14 @@ label: Trees and features of tumours
 doc: The trees of a cohort, and the blocks of features that need no network or alignments.
 requirements:
   MultipleInputFeatureRequirement: {}
+  StepInputExpressionRequirement: {}
 
 inputs:
   reliable_mutations: {type: File, label: Reliable calls}
   samples: {type: File, label: Samples}
   imported_segments: {type: File, label: Imported segments}
   imported_svs: {type: File, label: Imported structural variants}
+  svs: {type: "File[]?", label: Structural variants as they were given}
   clones: {type: File, label: Clones}
   assignments: {type: File, label: Clone of each mutation}
   hgnc: {type: "File?", label: HGNC table}
@@ -20,6 +22,9 @@ inputs:
   tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
   like: {type: "File?", label: Run as for this model}
   threads: {type: int, default: 1, label: Threads}
+  # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
+  run: {type: boolean, default: true}
+  skip: {type: boolean, default: false}
 
 steps:
   clone_tree:
@@ -40,7 +45,9 @@ steps:
 
   sv_tree:
     run: ../../../tools/sv-tree/sv-tree.cwl
+    when: $(inputs.needed)
     in:
+      needed: {source: [svs, like, run, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[2])"}
       optional: {default: true}
       like: like
       svs: imported_svs
@@ -112,6 +119,7 @@ outputs:
     label: Blocks of features
     type: {type: array, items: {type: record, fields: {name: string, file: File}}}
     linkMerge: merge_flattened
+    pickValue: all_non_null
     outputSource:
       - driver_features/named_features_tsv
       - mutation_features/named_features_tsv
@@ -121,6 +129,7 @@ outputs:
     label: Results for a report
     type: "File[]"
     linkMerge: merge_flattened
+    pickValue: all_non_null
     outputSource:
       - clone_tree/for_report
       - sv_tree/for_report
@@ -132,6 +141,7 @@ outputs:
     label: Settings and checksums of each step
     type: "File[]"
     linkMerge: merge_flattened
+    pickValue: all_non_null
     outputSource:
       - clone_tree/summary_json
       - sv_tree/summary_json
@@ -143,6 +153,7 @@ outputs:
     label: One folder per step
     type: "Directory[]"
     linkMerge: merge_flattened
+    pickValue: all_non_null
     outputSource:
       - clone_tree/folder
       - sv_tree/folder
