@@ -36,7 +36,7 @@ def prepare_process() -> None:
 
 def main() -> int:
     if STEP_SERVER in os.environ:
-        from evocast.commands.step_server import forward
+        from evocast.toolkit.step_server import forward
 
         return forward(sys.argv[1:])
     prepare_process()

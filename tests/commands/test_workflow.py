@@ -54,7 +54,7 @@ def test_only_the_required_inputs_under_awkward_names(run, tmp_path):
         "run prognosis", mutations=[calls], clinical=clinical, **OUTCOME, covariates=name, features=own, title=name
     )
     assert "my block" in out.table("performance.tsv")["feature_set"].tolist()
-    ran = {folder.name for folder in out.iterdir() if folder.is_dir()}
+    ran = {folder.name for folder in (out / ".").iterdir() if folder.is_dir()}
     assert ran == set(load_workflow("prognosis").jobs({}))
     assert "cluster-clones" in ran and not ran & {"conservation", "filter-functional", "propagate", "sv-tree"}
     first_page = PdfReader(out / "report.pdf").pages[0].extract_text()

@@ -161,8 +161,8 @@ steps:
       like: like
       mutations: cohort/reliable_mutations
       samples: cohort/samples
-      # The valueFrom tells the type checker that this is not null when the step runs.
-      positions: {source: conservation/positions_tsv, valueFrom: $(self)}
+      # This is never null when the step runs, and the rest of the line tells the type checker so.
+      positions: {source: [conservation/positions_tsv, skip], pickValue: first_non_null, valueFrom: $(self)}
       assignments: cohort/assignments
       gene_sets: gene_sets
       hgnc: hgnc

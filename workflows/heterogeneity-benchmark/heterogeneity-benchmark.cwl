@@ -130,8 +130,8 @@ steps:
     when: $(inputs.needed)
     in:
       needed: {source: [other_mutations, run, skip], linkMerge: merge_nested, pickValue: all_non_null, valueFrom: "$(self[1])"}
-      # The valueFrom tells the type checker that this is not null when the step runs.
-      mutations: {source: import_alternatives/mutations_maf, valueFrom: $(self)}
+      # This is never null when the step runs, and the rest of the line tells the type checker so.
+      mutations: {source: [import_alternatives/mutations_maf, skip], pickValue: first_non_null, valueFrom: $(self)}
       samples: import_cohort/samples_tsv
       optional: {default: true}
       classes: classes

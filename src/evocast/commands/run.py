@@ -130,7 +130,7 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str]
         environment = _step_environment(environment, work)
         command += [f"--preserve-environment={name}" for name in (*_KEPT_VARIABLES, STEP_SERVER)]
     if STEP_SERVER in environment:
-        command = [sys.executable, "-P", "-m", "evocast.commands.step_server", ",".join(dict.fromkeys(jobs)), *command]
+        command = [sys.executable, "-P", "-m", "evocast.toolkit.step_server", ",".join(dict.fromkeys(jobs)), *command]
     with (
         (work / "outputs.json").open("w") as outputs,
         subprocess.Popen(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evocast.generate.workflows import condition_of, is_workflow
+from evocast.generate.workflows import CONSTANTS, condition_of, is_workflow
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Output, Tool
 from evocast.toolkit.registry import load_tool
@@ -55,7 +55,8 @@ class Flat:
 
 def flatten(path: Path) -> Flat:
     flat = Flat()
-    flat.outputs = _add_steps(path, {name: [FromInput(name)] for name in read_yaml(path)["inputs"]}, flat, [])
+    settings = [name for name in read_yaml(path)["inputs"] if name not in CONSTANTS]
+    flat.outputs = _add_steps(path, {name: [FromInput(name)] for name in settings}, flat, [])
     return flat
 
 

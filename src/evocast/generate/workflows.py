@@ -16,7 +16,7 @@ from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed
 
 _FOLDER = BUNDLE / "workflows"
 _MOST_DEFAULT_THREADS = 8
-_CONSTANTS = ("run", "skip")
+CONSTANTS = ("run", "skip")  # inputs that only `condition_of` explains; they are not settings
 _STUDY_INPUTS = ("study", "mutations", "clinical")
 _KINDS = {
     "File": Kind.FILE,
@@ -81,7 +81,7 @@ def load_workflow(name: str) -> Workflow:
         raise InputError(f"No workflow is named {name!r}. Choose from: {', '.join(workflow_names())}.")
     path = (_FOLDER / name / f"{name}.cwl").resolve()
     document = read_yaml(path)
-    parameters = [_parameter(key, entry) for key, entry in document["inputs"].items() if key not in _CONSTANTS]
+    parameters = [_parameter(key, entry) for key, entry in document["inputs"].items() if key not in CONSTANTS]
     return Workflow(path, document["doc"], parameters)
 
 
@@ -125,7 +125,7 @@ def condition_of(step: Mapping[str, Any]) -> Condition | None:
     if "when" not in step:
         return None
     sources = step["in"]["needed"]["source"]
-    return Condition([name for name in sources if name not in _CONSTANTS], sources[-1] == "skip")
+    return Condition([name for name in sources if name not in CONSTANTS], sources[-1] == "skip")
 
 
 def _tool_steps(path: Path, given: Set[str] | None = None) -> Iterator[tuple[Path, dict[str, Any]]]:
