@@ -387,8 +387,16 @@ outputs:
     outputSource: Report/report_pdf
   Report as a web page:
     outputSource: Report/report_html
-  Figures as SVG:
+  Figures as PNG, PDF and SVG:
     outputSource: Report/figures_zip
+  Rounded tables of the report:
+    outputSource: Report/tables_zip
+  Findings in words:
+    outputSource: Report/findings_tsv
+  Main figure:
+    outputSource: Report/key_figure_png
+  Main table:
+    outputSource: Report/key_table_tsv
   Headline gains:
     outputSource: Fit classifier/gains_tsv
   Accuracy by feature set:
@@ -881,19 +889,15 @@ steps:
       report_html:
         rename: Report as a web page
       findings_tsv:
-        hide: true
-        rename: 'Report: Answers in words'
+        rename: Findings in words
       key_figure_png:
-        hide: true
-        rename: 'Report: Main figure'
+        rename: Main figure
       key_table_tsv:
-        hide: true
-        rename: 'Report: Main table'
+        rename: Main table
       figures_zip:
-        rename: Figures as SVG
+        rename: Figures as PNG, PDF and SVG
       tables_zip:
-        hide: true
-        rename: 'Report: Rounded tables'
+        rename: Rounded tables of the report
       summary_json:
         hide: true
         rename: 'Report: Run summary'
@@ -908,6 +912,18 @@ report:
 
     ```galaxy
     history_dataset_display(output="Report")
+    ```
+
+    ## Findings in words
+
+    ```galaxy
+    history_dataset_as_table(output="Findings in words", compact=true, show_column_headers=false)
+    ```
+
+    ## Main table
+
+    ```galaxy
+    history_dataset_as_table(output="Main table", compact=true, show_column_headers=false)
     ```
 
     ## Headline gains
@@ -933,7 +949,23 @@ report:
     ```
 
     ```galaxy
-    history_dataset_link(output="Figures as SVG", label="Figures as SVG")
+    history_dataset_link(output="Figures as PNG, PDF and SVG", label="Figures as PNG, PDF and SVG")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Rounded tables of the report", label="Rounded tables of the report")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Findings in words", label="Findings in words")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Main figure", label="Main figure")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Main table", label="Main table")
     ```
 
     ```galaxy
