@@ -147,10 +147,12 @@ def test_what_may_be_an_event_is_not_censored_unless_the_user_says_so(run, refus
         ([2, 1, 0], "2"),
     ],
 )
-def test_named_events_leave_the_other_values_censored(run, file, values, named):
-    out = run("import-clinical", **statuses(file, values), event_values=named)
-    assert out.table("outcome.tsv")["event"].tolist() == [1, 0, 0]
-    assert "count as censored" in out.summary["warnings"][0]
+def test_a_third_value_is_competing_or_censored_only_as_the_user_says(run, refused, file, values, named):
+    flags = statuses(file, values) | {"event_values": named}
+    assert "--competing-values" in refused("import-clinical", **flags)
+    assert events(run, flags, censored_values=f"{values[1]},{values[2]}") == [1, 0, 0]
+    table = run("import-clinical", **flags, competing_values=str(values[2])).table("outcome.tsv")
+    assert (table["event"].tolist(), table["competing"].tolist()) == ([1, 0, 0], [0, 0, 1])
 
 
 def test_a_label_that_could_not_be_evaluated_is_missing(run, file):

@@ -8,7 +8,8 @@ import pytest
 
 
 def outcome(run, path, **flags):
-    return run("import-clinical", clinical=path, **flags).table("outcome.tsv").to_numpy().tolist()
+    table = run("import-clinical", clinical=path, **flags).table("outcome.tsv")
+    return table.drop(columns=["time_unit", "time_column", "label_name"], errors="ignore").to_numpy().tolist()
 
 
 def test_a_workbook(run, refused, tmp_path):

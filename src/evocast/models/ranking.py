@@ -11,7 +11,7 @@ from evocast.data.blocks import CLINICAL, DRIVERS, Study
 from evocast.data.ladder import EVOLUTION
 from evocast.data.outcome import Outcome
 from evocast.errors import InputError
-from evocast.inference.curves import observed_survival
+from evocast.inference.curves import observed_risk
 from evocast.models.blocks import Design
 from evocast.models.folds import assign_folds
 from evocast.models.results import Results
@@ -61,7 +61,7 @@ def ranking_results(
     places, time = patient_map(mapped.iloc[:, :_MAPPED], seed).round(3), float(np.median(outcome.time[outcome.event]))
     survival = neighbours_survival(places.to_numpy(), outcome, time).round(4)
     results.tables["correlations"] = correlations.rename_axis("correlation_of").reset_index()
-    results.tables["tsne"] = places.join(outcome.to_frame()[["time", "event"]]).assign(survival=survival).reset_index()
+    results.tables["tsne"] = places.join(outcome.to_frame()).assign(survival=survival).reset_index()
     results.details = {
         "map_time": time,
         "mapped": list(mapped.columns[:_MAPPED]),
@@ -71,9 +71,9 @@ def ranking_results(
 
 
 def neighbours_survival(places: np.ndarray, outcome: Outcome, time: float) -> np.ndarray:
-    """Kaplan-Meier survival at one time among each patient's nearest neighbours: enough to hold about ten events."""
+    """One less the observed risk at a time, among enough of each patient's nearest neighbours to hold ten events."""
     count = int(np.clip(_NEIGHBOURING_EVENTS * len(outcome) / outcome.events, 2, len(outcome) / 2))
-    return np.array([observed_survival(outcome.take(rows), time)[0] for rows in KDTree(places).query(places, count)[1]])
+    return 1 - np.array([observed_risk(outcome.take(rows), time)[0] for rows in KDTree(places).query(places, count)[1]])
 
 
 def selection_frequencies(

@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from evocast.data.outcome import Outcome
 from evocast.errors import InputError
 from evocast.formats.clinical.outcomes import OutcomeColumns
+from evocast.formats.clinical.selection import Rule
 from evocast.formats.clinical.table import Request, read_clinical
 from evocast.formats.results.features import write_by_patient
 from evocast.models.classify.nice import GROUPS, nice_risk
@@ -23,12 +25,24 @@ _detail = partial(Option, advanced=True, of_data=True)
 def _methods(step: Mapping[str, Any]) -> str:
     sentences = []
     if step["keep"]:
-        sentences.append(f"Patients were selected by {listing(step['keep'])}.")
+        sentences.append(
+            f"Patients were selected by {listing([repr(str(Rule.parse(each))) for each in step['keep']])}."
+        )
     if step["time"]:
         times = listing([f"'{name}'" for name in step["time"]])
         sentences.append(f"The outcome was the column '{step['event']}', with its time in {times}.")
+    if step.get("competing_values") or step.get("competing_event"):
+        values = " or ".join(step["competing_values"]) or "an event"
+        sentences.append(
+            f"A competing event was defined as {values} in the column '{step['competing_event'] or step['event']}'. "
+            "Hazard ratios are cause-specific, and absolute risks are cumulative incidences (Aalen-Johansen)."
+        )
+    if step.get("entry"):
+        sentences.append(
+            f"To allow for left truncation, patients entered the risk set at the time in the column '{step['entry']}'."
+        )
     if step["label"]:
-        sentences.append(f"The poor outcome was {step['label']} = {' or '.join(step['positive'])}.")
+        sentences.append(f"The outcome was the column '{step['label']}' being {' or '.join(step['positive'])}.")
     if step["covariates"]:
         kinds = [f"{name} ({covariate['read_as']})" for name, covariate in step["covariates"].items()]
         sentences.append(f"The covariates were {listing(kinds)}.")
@@ -42,7 +56,11 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Import clinical data",
     Section.IMPORT,
     memory=400,
-    outputs=[Output("outcome.tsv", "Outcome"), Output("features.tsv", "Clinical features", block="clinical")],
+    outputs=[
+        Output("outcome.tsv", "Outcome"),
+        Output("features.tsv", "Clinical features", block="clinical"),
+        Output("left_out.tsv", "Patients left out of the outcome", header=("patient", "reason")),
+    ],
     citations=[TAO],
     methods=_methods,
     examples=[
@@ -50,7 +68,7 @@ def _methods(step: Mapping[str, Any]) -> str:
             {"clinical": "clinical.tsv", "time": "os_days", "event": "os_status", "covariates": "age,stage"},
             {"outcome.tsv": r"SIM-0001\t\d+\t[01]", "features.tsv": r"patient\tage\tstage"},
         ),
-        Example({"clinical": "clinical.tsv", "covariates": "aeg"}, error="The columns are 'patient', 'age'"),
+        Example({"clinical": "clinical.tsv", "covariates": "aeg"}, error="Did you mean 'age'"),
     ],
 )
 def import_clinical(
@@ -79,11 +97,35 @@ def import_clinical(
         list[str] | None,
         Option(
             "Keep only patients with",
-            "COLUMN=VALUE. Values of one column are alternatives; different columns must all match.",
+            "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = "
+            "on one column are alternatives. Patients without a value are left out.",
             of_data=True,
         ),
     ] = None,
     study: Study = None,
+    competing_values: Annotated[
+        tuple[str, ...],
+        _detail(
+            "Values that mean a competing event",
+            "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.",
+        ),
+    ] = (),
+    competing_event: Annotated[
+        str | None,
+        _detail(
+            "Competing event column",
+            "Needed only if the competing event has a status of its own, such as death beside relapse. "
+            "It counts for patients without the event, at the time in the time column.",
+        ),
+    ] = None,
+    entry: Annotated[
+        str | None,
+        _detail(
+            "Delayed entry column",
+            "When each patient came under observation, such as the time from diagnosis to sequencing. "
+            "It counts from the same start as the time column.",
+        ),
+    ] = None,
     strata: Annotated[
         str | None,
         Option("Column of strata", "Groups with a baseline hazard of their own, such as centres.", advanced=True),
@@ -99,7 +141,7 @@ def import_clinical(
         tuple[str, ...],
         _detail(
             "Values that mean no event",
-            "Any other value is then an error. By default, all others that do not resemble an event's.",
+            "Any other value is then an error. This is needed if the event column has a third kind of value.",
         ),
     ] = (),
     horizon: Annotated[
@@ -139,19 +181,23 @@ def import_clinical(
         str | None,
         _detail(
             "Unit of time",
-            "Labels the figures and the model. By default it is taken from the time column's name, if there.",
+            "The unit that the time column is in. By default it is taken from the column's name or description.",
             choices={"days": "Days", "weeks": "Weeks", "months": "Months", "years": "Years"},
         ),
     ] = None,
     allow_follow_up: AllowFollowUp = (),
 ) -> None:
-    """Takes the outcome and the covariates that you name. No other column is used.
+    """Reads the outcome and the covariates that you name from a clinical table. No other column is used.
 
-    A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
-    no status, or no follow-up time above 0, are left out of the outcome and counted. A covariate is refused if
-    its name says that it is recorded at follow-up, or if its values restate the outcome.
+    The outcome is a time and an event, or a label that divides the patients into two groups. A time-to-event outcome
+    may have competing events and delayed entry. Every later tool takes these from the outcome table.
 
-    The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
+    A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. It is refused if its
+    name says that it is recorded at follow-up, or if its values restate the outcome.
+
+    Patients without a status, or without any time at risk, are left out of the outcome, and listed with the reason.
+
+    The NICE risk group of prostate cancer is a further covariate, in which 1 is low, 2 intermediate and 3 high.
     """
     source = clinical or study
     # A model's covariates may only have adjusted its report. If its scores need them, predict says so.
@@ -159,15 +205,26 @@ def import_clinical(
         raise NothingToDo("No clinical data were given.")
     if source is None:
         raise InputError("Give a --clinical table, or a cBioPortal --study.")
-    outcome = OutcomeColumns(time, event, start, event_values, censored_values, horizon, label, positive, negative)
-    wanted: dict[str, list[str]] = {}
-    for column, value in _pairs("--keep", keep):
-        wanted.setdefault(column, []).append(value)
-    renamed = dict(_pairs("--rename", rename))
+    outcome = OutcomeColumns(
+        time=time,
+        event=event,
+        start=start,
+        event_values=event_values,
+        censored_values=censored_values,
+        competing_values=competing_values,
+        competing_event=competing_event,
+        entry=entry,
+        time_unit=time_unit,
+        horizon=horizon,
+        label=label,
+        positive=positive,
+        negative=negative,
+    )
+    rules, renamed = [Rule.parse(text) for text in keep or ()], dict(map(_renaming, rename or ()))
     measures = [name for name in (gleason, t_stage, psa) if name]
     if measures and not (gleason and t_stage):
         raise InputError("The NICE risk group needs both --gleason and --t-stage, and --psa if known at diagnosis.")
-    request = Request(covariates, outcome, wanted, patient_column, sheet, allow_follow_up, strata, measures, renamed)
+    request = Request(covariates, outcome, rules, patient_column, sheet, allow_follow_up, strata, measures, renamed)
     table = read_clinical(source, request)
     if measures:
         group = nice_risk(*table.measures)
@@ -178,10 +235,18 @@ def import_clinical(
 
     write_by_patient(job.folder / "outcome.tsv", table.outcome)
     write_by_patient(job.folder / "features.tsv", table.covariates)
+    write_by_patient(job.folder / "left_out.tsv", table.left_out.to_frame())
     job.count("patients", table.counts | {"out": len(table.outcome if outcome.names else table.covariates)})
     job.details |= {f"{name}s": int(table.outcome[name].sum()) for name in ("event", "label") if name in table.outcome}
+    if "competing" in table.outcome:
+        job.details["competing_events"] = int(table.outcome["competing"].sum())
+    if "entry" in table.outcome:
+        job.details["delayed_entries"] = int(table.outcome["entry"].gt(0).sum())
+    written = Outcome.from_frame(table.outcome)
     job.details |= {
-        "time_unit": time_unit or table.time_unit,
+        "time_unit": table.time_unit,
+        "time_column": written.time_column,
+        "label_names": written.label_names,
         "covariates": {
             name: {"read_as": kind, "missing": int(table.covariates[name].isna().sum())}
             for name, kind in table.kinds.items()
@@ -190,12 +255,9 @@ def import_clinical(
     job.warn(*table.warnings)
 
 
-def _pairs(flag: str, rules: list[str] | None) -> list[tuple[str, str]]:
+def _renaming(text: str) -> tuple[str, str]:
     """Split at the first `=` outside brackets, since a column may be named `gender (Male=1, Female=0)`."""
-    pairs = []
-    for rule in rules or ():
-        parts = re.split(r"=(?![^(]*\))", rule, maxsplit=1)
-        if len(parts) < 2:
-            raise InputError(f"{flag} {rule!r} needs an '=' between its two parts.")
-        pairs.append((parts[0].strip(), parts[1].strip()))
-    return pairs
+    parts = re.split(r"=(?![^(]*\))", text, maxsplit=1)
+    if len(parts) < 2:
+        raise InputError(f"--rename {text!r} needs an '=' between the model's name and the column's.")
+    return parts[0].strip(), parts[1].strip()

@@ -60,6 +60,14 @@ def read_covariate(cells: Cells, name: str) -> tuple[np.ndarray, str]:
     return np.array([word and spelling[word.casefold()] for word in words], object), "categorical"
 
 
+def scale_level(text: str) -> tuple[float | None, bool]:
+    """The number that `read_covariate` gives a stage or a grade, or None; and whether it has a letter, as IIA does."""
+    for pattern in _SCALES.values():
+        if match := pattern.fullmatch(text.casefold()):
+            return _level(pattern)(text), bool(match[2])
+    return None, False
+
+
 def refuse_missing_codes(cells: Cells, name: str, values: np.ndarray) -> None:
     """Stop at a number such as 999 or -9 that stands far from the rest, as a code for a missing value does."""
     is_code = np.isin(values, _MISSING_CODES) | np.isin(-values, (1, *_MISSING_CODES))

@@ -1,4 +1,4 @@
-"""Reads a status or a label as 1 or 0. A word decides only as a whole value, from the table of known ones."""
+"""Reads a status or a label as a code. A word decides only as a whole value, from the table of known ones."""
 
 import re
 from collections import Counter
@@ -33,6 +33,8 @@ _GOOD_STATE = re.compile(
     r"alive|living|c(e)?nsr|\bcens|censor|surviv(ed|or|ing)|survival$|remission|ongoing|free(?!.*(survival|event))"
     r"|\b(no|non|not|never|without|ned|live|lives)\b"
 )
+COMPETING = 2
+_MOST_NAMED = 4
 _MISSING_CODE = re.compile(r"-\d+|9+")
 
 
@@ -41,27 +43,93 @@ def event_code(text: str) -> int | None:
     if _spelling(text) in UNKNOWN:
         return None
     if (meaning := _meaning(text)) is None:
-        raise ValueError("is not a status. Write 1 or dead for an event and 0 or alive for none, or set --event-values")
+        raise ValueError(
+            "is not a status. Write 1 or dead for an event and 0 or alive for none, "
+            "or run import-clinical with --event-values or --competing-values"
+        )
     return int(meaning in _EVENTS)
 
 
-def read_status(cells: Cells, events: Sequence[str], censored: Sequence[str]) -> np.ndarray:
-    """1 for an event, 0 for none, and NaN where unknown. What the user names beats the known words."""
-    if events:
-        return read_classes(cells, "event", events, censored, ("--event-values", "--censored-values"))
-    values = [value for value in _counts(cells, "event") if _spelling(value) not in UNKNOWN]
-    meanings = {_meaning(value) for value in values}
-    advice = f"The values are {examples(values, 12)}. Name those that mean an event with --event-values"
+def read_status(cells: Cells, events: Sequence[str], censored: Sequence[str], competing: Sequence[str]) -> np.ndarray:
+    """1 for the event, `COMPETING` for a competing one, 0 for neither, and NaN where unknown.
+
+    What the user names beats the known words. Of three kinds of value, the third is censored only if the user says so.
+    """
+    values = list(_counts(cells, "event"))
+    is_competing, is_event, is_censored = (
+        cells.equals_any("event", rejoined(named, values)) for named in (competing, events, censored)
+    )
+    cause = "is in --competing-values, and also in --event-values or --censored-values. Name it in only one"
+    cells.check("event", is_competing & (is_event | is_censored), cause)
+    status, rest = np.full(len(cells), float(COMPETING)), cells.take(~is_competing)
+    if not events:
+        status[~is_competing] = known_status(rest, "event", "--event-values")
+        if censored:
+            cause = "is not in --censored-values. Add it there or to --competing-values"
+            cells.check("event", (status == 0) & ~is_censored, cause)
+            cells.check("event", (status == 1) & is_censored, "usually means an event, so give --event-values too")
+        return status
+    status[~is_competing] = read_classes(rest, "event", events, censored, ("--event-values", "--censored-values"))
+    if not censored:
+        _refuse_third_value(cells, status == 0, values)
+    return status
+
+
+def known_status(cells: Cells, key: str, flag: str) -> np.ndarray:
+    """1 for an event, 0 for none, and NaN where unknown, from the known words alone. `flag` can name others."""
+    values = [value for value in _counts(cells, key) if _spelling(value) not in UNKNOWN]
+    meanings, label = {_meaning(value) for value in values}, cells.labels[key]
+    advice = f"The values are {examples(values, 12)}. Name those that mean an event with {flag}"
+    if key == "event" and len(values) > 2:
+        advice += ", and any that mean a competing event with --competing-values"
     if None in meanings:
         unknown = [value for value in values if _meaning(value) is None]
-        cells.fail("event", np.isin(cells.text("event"), unknown), f"is not a status that evocast knows. {advice}")
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", cells.labels["event"]).casefold().strip()
+        cells.fail(key, np.isin(cells.text(key), unknown), f"is not a status that evocast knows. {advice}")
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", label).casefold().strip()
     bare_codes = any(_meaning(value.rpartition(":")[2]) in ("yes", "no") for value in values)
     if bare_codes and _GOOD_STATE.search(name):
-        raise InputError(f"{cells.path}: in a column named {cells.labels['event']!r}, 1 may mean no event. {advice}.")
+        raise InputError(f"{cells.path}: in a column named {label!r}, 1 may mean no event. {advice}.")
     if {"death", "progression"} <= meanings:
-        raise InputError(f"{cells.path}: column {cells.labels['event']!r} holds two kinds of event. {advice}.")
-    return cells.text("event", event_code).astype(float)
+        raise InputError(f"{cells.path}: column {label!r} holds two kinds of event. {advice}.")
+    return cells.text(key, event_code).astype(float)
+
+
+def named_status(cells: Cells, key: str, values: Sequence[str]) -> np.ndarray:
+    """1 for the named values, NaN where unknown, and otherwise 0."""
+    unknown = [text is None or _spelling(text) in UNKNOWN for text in cells.text(key)]
+    return np.where(cells.equals_any(key, rejoined(values, list(_counts(cells, key)))), 1, np.where(unknown, np.nan, 0))
+
+
+def class_names(cells: Cells, key: str, label: np.ndarray) -> np.ndarray:
+    """For each row, the name of its class in the user's own words. Bare codes come with the column's name."""
+    names, text = np.full(len(cells), None), cells.text(key)
+    for code in (0, 1):
+        spellings: dict[str, str] = {}
+        for value, _ in Counter(text[label == code]).most_common():
+            spellings.setdefault(_spelling(value), value)
+        name = (
+            " or ".join(sorted(spellings.values())) if len(spellings) <= _MOST_NAMED else f"Other {cells.labels[key]}"
+        )
+        bare = all(_MEANINGS.get(word) in ("yes", "no") or word.isdigit() for word in spellings)
+        names[label == code] = f"{cells.labels[key]} = {name}" if bare and len(spellings) <= _MOST_NAMED else name
+    return names
+
+
+def _refuse_third_value(cells: Cells, censored: np.ndarray, values: list[str]) -> None:
+    """Stop if the values that are left over, and would all be censored, may include a competing event."""
+    text = cells.text("event")
+    left_over = list(pd.unique(text[censored]))
+    several = len({_spelling(value) for value in left_over}) > 1
+    doubtful = [
+        value
+        for value in left_over
+        if _meaning(value) not in ("no", "no event") and (several or "death" in _words(value))
+    ]
+    cause = (
+        "is neither the event nor plainly censoring. If it is a competing event, name it with --competing-values. "
+        f"Otherwise list every censored value with --censored-values. The values are {examples(values, 12)}"
+    )
+    cells.check("event", censored & np.isin(text, doubtful), cause)
 
 
 def read_classes(
@@ -75,6 +143,8 @@ def read_classes(
     named = set(text[is_one])
     doubtful = others if zeros else [value for value in others if _may_be_named(value, named, others, counts)]
     cause = f"is in neither {flags[0]} nor {flags[1]}. The values are {examples(counts, 12)}. Name each in one of them"
+    if key == "event":
+        cause += ", or in --competing-values"
     cells.check(key, np.isin(text, doubtful), cause)
     return np.where(is_one, 1, np.where(is_zero | np.isin(text, others), 0, np.nan))
 

@@ -36,6 +36,11 @@ def read_dates(cells: Cells, names: Sequence[str]) -> list[np.ndarray]:
     return list(best)
 
 
+def day_of(text: str) -> int:
+    """The day of a date whose order of day and month is not in doubt, or −1."""
+    return _day(text, _PLAIN)
+
+
 def _day(text: str, formats: Sequence[str]) -> int:
     """−1 for text that is no date."""
     date = re.sub(r"[ ./,-]+", "-", re.sub(r"[T ]\d\d?:\d\d.*", "", text)).strip("-")

@@ -73,8 +73,11 @@ class StatedColumns:
 
     names: Aliases = field(default_factory=dict)  # by role
     used: set[tuple[str, str]] = field(default_factory=set)
+    seen: dict[str, list[str]] = field(default_factory=dict)  # by role, the columns of the tables that take it
 
     def find(self, role: str, columns: Sequence[str]) -> int | None:
+        if role in self.names:
+            self.seen[role] = list(dict.fromkeys([*self.seen.get(role, ()), *columns]))
         places = {name: find_name(columns, [name]) for name in self.names.get(role, ())}
         found = {name: place for name, place in places.items() if place is not None}
         self.used |= {(role, name) for name in found}
@@ -83,8 +86,12 @@ class StatedColumns:
     def refuse_unused(self) -> None:
         """Call this once all tables are read. A misspelled name would otherwise leave its column unread."""
         stated = [(role, name) for role, names in self.names.items() for name in names]
-        if unused := [f"{role}={name}" for role, name in stated if (role, name) not in self.used]:
-            raise InputError(f"--column {examples(unused)}: no table that takes this role has such a column.")
+        if unused := [(role, name) for role, name in stated if (role, name) not in self.used]:
+            likely = {name: _similar_names(self.seen.get(role, []), [name]) for role, name in unused}
+            raise InputError(
+                f"{_did_you_mean(likely)}--column {examples(map('='.join, unused), 20)}: "
+                "no table that takes this role has such a column."
+            )
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,22 @@ class Header:
         if column is None:
             raise self.missing(None, aliases)
         return column
+
+    def require_typed(self, names: Iterable[str]) -> None:
+        """Stop if any of the names that a user typed is absent. The one error names them all, with suggestions first.
+
+        Galaxy shows only the start of an error.
+        """
+        places = {name: self.find([name]) for name in names}
+        free = [name for place, name in enumerate(self.names) if place not in places.values()]
+        if likely := {name: _similar_names(free, [name]) for name, place in places.items() if place is None}:
+            others = dict.fromkeys(name for similar in likely.values() for name in similar[1:])
+            raise InputError(
+                f"{_did_you_mean(likely)}{self.path}, line {self.line}: no column named "
+                f"{' or '.join(map(repr, likely))}. "
+                + (f"Other similar names are {examples(others, 6)}. " if others else "")
+                + f"The columns are {examples(self.names, 150)}."
+            )
 
     def has(self, columns: Aliases) -> bool:
         return len(self.locate({}, columns)) == len(columns)
@@ -146,12 +169,31 @@ class Header:
 
 
 def _similar_names(names: Sequence[str], aliases: Sequence[str]) -> list[str]:
-    def likeness(name: str, alias: str) -> float:
-        contained = min(len(name), len(alias)) >= 3 and (name in alias or alias in name)
-        return SequenceMatcher(None, name, alias).ratio() + 0.3 * contained
+    """Up to three of the names, with the most similar first."""
+    scores = {name: max(_likeness(name, alias) for alias in aliases) for name in names[:1000] if simplified(name)}
+    return sorted((name for name in scores if scores[name] >= 0.6), key=lambda name: -scores[name])[:3]
 
-    scores = {name: max(likeness(simplified(name), simplified(alias)) for alias in aliases) for name in names[:1000]}
-    return sorted((name for name in scores if name and scores[name] >= 0.6), key=lambda name: -scores[name])[:3]
+
+def _likeness(name: str, other: str) -> float:
+    """The share of letters that match. It is raised if the letters are only swapped, or if one name holds the other."""
+    short, long = sorted((name, other), key=lambda text: len(simplified(text)))
+    letters, more_letters = simplified(short), simplified(long)
+    words, more_words = (re.findall(r"[^\W_]+", text.casefold()) for text in (short, long))
+    likeness = SequenceMatcher(None, letters, more_letters).ratio()
+    if sorted(letters) == sorted(more_letters):
+        return likeness + 0.3
+    if words and words == more_words[: len(words)]:
+        return likeness / 2 + 0.6
+    if words and set(words) <= set(more_words):
+        return likeness / 2 + 0.5
+    return likeness + 0.3 if len(letters) >= 3 and letters in more_letters else likeness
+
+
+def _did_you_mean(likely: Mapping[str, Sequence[str]]) -> str:
+    """The start of an error, from the similar names of each wrong one. It is empty if there are none."""
+    best = {wrong: similar[0] for wrong, similar in likely.items() if similar}
+    guesses = [f"{right!r} for {wrong!r}" if len(likely) > 1 else repr(right) for wrong, right in best.items()]
+    return f"Did you mean {', '.join(guesses)}? " if guesses else ""
 
 
 def read_header(path: Path, expected: Aliases, sheet: str | None = None, stated: StatedColumns | None = None) -> Header:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from evocast.data.blocks import Study
-from evocast.data.outcome import Outcome
-from evocast.inference.curves import observed_survival, proportion_limits
+from evocast.data.outcome import COLUMNS, Outcome
+from evocast.inference.curves import observed_risk, proportion_limits
 
 GROUPS = np.array(["low", "intermediate", "high"], object)
 RISK_GROUP, SIGNAL, NO_SIGNAL = "risk group", "signal", "no signal"
@@ -22,15 +22,17 @@ def median_groups(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def group_table(groups: pd.DataFrame) -> pd.DataFrame:
-    """With the same columns for either kind of outcome."""
-    return groups.reindex(columns=["risk", "risk_group", "label", "time", "event"]).rename_axis("patient").reset_index()
+    """With the same first columns for either kind of outcome, and then any others that the outcome has."""
+    columns = dict.fromkeys(["risk", "risk_group", "label", "time", "event", *groups.filter(COLUMNS)])
+    return groups.reindex(columns=list(columns)).rename_axis("patient").reset_index()
 
 
 def precision_table(groups: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
     """Among patients with a label. High risk is right if the tumour recurred, and low risk if it did not.
 
     The interval of the precision is Clopper and Pearson's. `chance` is the precision of a random group.
-    Leaving out the patients censored early overstates how many recur, so Kaplan and Meier's estimate is given too.
+    Leaving out the patients censored early overstates how many recur, so the risk that is observed in all
+    patients is given too: 1 − Kaplan-Meier or, with competing events, the cumulative incidence.
     """
     known, rows = groups.dropna(subset="label"), []
     for name in GROUPS:
@@ -44,7 +46,9 @@ def precision_table(groups: pd.DataFrame, horizon: float | None) -> pd.DataFrame
                 row["lower"], row["upper"] = proportion_limits(hits, size - hits)
         members = groups[groups["risk_group"] == name]
         if horizon is not None and len(members) and members["time"].max() >= horizon:
-            row["recurred_by_kaplan_meier"] = 1 - observed_survival(Outcome.from_frame(members), horizon)[0]
+            row["recurred_by_kaplan_meier"] = observed_risk(Outcome.from_frame(members.dropna(subset="time")), horizon)[
+                0
+            ]
         rows.append(row)
     columns = ["risk_group", "patients", "recurred", "precision", "lower", "upper", "recall", "chance"]
     return pd.DataFrame(rows, columns=[*columns, "recurred_by_kaplan_meier"]).round(6)
@@ -56,10 +60,11 @@ def has_signal(auroc_lower: float, p: float, permutations: int) -> bool:
 
 
 def with_labels(study: Study) -> Study:
-    """Follow-up with no horizon is cut where the smaller class, recurred by then or followed that long, is largest."""
+    """Follow-up with no horizon is cut where the smaller class, recurred by then or known not to have, is largest."""
     if study.outcome.binary or study.outcome.horizon:
         return study
     study.require_enough()
     times, events, at_risk = study.outcome.risk_sets()
-    horizon = float(times[np.minimum(events.cumsum(), at_risk - events).argmax()])
+    without = at_risk - events + np.searchsorted(np.sort(study.outcome.time[study.outcome.competing]), times)
+    horizon = float(times[np.minimum(events.cumsum(), without).argmax()])
     return replace(study, outcome=study.outcome.as_binary(horizon))
