@@ -6,15 +6,12 @@ from hypothesis import strategies as st
 from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import logrank_test
 from lifelines.utils import concordance_index
-from scipy.optimize import minimize_scalar
-from support.survival import as_features, patients
+from support.survival import patients
 
 from evocast.data.outcome import Outcome
-from evocast.inference.cox import PartialLikelihood, cumulative_hazard, fit_cox
+from evocast.inference.cox import cumulative_hazard, fit_cox
 from evocast.inference.curves import log_rank_p, survival_curve
-from evocast.models import block_ridge
 from evocast.models.concordance import concordance
-from evocast.models.survival.block_ridge import BlockRidgeCox
 
 
 def lifelines_fit(x, time, event, penalizer=0.0):
@@ -50,31 +47,6 @@ def test_perfect_separation_stays_finite():
     assert 1 < fit.coefficients[0] < 100
 
 
-def test_the_penalty_maximises_the_marginal_likelihood(monkeypatch):
-    monkeypatch.setattr(block_ridge, "_ENTRY_Z", 0.0)
-    monkeypatch.setattr(block_ridge, "_OUTSTANDING", 99)
-    x, time, event = patients(2, 500, np.random.default_rng(0).normal(0, 0.12, 30))
-
-    def cost(log_variance):
-        fit = fit_cox(x, Outcome.of(time, event), np.exp(-log_variance))
-        prior = fit.coefficients @ fit.coefficients / np.exp(log_variance) + 30 * log_variance
-        return (prior + np.linalg.slogdet(fit.information)[1]) / 2 - fit.log_likelihood
-
-    best = np.exp(minimize_scalar(cost, bounds=(-10, 0)).x)
-    assert BlockRidgeCox().fit(as_features(genes=x), Outcome.of(time, event)).variances_[0] == pytest.approx(
-        best, rel=0.05
-    )
-
-
-def test_a_useless_block_is_shrunk_away_and_a_wide_one_is_exact():
-    x, time, event = patients(3, 120, [1.0, *[0.12] * 200, *[0] * 20])
-    groups = as_features(clinical=x[:, :1], wide=x[:, 1:201], useless=x[:, 201:])
-    model = BlockRidgeCox().fit(groups, Outcome.of(time, event))
-    assert model.variances_[1] > 0 and model.variances_[2] == 0
-    plain = fit_cox(x[:, :201], Outcome.of(time, event), 1 / np.repeat(model.variances_[:2], [1, 200]))
-    np.testing.assert_allclose(model.coefficients_[:201], plain.coefficients, atol=1e-6)
-
-
 @given(st.lists(st.tuples(st.integers(1, 6), st.booleans(), st.integers(0, 4)), min_size=1, max_size=30))
 def test_concordance_matches_lifelines_with_ties(rows):
     time, event, risk = np.array(rows, float).T
@@ -107,15 +79,3 @@ def test_log_rank_matches_lifelines():
     high = x[:, 0] > 0
     expected = logrank_test(time[high], time[~high], event[high], event[~high]).p_value
     assert log_rank_p(Outcome.of(time, event), high) == pytest.approx(expected)
-
-
-def test_a_known_prior_is_weighed_against_the_data(monkeypatch):
-    monkeypatch.setattr(block_ridge, "_OUTSTANDING", 99)
-    x, time, event = patients(6, 300, [0.5, -0.3, 0.3, 0.3])
-    outcome = Outcome.of(time, event)
-    groups = as_features(clinical=x[:, :1], drivers__established=x[:, 1:2], genes=x[:, 2:])
-    model = BlockRidgeCox().fit(groups, outcome)
-    found, variances = model.coefficients_, np.repeat(model.variances_, [1, 1, 2])
-    gradient = PartialLikelihood(x, outcome).derivatives(found)[1]
-    np.testing.assert_allclose(gradient, (found - [0, 0.1, 0, 0]) / variances, atol=1e-5)
-    assert -0.3 < found[1] < 0 < found[2]

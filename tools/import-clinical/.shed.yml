@@ -2,7 +2,7 @@
 name: evocast_import_clinical
 owner: evocast
 description: Import the outcome and baseline covariates of a clinical table.
-long_description: Takes the outcome and the covariates that you name. No other column is used.
+long_description: Reads the outcome and the covariates that you name from a clinical table. No other column is used.
 categories:
 - Variant Analysis
 - Statistics

@@ -5,13 +5,17 @@ label: Import clinical data
 doc: |
   Import the outcome and baseline covariates of a clinical table.
 
-  Takes the outcome and the covariates that you name. No other column is used.
+  Reads the outcome and the covariates that you name from a clinical table. No other column is used.
 
-  A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
-  no status, or no follow-up time above 0, are left out of the outcome and counted. A covariate is refused if
-  its name says that it is recorded at follow-up, or if its values restate the outcome.
+  The outcome is a time and an event, or a label that divides the patients into two groups. A time-to-event outcome
+  may have competing events and delayed entry. Every later tool takes these from the outcome table.
 
-  The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
+  A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. It is refused if its
+  name says that it is recorded at follow-up, or if its values restate the outcome.
+
+  Patients without a status, or without any time at risk, are left out of the outcome, and listed with the reason.
+
+  The NICE risk group of prostate cancer is a further covariate, in which 1 is low, 2 intermediate and 3 high.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -59,7 +63,7 @@ inputs:
       separate: false
   keep:
     label: Keep only patients with
-    doc: COLUMN=VALUE. Values of one column are alternatives; different columns must all match.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     type:
     - 'null'
     - type: array
@@ -74,6 +78,27 @@ inputs:
     type: File?
     inputBinding:
       prefix: --study=
+      separate: false
+  competing_values:
+    label: Values that mean a competing event
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
+    type: string?
+    inputBinding:
+      prefix: --competing-values=
+      separate: false
+  competing_event:
+    label: Competing event column
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
+    type: string?
+    inputBinding:
+      prefix: --competing-event=
+      separate: false
+  entry:
+    label: Delayed entry column
+    doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
+    type: string?
+    inputBinding:
+      prefix: --entry=
       separate: false
   strata:
     label: Column of strata
@@ -109,7 +134,7 @@ inputs:
       separate: false
   censored_values:
     label: Values that mean no event
-    doc: Any other value is then an error. By default, all others that do not resemble an event's.
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
     type: string?
     inputBinding:
       prefix: --censored-values=
@@ -179,7 +204,7 @@ inputs:
       separate: false
   time_unit:
     label: Unit of time
-    doc: "Labels the figures and the model. By default it is taken from the time column's name, if there. days: Days; weeks: Weeks; months: Months; years: Years"
+    doc: "The unit that the time column is in. By default it is taken from the column's name or description. days: Days; weeks: Weeks; months: Months; years: Years"
     type: string?
     inputBinding:
       prefix: --time-unit=
@@ -252,6 +277,24 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/features.tsv
+  left_out_tsv:
+    label: Patients left out of the outcome
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/left_out.tsv
+  named_left_out_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).left_out.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/left_out.tsv
   summary_json:
     label: Run summary
     format: edam:format_3464

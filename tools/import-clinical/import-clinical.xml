@@ -29,6 +29,15 @@ evocast import-clinical --outdir out --quiet
 #if $study
 --study=$quote('%s=%s' % ($study.unsanitized.name if $study.element_identifier == $study.name else $study.element_identifier, $study))
 #end if
+#if $advanced.competing_values
+--competing-values=$quote(str($advanced.competing_values))
+#end if
+#if $advanced.competing_event
+--competing-event=$quote(str($advanced.competing_event))
+#end if
+#if $advanced.entry
+--entry=$quote(str($advanced.entry))
+#end if
 #if $advanced.strata
 --strata=$quote(str($advanced.strata))
 #end if
@@ -91,15 +100,18 @@ evocast import-clinical --outdir out --quiet
         <param argument="--time" label="Time column" help="Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up." type="text" optional="true" />
         <param argument="--event" label="Event column" help="1, dead or yes if the event happened; 0, alive or no if not." type="text" optional="true" />
         <param argument="--covariates" label="Covariate columns" help="What the clinic knew at baseline, separated by commas, such as age,stage." type="text" optional="true" />
-        <param argument="--keep" label="Keep only patients with" help="COLUMN=VALUE. Values of one column are alternatives; different columns must all match. One a line." area="true" type="text" optional="true" />
+        <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. One a line." area="true" type="text" optional="true" />
         <param argument="--study" label="cBioPortal study" help="Its archive or folder, in place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--competing-values" label="Values that mean a competing event" help="Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences." type="text" optional="true" />
+            <param argument="--competing-event" label="Competing event column" help="Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column." type="text" optional="true" />
+            <param argument="--entry" label="Delayed entry column" help="When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column." type="text" optional="true" />
             <param argument="--strata" label="Column of strata" help="Groups with a baseline hazard of their own, such as centres." type="text" optional="true" />
             <param argument="--rename" label="Columns under other names" help="NAME=COLUMN, where a model knows a covariate as NAME. One a line." area="true" type="text" optional="true" />
             <param argument="--start" label="Column of start dates" help="If the time columns hold dates." type="text" optional="true" />
             <param argument="--event-values" label="Values that mean an event" help="For unusual codes, separated by commas." type="text" optional="true" />
-            <param argument="--censored-values" label="Values that mean no event" help="Any other value is then an error. By default, all others that do not resemble an event's." type="text" optional="true" />
+            <param argument="--censored-values" label="Values that mean no event" help="Any other value is then an error. This is needed if the event column has a third kind of value." type="text" optional="true" />
             <param argument="--horizon" label="Horizon" help="Adds a label: an event by this time, or none. Patients censored earlier are left out." type="float" min="0" optional="true" />
             <param argument="--label" label="Label column" help="An outcome of two classes, in place of time and event." type="text" optional="true" />
             <param argument="--positive" label="Labels of the poor outcome" help="Separated by commas." type="text" optional="true" />
@@ -109,7 +121,7 @@ evocast import-clinical --outdir out --quiet
             <param argument="--psa" label="Column of PSA at diagnosis" help="In ng/mL. Without it, the group is named nice_risk_without_psa." type="text" optional="true" />
             <param argument="--patient-column" label="Patient column" help="Needed only if it has an unusual name." type="text" optional="true" />
             <param argument="--sheet" label="Excel sheet" help="Needed only if several sheets fit." type="text" optional="true" />
-            <param argument="--time-unit" label="Unit of time" help="Labels the figures and the model. By default it is taken from the time column's name, if there." type="select" optional="true">
+            <param argument="--time-unit" label="Unit of time" help="The unit that the time column is in. By default it is taken from the column's name or description." type="select" optional="true">
                 <option value="days">Days</option>
                 <option value="weeks">Weeks</option>
                 <option value="months">Months</option>
@@ -122,10 +134,11 @@ evocast import-clinical --outdir out --quiet
     <outputs>
         <data name="outcome_tsv" format="tabular" from_work_dir="out/outcome.tsv" label="Outcome (${tool.name} on ${on_string})" />
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clinical features (${tool.name} on ${on_string})" />
+        <data name="left_out_tsv" format="tabular" from_work_dir="out/left_out.tsv" label="Patients left out of the outcome (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="3">
+        <test expect_num_outputs="4">
             <param name="clinical" value="clinical.tsv" />
             <param name="time" value="os_days" />
             <param name="event" value="os_status" />
@@ -145,20 +158,24 @@ evocast import-clinical --outdir out --quiet
             <param name="clinical" value="clinical.tsv" />
             <param name="covariates" value="aeg" />
             <assert_stderr>
-                <has_text text="The columns are 'patient', 'age'" />
+                <has_text text="Did you mean 'age'" />
             </assert_stderr>
         </test>
     </tests>
     <help>
 **What it does**
 
-Takes the outcome and the covariates that you name. No other column is used.
+Reads the outcome and the covariates that you name from a clinical table. No other column is used.
 
-A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. Patients with
-no status, or no follow-up time above 0, are left out of the outcome and counted. A covariate is refused if
-its name says that it is recorded at follow-up, or if its values restate the outcome.
+The outcome is a time and an event, or a label that divides the patients into two groups. A time-to-event outcome
+may have competing events and delayed entry. Every later tool takes these from the outcome table.
 
-The NICE risk group is a further covariate: 1 is low, 2 intermediate and 3 high.
+A covariate is read as a number, as an ordered scale (Stage IIB, G3, pT2a), or as a category. It is refused if its
+name says that it is recorded at follow-up, or if its values restate the outcome.
+
+Patients without a status, or without any time at risk, are left out of the outcome, and listed with the reason.
+
+The NICE risk group of prostate cancer is a further covariate, in which 1 is low, 2 intermediate and 3 high.
 
 **Examples of the inputs**
 
@@ -172,6 +189,7 @@ Clinical table::
 
 - Outcome (``outcome.tsv``)
 - Clinical features (``features.tsv``)
+- Patients left out of the outcome (``left_out.tsv``)
 - Run summary (``summary.json``)
     </help>
     <citations>

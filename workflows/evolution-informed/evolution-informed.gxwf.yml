@@ -287,7 +287,7 @@ inputs:
       left: 0
       top: 3300
   Unit of time:
-    doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
     type: string
     restrictOnConnections: true
@@ -418,6 +418,9 @@ steps:
         __class__: ConnectedValue
       study:
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
         rename:
         start:
@@ -454,6 +457,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -510,7 +516,7 @@ steps:
         rename: 'Import expression or protein levels: Run summary'
     position:
       left: 420
-      top: 950
+      top: 980
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.3.0+galaxy0
@@ -544,7 +550,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 1510
+      top: 1540
   Fit classifier:
     tool_id: evocast_fit_classifier
     tool_version: 0.3.0+galaxy0

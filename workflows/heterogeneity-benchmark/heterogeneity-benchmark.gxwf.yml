@@ -543,6 +543,9 @@ steps:
       study:
         __class__: ConnectedValue
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
         rename:
         start:
@@ -574,6 +577,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -672,7 +678,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 770
+      top: 800
   Filter mutations by quality (filter_quality):
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -1061,7 +1067,7 @@ steps:
         rename: 'Import expression or protein levels: Run summary'
     position:
       left: 420
-      top: 1750
+      top: 1780
   Gene-set scores:
     tool_id: evocast_geneset_scores
     tool_version: 0.3.0+galaxy0

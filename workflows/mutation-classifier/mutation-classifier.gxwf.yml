@@ -277,7 +277,7 @@ inputs:
       left: 0
       top: 3190
   Unit of time:
-    doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
     type: string
     restrictOnConnections: true
@@ -468,6 +468,9 @@ steps:
         __class__: ConnectedValue
       study:
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
         rename:
         start:
@@ -507,6 +510,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -593,7 +599,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 1070
+      top: 1100
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0

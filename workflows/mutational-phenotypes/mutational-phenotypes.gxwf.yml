@@ -435,7 +435,7 @@ inputs:
       left: 0
       top: 4730
   Unit of time:
-    doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
     type: string
     restrictOnConnections: true
@@ -569,6 +569,9 @@ steps:
       study:
         __class__: ConnectedValue
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
           __class__: ConnectedValue
         rename:
@@ -602,6 +605,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -712,7 +718,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 860
+      top: 890
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0

@@ -525,7 +525,7 @@ inputs:
       left: 0
       top: 5720
   Unit of time:
-    doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
     type: string
     restrictOnConnections: true
@@ -660,6 +660,9 @@ steps:
       study:
         __class__: ConnectedValue
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
           __class__: ConnectedValue
         rename:
@@ -696,6 +699,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -806,7 +812,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 980
+      top: 1010
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -931,7 +937,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 2140
+      top: 2170
   Clone trees:
     tool_id: evocast_clone_tree
     tool_version: 0.3.0+galaxy0

@@ -459,7 +459,7 @@ inputs:
       left: 0
       top: 4620
   Unit of time:
-    doc: Labels the figures and the model. By default it is taken from the time column's name, if there.
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
     type: string
     restrictOnConnections: true
@@ -551,6 +551,9 @@ steps:
       study:
         __class__: ConnectedValue
       advanced:
+        competing_values:
+        competing_event:
+        entry:
         strata:
         rename:
           __class__: ConnectedValue
@@ -586,6 +589,9 @@ steps:
       features_tsv:
         hide: true
         rename: 'Import clinical data: Clinical features'
+      left_out_tsv:
+        hide: true
+        rename: 'Import clinical data: Patients left out of the outcome'
       summary_json:
         hide: true
         rename: 'Import clinical data: Run summary'
@@ -702,7 +708,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 890
+      top: 950
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -830,7 +836,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 2110
+      top: 2170
   Clone trees:
     tool_id: evocast_clone_tree
     tool_version: 0.3.0+galaxy0
