@@ -1,6 +1,6 @@
-"""Builds an image for each tool from the lock file, and converts them for Apptainer.
+"""Builds an image for each tool, or one for the whole suite, from the lock file, and converts them for Apptainer.
 
-Run: uv run python containers/build.py [TOOL ...]
+Run: uv run python containers/build.py [suite | TOOL ...]
 EVOCAST_REGISTRY sets the first part of each image's name; the default is localhost.
 """
 
@@ -18,6 +18,7 @@ from evocast.toolkit.registry import tool_names
 
 ROOT = Path(__file__).resolve().parents[1]
 GROUPS = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]) - {"dev", "tables"}
+SUITE = "suite"
 # Packages whose modules are found and imported at run time.
 DISCOVERED = {"evocast.report.sections", *(f"evocast.models.{kind}" for kind in ("survival", "classify", "recurrence"))}
 
@@ -54,8 +55,8 @@ def libraries(tool: str) -> list[str]:
 
 @cache
 def pins(*groups: str) -> set[str]:
-    """Requirements with their hashes."""
-    flags = [f"--only-group={group}" for group in groups]
+    """The requirements of these groups, or without any of all evocast, with their hashes."""
+    flags = [f"--only-group={group}" for group in groups] or ["--no-default-groups"]
     text = output("uv", "export", "--quiet", "--locked", "--no-header", "--no-annotate", "--no-emit-project", *flags)
     return set(text.replace("\\\n", "").splitlines())
 
@@ -69,21 +70,48 @@ def install(folder: Path, requirements: set[str], target: list[str]) -> None:
         output("uv", "pip", "install", *flags, "--target", folder, "--requirements", listed)
 
 
-def convert(engine: str, tool: str, folder: Path, scratch: Path) -> Path:
-    """Under the name by which cwltool looks for it."""
+def sif_path(folder: Path, image: str) -> Path:
+    """The name by which cwltool and Toil look for an image."""
+    return folder.resolve() / (image.replace("_", "___").replace("/", "_s_") + ".sif")
+
+
+def convert(engine: str, image: str, folder: Path, scratch: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    sif = folder.resolve() / (image_name(tool).replace("_", "___").replace("/", "_s_") + ".sif")
+    sif = sif_path(folder, image)
+    sif.unlink(missing_ok=True)  # it may be a link to the suite's
     quiet = ["--quiet"] if engine == "podman" else []
-    output(engine, "save", *quiet, "-o", scratch / "image.tar", image_name(tool))
+    output(engine, "save", *quiet, "-o", scratch / "image.tar", image)
     packing = "--mksquashfs-args=-comp zstd -Xcompression-level 1"  # several times quicker than the default
-    output("apptainer", "--silent", "build", "--force", packing, sif, f"docker-archive:{scratch / 'image.tar'}")
+    output("apptainer", "--silent", "build", packing, sif, f"docker-archive:{scratch / 'image.tar'}")
     (scratch / "image.tar").unlink()
     return sif
 
 
+def link_tools(suite: Path) -> None:
+    """Let the suite's file stand for each tool that has none of its own, so that any runner finds it."""
+    for tool in tool_names():
+        if not (link := sif_path(suite.parent, image_name(tool))).exists():
+            link.symlink_to(suite.name)
+
+
+def build(engine: str, base: str, tool: str, context: Path, target: list[str]) -> str:
+    """Build the image of a tool or of the suite, and return its name."""
+    if tool == SUITE:
+        folder, needed, examples = "everything", pins(), tool_names()
+    else:
+        folder = "-".join(["with", *libraries(tool)]).lower()
+        needed, examples = pins("tables", *libraries(tool)), [tool]
+    install(context / folder, needed - pins("tables"), target)
+    values = {"BASE_IMAGE": base, "LIBRARIES": folder, "TITLE": f"evocast-{tool}", "TOOLS": " ".join(examples)}
+    flags = [f"--build-arg={key}={value}" for key, value in values.items()]
+    image = image_name(tool)
+    output(engine, "build", "--quiet", "--network=none", *flags, "-f", "containers/Dockerfile", "-t", image, context)
+    return image
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tools", nargs="*", metavar="TOOL", help="by default, all")
+    parser.add_argument("tools", nargs="*", metavar="TOOL", help=f"or {SUITE}; by default, every tool")
     parser.add_argument(
         "--engine", choices=["docker", "podman"], default="podman" if shutil.which("podman") else "docker"
     )
@@ -92,7 +120,7 @@ def main() -> None:
     )
     parser.add_argument("--apptainer", type=Path, metavar="DIR", help="also write each image to this folder as SIF")
     arguments = parser.parse_args()
-    if unknown := set(arguments.tools) - set(tool_names()):
+    if unknown := set(arguments.tools) - {SUITE, *tool_names()}:
         parser.error(f"no tool is named {', '.join(unknown)}")
 
     engine = arguments.engine
@@ -107,26 +135,14 @@ def main() -> None:
         install(context / "evocast", {str(next(scratch.glob("*.whl")))}, target)
         install(context / "tables", pins("tables"), target)
         for tool in sorted(arguments.tools or tool_names(), key=libraries):
-            folder = "-".join(["with", *libraries(tool)]).lower()
-            install(context / folder, pins("tables", *libraries(tool)) - pins("tables"), target)
-            values = {"BASE_IMAGE": arguments.base, "LIBRARIES": folder, "TOOL": tool}
-            flags = [f"--build-arg={key}={value}" for key, value in values.items()]
-            output(
-                engine,
-                "build",
-                "--quiet",
-                "--network=none",
-                *flags,
-                "-f",
-                "containers/Dockerfile",
-                "-t",
-                image_name(tool),
-                context,
-            )
-            sizes = [int(output(engine, "image", "inspect", "--format={{.Size}}", image_name(tool)))]
+            image = build(engine, arguments.base, tool, context, target)
+            sizes = [int(output(engine, "image", "inspect", "--format={{.Size}}", image))]
             if arguments.apptainer:
-                sizes.append(convert(engine, tool, arguments.apptainer, scratch).stat().st_size)
-            print(image_name(tool), *(f"{size / 1e6:.0f} MB" for size in sizes), *libraries(tool), sep="\t", flush=True)
+                sif = convert(engine, image, arguments.apptainer, scratch)
+                sizes.append(sif.stat().st_size)
+                if tool == SUITE:
+                    link_tools(sif)
+            print(image, *(f"{size / 1e6:.0f} MB" for size in sizes), *libraries(tool), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -29,11 +29,14 @@ _KEPT_VARIABLES = (
     "LD_LIBRARY_PATH",
     "PYTHONPATH",
     "NUMBA_CACHE_DIR",
+    "NUMBA_CPU_NAME",
     "MPLCONFIGDIR",
     "XDG_CACHE_HOME",
     "OPENBLAS_CORETYPE",
 )
 _BAD_INPUT = 2
+# cwltool's own command, with the collector of cycles held back: it would spend a fifth of the start-up on the schema.
+_CWLTOOL = "import gc, sys; gc.set_threshold(200_000); import cwltool.main; sys.exit(cwltool.main.run(sys.argv[1:]))"
 # Runs a command beside a watcher of our end of a pipe. If we are killed, the pipe closes, and it kills every step.
 _UNTIL_WE_DIE = ["/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-', "-"]
 _LARGE_CALLS = 30e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
@@ -122,7 +125,7 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
 
 def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str], flags: list[str]) -> int:
     scripts = Path(sysconfig.get_path("scripts"))
-    command = [str(scripts / "cwltool"), *_container_options(engine, work), "--relax-path-checks"]
+    command = [sys.executable, "-P", "-c", _CWLTOOL, *_container_options(engine, work), "--relax-path-checks"]
     command += ["--disable-color", *flags, "--skip-schemas", "--outdir", str(work / "out")]
     command += ["--tmpdir-prefix", f"{work}/tmp/"]
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ.get('PATH', '')}"}
