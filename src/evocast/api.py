@@ -41,14 +41,22 @@ def read_clinical(
     patient_column
         Needed only if it has an unusual name.
     **outcome
-        The columns `time` and `event`, or `label` with its `positive` values. `start`, `event_values`,
-        `censored_values`, `negative` and `horizon` are as in `import-clinical`.
+        The columns `time` and `event`, or `label` with its `positive` values. `start`, `entry`, `time_unit`,
+        `event_values`, `censored_values`, `competing_values`, `competing_event`, `negative` and `horizon` are as in
+        `import-clinical`.
 
     Returns
     -------
     The outcome and the covariates, each indexed by patient.
     """
-    for name in outcome.keys() & {"time", "event_values", "censored_values", "positive", "negative"}:
+    for name in outcome.keys() & {
+        "time",
+        "event_values",
+        "censored_values",
+        "competing_values",
+        "positive",
+        "negative",
+    }:
         outcome[name] = (outcome[name],) if isinstance(outcome[name], str) else tuple(outcome[name])
     request = table.Request(covariates, OutcomeColumns(**outcome), patient_column=patient_column, strata=strata)
     clinical = table.read_clinical(Path(path), request)

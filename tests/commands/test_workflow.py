@@ -67,7 +67,7 @@ def test_a_failing_step_is_repeated_and_nothing_is_published(refused):
     message = refused(
         "run prognosis", mutations=[DATA / "mutations.maf"], clinical=DATA / "clinical.tsv", **OUTCOME, covariates="aeg"
     )
-    assert message.startswith("evocast import-clinical: error: clinical.tsv, line 1: no column named 'aeg'")
+    assert message.startswith("evocast import-clinical: error: Did you mean 'age'? clinical.tsv, line 1: no column")
 
 
 @pytest.mark.parametrize("path", workflow_files(), ids=lambda path: path.stem)

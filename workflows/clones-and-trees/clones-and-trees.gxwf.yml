@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls, as MAF, VCF or a table. Needed unless they are in a study.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Copy-number segments:
-    doc: Log2 ratios, total or allele-specific copy number.
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -65,7 +65,7 @@ inputs:
       left: 0
       top: 330
   Purity:
-    doc: One row per sample. A missing purity is estimated.
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -77,7 +77,7 @@ inputs:
       left: 0
       top: 440
   Sample sheet:
-    doc: The patient of every sample, if patients have several.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -89,14 +89,14 @@ inputs:
       left: 0
       top: 550
   Patients to draw a page for:
-    doc: Separated by commas. By default, all of a cohort of up to 100.
+    doc: Their names, separated by commas. By default, every patient in a cohort of up to 100 gets a page.
     optional: true
     type: string
     position:
       left: 0
       top: 660
   cBioPortal study:
-    doc: In place of the separate files.
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -107,7 +107,7 @@ inputs:
       left: 0
       top: 770
   Structural variants:
-    doc: BEDPE or VCF. With read counts, they give trees too.
+    doc: BEDPE or VCF.
     optional: true
     type: data
     format:
@@ -138,7 +138,7 @@ inputs:
       left: 0
       top: 990
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -162,7 +162,7 @@ inputs:
       left: 0
       top: 1210
   Gene coordinates:
-    doc: Needed only for drivers that are not built in.
+    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
     type: data
     format:
@@ -174,7 +174,7 @@ inputs:
       left: 0
       top: 1320
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -195,14 +195,14 @@ inputs:
       left: 0
       top: 1540
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 1650
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -218,43 +218,43 @@ inputs:
       left: 0
       top: 1870
   Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 1980
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 2090
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 2200
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
       top: 2310
-  A tree figure and a Newick file for each patient:
-    doc: ''
+  Separate files for every patient:
+    doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 2420
-  Title of the report:
+  Title:
     doc: ''
     optional: false
     type: string
@@ -262,8 +262,8 @@ inputs:
     position:
       left: 0
       top: 2530
-  Note under the title:
-    doc: ''
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
@@ -321,9 +321,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|hgnc:
         source: HGNC table
       advanced|sample_type:
@@ -411,7 +411,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -504,7 +504,7 @@ steps:
       segments:
         source: Import cohort/segments_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -585,7 +585,7 @@ steps:
       samples:
         source: Filter mutations by quality/samples_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -785,9 +785,9 @@ steps:
         - Order of drivers/clonality_tsv
         - Order of drivers/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
         __class__: ConnectedValue

@@ -8,53 +8,61 @@ requirements:
   MultipleInputFeatureRequirement: {}
 
 inputs:
-  matrix: {type: File, label: Expression or protein levels, doc: Samples in rows or in columns.}
-  clinical: {type: File, label: Clinical table, doc: "A row a patient: TSV, CSV or Excel."}
-  label: {type: "string?", label: Label column, doc: "An outcome of two classes. Or else give a time, an event and a horizon."}
-  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
-  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as PFI.time."}
-  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
-  horizon: {type: "double?", label: Horizon, doc: "An event by this time is the poor outcome. Patients censored earlier are left out."}
-  covariates:
-    type: string?
-    label: Covariate columns
-    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
-  alignments: {type: "File?", label: Protein alignments, doc: "FASTA, with a tree. Or else give a ready table of rates."}
-  tree: {type: "File?", label: Species tree, doc: "Newick, with branch lengths."}
-  rates: {type: "File?", label: Ready table of rates, doc: A gene and its rate of evolution; lower is more conserved.}
-  rate_column: {type: "string?", label: Column of rates, doc: If it is not named rate.}
-  gene_map: {type: "File?", label: Gene of each probe or antibody, doc: "Its name in the first column, and a column of genes."}
-  transcripts: {type: "File?", label: Gene of each transcript, doc: For alignments named by transcript.}
-  first_column: {type: "string?", label: First column of measurements, doc: Columns of the matrix before it are passed over.}
-  samples_in: {type: "string?", label: Samples are in, doc: "rows or columns, if the names do not show it."}
-  balance: {type: double, default: 0.5, label: Balance, doc: "Conservation's share of the composite weight, from 0 to 1."}
-  submodels: {type: int, default: 100, label: Submodels}
-  bootstraps: {type: int, default: 100, label: Bootstraps, doc: For each submodel's stability selection.}
+  matrix:
+    type: File
+    label: Expression or protein levels
+    doc: A table of numbers, with samples in rows or in columns.
+  clinical: {type: File, label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
+  label: {type: "string?", label: "Label column", doc: "An outcome of two classes, in place of time and event."}
+  positive: {type: "string?", label: "Labels of the poor outcome", doc: "Separated by commas."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
+  horizon: {type: "double?", label: "Horizon", doc: "Adds a label: an event by this time, or none. Patients censored earlier are left out."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  alignments: {type: "File?", label: "Protein alignments", doc: "FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file."}
+  tree: {type: "File?", label: "Species tree", doc: "Newick, with branch lengths."}
+  rates:
+    type: "File?"
+    label: Ready table of rates
+    doc: One row per gene, with its rate of evolution, in place of the alignments and the tree.
+  rate_column: {type: "string?", label: "Column of rates", doc: "If it is not named rate. Lower must mean more conserved."}
+  gene_map: {type: "File?", label: "Gene of each probe or antibody", doc: "Its name in the first column, and a column of genes."}
+  transcripts: {type: "File?", label: "Gene of each transcript", doc: "Columns transcript and gene, for alignments named by transcript."}
+  first_column: {type: "string?", label: "First column of measurements", doc: "Columns before it are passed over."}
+  samples_in: {type: "string?", label: "Samples are in", doc: "Needed only if the names do not show it. One of rows, columns."}
+  balance: {type: double, default: 0.5, label: "Balance", doc: "Conservation's share of the composite weight."}
+  submodels: {type: int, default: 100, label: "Submodels", doc: "Each has as many poor as good outcomes."}
+  bootstraps: {type: int, default: 100, label: "Bootstraps", doc: "For each submodel's stability selection."}
   features:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-classifier checks them.
     type: {type: array, items: Any}
     default: []
-    label: A block of your own features
-    doc: A table with a row a patient.
-  gene_sets: {type: "File?", label: Gene sets, doc: "GMT, to test for enrichment among the selected genes."}
-  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
-  keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
-  negative: {type: "string?", label: Labels of the good outcome, doc: Any other label is then an error.}
-  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sample.}
-  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
-  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
-  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
-  censored_values: {type: "string?", label: Values that mean no event, doc: "For unusual codes."}
-  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets of the clinical table fit.}
-  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
-  time_unit: {type: "string?", label: Unit of time, doc: "days, weeks, months or years."}
-  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
-  repeats: {type: int, default: 3, label: Repeats of cross-validation}
-  no_variants: {type: boolean, default: false, label: Compare no variants, doc: "Skips the comparisons, to save time."}
-  title: {type: string, default: Evolution-informed classifier, label: Title of the report}
-  note: {type: "string?", label: Note under the title}
-  seed: {type: int, default: 1, label: Random seed}
-  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+    label: Features of your own
+    doc: NAME=FILE, where the file is a table with one row per patient.
+  gene_sets:
+    type: "File?"
+    label: Gene sets
+    doc: Gene sets in GMT format, to test for enrichment among the selected genes.
+  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
+  negative: {type: "string?", label: "Labels of the good outcome", doc: "Any other label is then an error. By default, all others."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "The patient of each sample, if the names do not show it."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
+  competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
+  competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
+  event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
+  censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
+  time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
+  no_variants: {type: boolean, default: false, label: "Compare no variants", doc: "Skips other weights, selections and sizes, to save time."}
+  title: {type: string, default: Evolution-informed classifier, label: "Title"}
+  note: {type: "string?", label: "Note", doc: "Shown under the title."}
+  seed: {type: int, default: 1, label: "Random seed"}
+  threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
 
 steps:
   import_clinical:
@@ -70,6 +78,8 @@ steps:
       covariates: covariates
       keep: keep
       start: start
+      competing_values: competing_values
+      competing_event: competing_event
       event_values: event_values
       censored_values: censored_values
       sheet: sheet
@@ -158,6 +168,6 @@ outputs:
   fitted_model: {type: File, label: Fitted model, outputSource: fit_classifier/model_json}
   folders:
     type: Directory[]
-    label: A folder a step
+    label: One folder per step
     outputSource: [import_clinical/folder, import_matrix/folder, conservation/folder, fit_classifier/folder, report/folder]
     linkMerge: merge_flattened

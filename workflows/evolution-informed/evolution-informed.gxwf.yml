@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Expression or protein levels:
-    doc: Samples in rows or in columns.
+    doc: A table of numbers, with samples in rows or in columns.
     optional: false
     type: data
     format:
@@ -23,7 +23,7 @@ inputs:
       left: 0
       top: 0
   Clinical table:
-    doc: 'A row a patient: TSV, CSV or Excel.'
+    doc: 'One row per patient: TSV, CSV or Excel.'
     optional: false
     type: data
     format:
@@ -35,7 +35,7 @@ inputs:
       left: 0
       top: 110
   Label column:
-    doc: An outcome of two classes. Or else give a time, an event and a horizon.
+    doc: An outcome of two classes, in place of time and event.
     optional: true
     type: string
     position:
@@ -49,21 +49,21 @@ inputs:
       left: 0
       top: 330
   Time column:
-    doc: Time to the event or to the last follow-up, such as PFI.time.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: true
     type: string
     position:
       left: 0
       top: 440
   Event column:
-    doc: 1 or dead if the event happened; 0 or alive if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: true
     type: string
     position:
       left: 0
       top: 550
   Horizon:
-    doc: An event by this time is the poor outcome. Patients censored earlier are left out.
+    doc: 'Adds a label: an event by this time, or none. Patients censored earlier are left out.'
     optional: true
     type: float
     position:
@@ -77,7 +77,7 @@ inputs:
       left: 0
       top: 770
   Protein alignments:
-    doc: FASTA, with a tree. Or else give a ready table of rates.
+    doc: FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.
     optional: true
     type: data
     format:
@@ -98,7 +98,7 @@ inputs:
       left: 0
       top: 990
   Ready table of rates:
-    doc: A gene and its rate of evolution; lower is more conserved.
+    doc: One row per gene, with its rate of evolution, in place of the alignments and the tree.
     optional: true
     type: data
     format:
@@ -110,7 +110,7 @@ inputs:
       left: 0
       top: 1100
   Column of rates:
-    doc: If it is not named rate.
+    doc: If it is not named rate. Lower must mean more conserved.
     optional: true
     type: string
     position:
@@ -129,7 +129,7 @@ inputs:
       left: 0
       top: 1320
   Gene of each transcript:
-    doc: For alignments named by transcript.
+    doc: Columns transcript and gene, for alignments named by transcript.
     optional: true
     type: data
     format:
@@ -141,7 +141,7 @@ inputs:
       left: 0
       top: 1430
   First column of measurements:
-    doc: Columns of the matrix before it are passed over.
+    doc: Columns before it are passed over.
     optional: true
     type: string
     position:
@@ -156,7 +156,7 @@ inputs:
       left: 0
       top: 1650
   Balance:
-    doc: Conservation's share of the composite weight, from 0 to 1.
+    doc: Conservation's share of the composite weight.
     optional: false
     type: float
     default: 0.5
@@ -164,7 +164,7 @@ inputs:
       left: 0
       top: 1760
   Submodels:
-    doc: ''
+    doc: Each has as many poor as good outcomes.
     optional: false
     type: int
     default: 100
@@ -179,8 +179,8 @@ inputs:
     position:
       left: 0
       top: 1980
-  A block of your own features:
-    doc: A table with a row a patient.
+  Features of your own:
+    doc: NAME=FILE, where the file is a table with one row per patient.
     optional: true
     type: data
     format:
@@ -192,7 +192,7 @@ inputs:
       left: 0
       top: 2090
   Gene sets:
-    doc: GMT, to test for enrichment among the selected genes.
+    doc: Gene sets in GMT format, to test for enrichment among the selected genes.
     optional: true
     type: data
     format:
@@ -202,7 +202,7 @@ inputs:
       left: 0
       top: 2200
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -214,21 +214,21 @@ inputs:
       left: 0
       top: 2310
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 2420
   Labels of the good outcome:
-    doc: Any other label is then an error.
+    doc: Any other label is then an error. By default, all others.
     optional: true
     type: string
     position:
       left: 0
       top: 2530
   Sample sheet:
-    doc: The patient of every sample.
+    doc: The patient of each sample, if the names do not show it.
     optional: true
     type: data
     format:
@@ -240,7 +240,7 @@ inputs:
       left: 0
       top: 2640
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -258,34 +258,48 @@ inputs:
     position:
       left: 0
       top: 2860
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 2970
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 3080
-  Excel sheet:
-    doc: Needed only if several sheets of the clinical table fit.
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
     optional: true
     type: string
     position:
       left: 0
       top: 3190
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 3300
+  Excel sheet:
+    doc: Needed only if several sheets fit.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 3410
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 3300
+      top: 3520
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -293,14 +307,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 3410
+      top: 3630
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 3520
+      top: 3740
   Repeats of cross-validation:
     doc: ''
     optional: false
@@ -308,30 +322,30 @@ inputs:
     default: 3
     position:
       left: 0
-      top: 3630
+      top: 3850
   Compare no variants:
-    doc: Skips the comparisons, to save time.
+    doc: Skips other weights, selections and sizes, to save time.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
-      top: 3740
-  Title of the report:
+      top: 3960
+  Title:
     doc: ''
     optional: false
     type: string
     default: Evolution-informed classifier
     position:
       left: 0
-      top: 3850
-  Note under the title:
-    doc: ''
+      top: 4070
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 3960
+      top: 4180
   Random seed:
     doc: ''
     optional: false
@@ -339,7 +353,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 4070
+      top: 4290
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -383,6 +397,10 @@ steps:
         source: Covariate columns
       keep:
         source: Keep only patients with
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
       advanced|start:
         source: Column of start dates
       advanced|event_values:
@@ -419,7 +437,9 @@ steps:
       study:
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
         strata:
         rename:
@@ -516,7 +536,7 @@ steps:
         rename: 'Import expression or protein levels: Run summary'
     position:
       left: 420
-      top: 980
+      top: 1070
   Conservation rates:
     tool_id: evocast_conservation
     tool_version: 0.3.0+galaxy0
@@ -550,7 +570,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 1540
+      top: 1630
   Fit classifier:
     tool_id: evocast_fit_classifier
     tool_version: 0.3.0+galaxy0
@@ -563,7 +583,7 @@ steps:
       features_1|file:
         source: Import expression or protein levels/features_tsv
       features_2|file:
-        source: A block of your own features
+        source: Features of your own
       conservation:
         source: Conservation rates/genes_tsv
       advanced|rates:
@@ -702,9 +722,9 @@ steps:
         - Fit classifier/nice_tsv
         - Fit classifier/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
       outputs:

@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: ''
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Copy-number segments:
-    doc: ''
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -65,7 +65,7 @@ inputs:
       left: 0
       top: 330
   Structural variants:
-    doc: ''
+    doc: BEDPE or VCF.
     optional: true
     type: data
     format:
@@ -96,7 +96,7 @@ inputs:
       left: 0
       top: 550
   cBioPortal study:
-    doc: ''
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -107,7 +107,7 @@ inputs:
       left: 0
       top: 660
   HGNC table:
-    doc: ''
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -119,7 +119,7 @@ inputs:
       left: 0
       top: 770
   Gene of each node:
-    doc: ''
+    doc: "For STRING's protein ids: its protein.info file."
     optional: true
     type: data
     format:
@@ -131,36 +131,36 @@ inputs:
       left: 0
       top: 880
   Tumour columns of the VCFs:
-    doc: ''
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 990
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 1100
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 1210
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
       top: 1320
   Purity:
-    doc: ''
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -172,7 +172,7 @@ inputs:
       left: 0
       top: 1430
   Sample sheet:
-    doc: ''
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -184,7 +184,7 @@ inputs:
       left: 0
       top: 1540
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -196,7 +196,7 @@ inputs:
       left: 0
       top: 1650
   Reference genome:
-    doc: ''
+    doc: FASTA. Checks each SNV's base, and supplies its context.
     optional: true
     type: data
     format:
@@ -205,7 +205,7 @@ inputs:
       left: 0
       top: 1760
   Protein alignments:
-    doc: ''
+    doc: FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.
     optional: true
     type: data
     format:
@@ -215,7 +215,7 @@ inputs:
       left: 0
       top: 1870
   Species tree:
-    doc: ''
+    doc: Newick, with branch lengths.
     optional: true
     type: data
     format:
@@ -226,7 +226,7 @@ inputs:
       left: 0
       top: 1980
   Gene of each transcript:
-    doc: ''
+    doc: Columns transcript and gene, for alignments named by transcript.
     optional: true
     type: data
     format:
@@ -238,7 +238,7 @@ inputs:
       left: 0
       top: 2090
   Scores by variant:
-    doc: ''
+    doc: Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
     optional: true
     type: data
     format:
@@ -250,7 +250,7 @@ inputs:
       left: 0
       top: 2200
   Gene network:
-    doc: ''
+    doc: Two gene symbols a line, SIF, or STRING.
     optional: true
     type: data
     format:
@@ -262,7 +262,7 @@ inputs:
       left: 0
       top: 2310
   Gene sets:
-    doc: ''
+    doc: In GMT format.
     optional: true
     type: data
     format:
@@ -272,7 +272,7 @@ inputs:
       left: 0
       top: 2420
   Driver genes:
-    doc: ''
+    doc: One symbol a line, in place of the built-in list.
     optional: true
     type: data
     format:
@@ -284,7 +284,7 @@ inputs:
       left: 0
       top: 2530
   Gene coordinates:
-    doc: ''
+    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
     type: data
     format:
@@ -295,7 +295,7 @@ inputs:
     position:
       left: 0
       top: 2640
-  Sample that stands for a patient:
+  Samples that stand for a patient:
     doc: A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one.
     optional: false
     type: string
@@ -304,8 +304,8 @@ inputs:
     position:
       left: 0
       top: 2750
-  Propagate only the founding clone:
-    doc: ''
+  Keep only the founding clone:
+    doc: Drops every call that is not assigned to it. A tumour with no clones keeps its calls, and samples.tsv marks it as not sequenced.
     optional: false
     type: boolean
     default: false
@@ -313,7 +313,7 @@ inputs:
       left: 0
       top: 2860
   Germline variants:
-    doc: ''
+    doc: VCF or MAF. They are kept apart.
     optional: true
     type: data
     format:
@@ -341,8 +341,8 @@ inputs:
     position:
       left: 0
       top: 3080
-  Genes of the subnetwork:
-    doc: ''
+  Genes to keep:
+    doc: The genes.tsv of build-network, or any list. By default, all.
     optional: true
     type: data
     format:
@@ -353,7 +353,7 @@ inputs:
     position:
       left: 0
       top: 3190
-  Mutations that are sources of heat:
+  Mutations to keep:
     doc: The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.
     optional: false
     type: string
@@ -371,7 +371,7 @@ inputs:
     position:
       left: 0
       top: 3410
-  Normalisation of the heat:
+  Normalisation:
     doc: Raw heat mostly reflects how many mutations a patient has.
     optional: false
     type: string
@@ -381,7 +381,7 @@ inputs:
       left: 0
       top: 3520
   Use the edges' weights:
-    doc: ''
+    doc: More heat flows along a heavier edge.
     optional: false
     type: boolean
     default: false
@@ -389,7 +389,7 @@ inputs:
       left: 0
       top: 3630
   Counts of the 96 contexts:
-    doc: ''
+    doc: A row a context and a column a tumour. For calls that have no context.
     optional: true
     type: data
     format:
@@ -401,7 +401,7 @@ inputs:
       left: 0
       top: 3740
   Catalogue of signatures:
-    doc: ''
+    doc: A row a context and a column a signature, as COSMIC's.
     optional: true
     type: data
     format:
@@ -413,14 +413,14 @@ inputs:
       left: 0
       top: 3850
   Variant classes to keep:
-    doc: ''
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 3960
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -435,8 +435,8 @@ inputs:
     position:
       left: 0
       top: 4180
-  A tree figure and a Newick file for each patient:
-    doc: ''
+  Separate files for every patient:
+    doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
     type: boolean
     default: false
@@ -444,7 +444,7 @@ inputs:
       left: 0
       top: 4290
   Run as for this model:
-    doc: ''
+    doc: Uses the settings that a model.json was trained with, and checks its references.
     optional: true
     type: data
     format:
@@ -500,9 +500,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|germline:
         source: Germline variants
       collections|germline_list:
@@ -512,7 +512,7 @@ steps:
       advanced|hgnc:
         source: HGNC table
       advanced|sample_type:
-        source: Sample that stands for a patient
+        source: Samples that stand for a patient
       advanced|tumour_samples:
         source: Tumour columns of the VCFs
       advanced|name_by_file:
@@ -602,7 +602,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
       advanced|like:
         source: Run as for this model
     state:
@@ -736,7 +736,7 @@ steps:
       segments:
         source: Import cohort/segments_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -755,7 +755,7 @@ steps:
       segments:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -821,7 +821,7 @@ steps:
       samples:
         source: Filter mutations by quality/samples_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -836,7 +836,7 @@ steps:
       samples:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -1104,9 +1104,9 @@ steps:
       scores:
         source: Scores by variant
       sources:
-        source: Mutations that are sources of heat
+        source: Mutations to keep
       advanced|founding_only:
-        source: Propagate only the founding clone
+        source: Keep only the founding clone
       assignments:
         source: Cluster clones/assignments_tsv
       germline:
@@ -1114,7 +1114,7 @@ steps:
       advanced|hgnc:
         source: HGNC table
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
       advanced|like:
         source: Run as for this model
     state:
@@ -1176,7 +1176,7 @@ steps:
       gene_map:
         source: Gene of each node
       genes:
-        source: Genes of the subnetwork
+        source: Genes to keep
       germline:
         source: Filter functional mutations/germline_maf
       weight_sources:
@@ -1188,7 +1188,7 @@ steps:
       edge_weights:
         source: Use the edges' weights
       normalize:
-        source: Normalisation of the heat
+        source: Normalisation
       advanced|hgnc:
         source: HGNC table
       advanced|like:

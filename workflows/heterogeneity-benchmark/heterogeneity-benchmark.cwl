@@ -9,58 +9,71 @@ requirements:
   StepInputExpressionRequirement: {}
 
 inputs:
-  mutations: {type: "File[]?", label: Mutations, doc: "Somatic calls with read counts, as MAF or VCF. Needed unless they are in a study."}
-  segments: {type: "File[]?", label: Copy-number segments, doc: "Log2 ratios, total or allele-specific copy number."}
-  purity: {type: "File?", label: Purity, doc: A row a sample. A missing purity is estimated.}
-  clinical: {type: "File?", label: Clinical table, doc: "A row a patient. Without it, prognostic value is not tested."}
-  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as OS.time."}
-  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
-  covariates: {type: "string?", label: Covariate columns, doc: "What the clinic knew at baseline, separated by commas."}
-  other_mutations: {type: "File[]?", label: Other calls, doc: A second call set of the same samples.}
-  other_segments: {type: "File[]?", label: Other segments, doc: From a second source of copy number.}
-  other_purity: {type: "File?", label: Other purities, doc: From a second source.}
-  pyclone_results: {type: "File[]?", label: PyClone-VI results, doc: "A file a patient, with mutations named as 17:7577539:G:A."}
-  expression: {type: "File?", label: Expression matrix, doc: "On a log scale, for the immune scores."}
-  gene_sets: {type: "File?", label: Immune gene sets, doc: In GMT format.}
-  gene_map: {type: "File?", label: Gene of each probe, doc: If the matrix does not name genes.}
+  mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  segments: {type: "File[]?", label: "Copy-number segments", doc: "A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan."}
+  purity: {type: "File?", label: "Purity", doc: "One row per sample, with its purity and, if known, its ploidy and sex."}
+  clinical:
+    type: "File?"
+    label: Clinical table
+    doc: One row per patient. Without it, prognostic value is not tested.
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  other_mutations: {type: "File[]?", label: "Other calls", doc: "Of the same samples."}
+  other_segments: {type: "File[]?", label: "Other segments"}
+  other_purity: {type: "File?", label: "Other purities"}
+  pyclone_results: {type: "File[]?", label: "PyClone-VI results", doc: "From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A."}
+  expression:
+    type: "File?"
+    label: Expression matrix
+    doc: Expression on a log scale, from which the immune scores are computed.
+  gene_sets:
+    type: "File?"
+    label: Immune gene sets
+    doc: Gene sets in GMT format. Each gives one immune score.
+  gene_map: {type: "File?", label: "Gene of each probe or antibody", doc: "Its name in the first column, and a column of genes."}
   confounders:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so the tool checks them.
     type: {type: array, items: Any}
     default: []
     label: Confounders of your own
-    doc: A table of numbers with a row a patient, such as published immune scores.
-  study: {type: "File?", label: cBioPortal study, doc: In place of the mutations and the clinical table.}
-  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
-  keep: {type: "string[]?", label: Keep only patients with, doc: "COLUMN=VALUE in the clinical table, for the prognostic value."}
-  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sequenced sample.}
-  panels: {type: "File[]?", label: Genes of each panel, doc: "For targeted sequencing. A gene off a sample's panel is then missing, not wild type."}
-  sample_type: {type: string, default: primary, label: Samples that stand for a patient, doc: "primary, metastasis, recurrence or all."}
-  classes: {type: "string?", label: Variant classes to keep, doc: "Such as Missense_Mutation,Splice_Site. By default, all."}
-  max_removed: {type: double, default: 0.9, label: Largest share of calls that a filter may remove, doc: "1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: FILTER values to accept, doc: "Separated by commas."}
-  tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
-  name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
-  column: {type: "string[]?", label: Columns under other names, doc: "ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity."}
-  class_name: {type: "string[]?", label: Variant classes under other names, doc: "WORD=CLASS: the MAF class that a table's own word stands for."}
-  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
-  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
-  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
-  censored_values: {type: "string?", label: Values that mean no event, doc: "For unusual codes."}
-  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets fit.}
-  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
-  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
+    doc: NAME=FILE, where the file is a table of numbers with one row per patient, such as published immune scores.
+  study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
+  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  sample_type: {type: string, default: primary, label: "Samples that stand for a patient", doc: "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. One of primary, metastasis, recurrence, all."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
+  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
+  competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
+  competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
+  entry: {type: "string?", label: "Delayed entry column", doc: "When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column."}
+  time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
+  event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
+  censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
   methods:
     type: string
     default: beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks
     label: Methods
     doc: Two or more, separated by commas.
-  bootstraps: {type: int, default: 100, label: Bootstraps, doc: For each patient's intervals.}
-  repeats: {type: int, default: 3, label: Repeats of cross-validation}
-  run_times: {type: boolean, default: false, label: Record each method's run time, doc: It differs from run to run.}
-  title: {type: string, default: Heterogeneity benchmark, label: Title of the report}
-  note: {type: "string?", label: Note under the title}
-  seed: {type: int, default: 1, label: Random seed, doc: Draws the folds and the bootstraps.}
-  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+  bootstraps: {type: int, default: 100, label: "Bootstraps"}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
+  run_times: {type: boolean, default: false, label: "Record each method's run time", doc: "It is the one result that differs from run to run."}
+  title: {type: string, default: Heterogeneity benchmark, label: "Title"}
+  note: {type: "string?", label: "Note", doc: "Shown under the title."}
+  seed: {type: int, default: 1, label: "Random seed"}
+  threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
   run: {type: boolean, default: true}
   skip: {type: boolean, default: false}
@@ -76,6 +89,10 @@ steps:
       keep: keep
       study: study
       start: start
+      competing_values: competing_values
+      competing_event: competing_event
+      entry: entry
+      time_unit: time_unit
       event_values: event_values
       censored_values: censored_values
       sheet: sheet
@@ -276,7 +293,7 @@ outputs:
   prognosis: {type: File, label: Prognostic value, outputSource: assess_heterogeneity/prognosis_tsv}
   folders:
     type: Directory[]
-    label: A folder a step
+    label: One folder per step
     outputSource:
       - import_clinical/folder
       - import_cohort/folder

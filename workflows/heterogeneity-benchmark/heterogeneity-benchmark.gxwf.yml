@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls with read counts, as MAF or VCF. Needed unless they are in a study.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Copy-number segments:
-    doc: Log2 ratios, total or allele-specific copy number.
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -65,7 +65,7 @@ inputs:
       left: 0
       top: 330
   Purity:
-    doc: A row a sample. A missing purity is estimated.
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -77,7 +77,7 @@ inputs:
       left: 0
       top: 440
   Clinical table:
-    doc: A row a patient. Without it, prognostic value is not tested.
+    doc: One row per patient. Without it, prognostic value is not tested.
     optional: true
     type: data
     format:
@@ -89,28 +89,28 @@ inputs:
       left: 0
       top: 550
   Time column:
-    doc: Time to the event or to the last follow-up, such as OS.time.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: true
     type: string
     position:
       left: 0
       top: 660
   Event column:
-    doc: 1 or dead if the event happened; 0 or alive if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: true
     type: string
     position:
       left: 0
       top: 770
   Covariate columns:
-    doc: What the clinic knew at baseline, separated by commas.
+    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
     optional: true
     type: string
     position:
       left: 0
       top: 880
   Other calls:
-    doc: A second call set of the same samples.
+    doc: Of the same samples.
     optional: true
     type: data
     format:
@@ -139,7 +139,7 @@ inputs:
       left: 0
       top: 1100
   Other segments:
-    doc: From a second source of copy number.
+    doc: ''
     optional: true
     type: data
     format:
@@ -164,7 +164,7 @@ inputs:
       left: 0
       top: 1320
   Other purities:
-    doc: From a second source.
+    doc: ''
     optional: true
     type: data
     format:
@@ -176,7 +176,7 @@ inputs:
       left: 0
       top: 1430
   PyClone-VI results:
-    doc: A file a patient, with mutations named as 17:7577539:G:A.
+    doc: From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.
     optional: true
     type: data
     format:
@@ -201,7 +201,7 @@ inputs:
       left: 0
       top: 1650
   Expression matrix:
-    doc: On a log scale, for the immune scores.
+    doc: Expression on a log scale, from which the immune scores are computed.
     optional: true
     type: data
     format:
@@ -213,7 +213,7 @@ inputs:
       left: 0
       top: 1760
   Immune gene sets:
-    doc: In GMT format.
+    doc: Gene sets in GMT format. Each gives one immune score.
     optional: true
     type: data
     format:
@@ -222,8 +222,8 @@ inputs:
     position:
       left: 0
       top: 1870
-  Gene of each probe:
-    doc: If the matrix does not name genes.
+  Gene of each probe or antibody:
+    doc: Its name in the first column, and a column of genes.
     optional: true
     type: data
     format:
@@ -235,7 +235,7 @@ inputs:
       left: 0
       top: 1980
   Confounders of your own:
-    doc: A table of numbers with a row a patient, such as published immune scores.
+    doc: NAME=FILE, where the file is a table of numbers with one row per patient, such as published immune scores.
     optional: true
     type: data
     format:
@@ -247,7 +247,7 @@ inputs:
       left: 0
       top: 2090
   cBioPortal study:
-    doc: In place of the mutations and the clinical table.
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -258,7 +258,7 @@ inputs:
       left: 0
       top: 2200
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -270,14 +270,14 @@ inputs:
       left: 0
       top: 2310
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table, for the prognostic value.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 2420
   Sample sheet:
-    doc: The patient of every sequenced sample.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -289,7 +289,7 @@ inputs:
       left: 0
       top: 2530
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -310,14 +310,14 @@ inputs:
       left: 0
       top: 2750
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 2860
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -333,36 +333,36 @@ inputs:
       left: 0
       top: 3080
   Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 3190
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 3300
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 3410
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
       top: 3520
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -380,41 +380,70 @@ inputs:
     position:
       left: 0
       top: 3740
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 3850
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 3960
+  Delayed entry column:
+    doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4070
+  Unit of time:
+    doc: The unit that the time column is in. By default it is taken from the column's name or description.
+    optional: true
+    type: string
+    restrictOnConnections: true
+    position:
+      left: 0
+      top: 4180
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4290
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4400
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 4070
+      top: 4510
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 4180
+      top: 4620
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 4290
+      top: 4730
   Methods:
     doc: Two or more, separated by commas.
     optional: false
@@ -422,15 +451,15 @@ inputs:
     default: beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks
     position:
       left: 0
-      top: 4400
+      top: 4840
   Bootstraps:
-    doc: For each patient's intervals.
+    doc: ''
     optional: false
     type: int
     default: 100
     position:
       left: 0
-      top: 4510
+      top: 4950
   Repeats of cross-validation:
     doc: ''
     optional: false
@@ -438,38 +467,38 @@ inputs:
     default: 3
     position:
       left: 0
-      top: 4620
+      top: 5060
   Record each method's run time:
-    doc: It differs from run to run.
+    doc: It is the one result that differs from run to run.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
-      top: 4730
-  Title of the report:
+      top: 5170
+  Title:
     doc: ''
     optional: false
     type: string
     default: Heterogeneity benchmark
     position:
       left: 0
-      top: 4840
-  Note under the title:
-    doc: ''
+      top: 5280
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 4950
+      top: 5390
   Random seed:
-    doc: Draws the folds and the bootstraps.
+    doc: ''
     optional: false
     type: int
     default: 1
     position:
       left: 0
-      top: 5060
+      top: 5500
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -517,6 +546,12 @@ steps:
         source: Keep only patients with
       study:
         source: cBioPortal study
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
+      advanced|entry:
+        source: Delayed entry column
       advanced|start:
         source: Column of start dates
       advanced|event_values:
@@ -527,6 +562,8 @@ steps:
         source: Patient column
       advanced|sheet:
         source: Excel sheet
+      advanced|time_unit:
+        source: Unit of time
       advanced|allow_follow_up:
         source: Follow-up columns to allow
     state:
@@ -544,8 +581,11 @@ steps:
         __class__: ConnectedValue
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
+          __class__: ConnectedValue
         strata:
         rename:
         start:
@@ -566,6 +606,7 @@ steps:
         sheet:
           __class__: ConnectedValue
         time_unit:
+          __class__: ConnectedValue
         allow_follow_up:
           __class__: ConnectedValue
         like:
@@ -608,9 +649,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|sample_type:
         source: Samples that stand for a patient
       advanced|tumour_samples:
@@ -678,7 +719,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 800
+      top: 980
   Filter mutations by quality (filter_quality):
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -693,7 +734,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -750,9 +791,9 @@ steps:
       advanced|name_by_file:
         source: Name each VCF's tumour after its file
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
     state:
       samples:
         __class__: ConnectedValue
@@ -811,7 +852,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -1037,7 +1078,7 @@ steps:
       matrix:
         source: Expression matrix
       gene_map:
-        source: Gene of each probe
+        source: Gene of each probe or antibody
       advanced|hgnc:
         source: HGNC table
     state:
@@ -1067,7 +1108,7 @@ steps:
         rename: 'Import expression or protein levels: Run summary'
     position:
       left: 420
-      top: 1780
+      top: 1960
   Gene-set scores:
     tool_id: evocast_geneset_scores
     tool_version: 0.3.0+galaxy0
@@ -1252,9 +1293,9 @@ steps:
         - Assess heterogeneity measures/ratios_tsv
         - Assess heterogeneity measures/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
       outputs:

@@ -8,58 +8,60 @@ requirements:
   MultipleInputFeatureRequirement: {}
 
 inputs:
-  mutations: {type: "File[]", label: Mutations, doc: "Somatic calls with gene symbols, as MAF or annotated VCF."}
-  clinical: {type: File, label: Clinical table, doc: "A row a patient: TSV, CSV or Excel."}
-  label: {type: "string?", label: Label column, doc: "An outcome of two classes. Or else give a time, an event and a horizon."}
-  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
-  time: {type: "string?", label: Time column, doc: "Time to the event or to the last follow-up, such as PFI.time."}
-  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
-  horizon: {type: "double?", label: Horizon, doc: "An event by this time is the poor outcome. Patients censored earlier are left out."}
-  covariates:
-    type: string?
-    label: Covariate columns
-    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
-  gleason: {type: "string?", label: Column of Gleason scores, doc: "With the T stage, adds the NICE risk group."}
-  t_stage: {type: "string?", label: Column of T stages, doc: For the NICE risk group.}
-  psa: {type: "string?", label: Column of PSA at diagnosis, doc: "Without it, the group is a variant, and named so."}
-  model: {type: string, default: svm, label: Model, doc: svm or evolution-informed.}
-  selection: {type: string, default: filter, label: Choice of genes, doc: "filter, top-n or mrmr."}
-  top: {type: int, default: 43, label: Number of genes, doc: For top-n and mrmr.}
-  kernel: {type: string, default: tuned, label: Kernel, doc: "tuned, linear, radial, polynomial or sigmoid."}
-  inner_folds: {type: int, default: 10, label: Inner folds, doc: For tuning the kernel.}
+  mutations: {type: "File[]", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  clinical: {type: File, label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
+  label: {type: "string?", label: "Label column", doc: "An outcome of two classes, in place of time and event."}
+  positive: {type: "string?", label: "Labels of the poor outcome", doc: "Separated by commas."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
+  horizon: {type: "double?", label: "Horizon", doc: "Adds a label: an event by this time, or none. Patients censored earlier are left out."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  gleason: {type: "string?", label: "Column of Gleason scores", doc: "With the T stage, adds the NICE risk group of prostate cancer."}
+  t_stage: {type: "string?", label: "Column of T stages", doc: "For the NICE risk group."}
+  psa: {type: "string?", label: "Column of PSA at diagnosis", doc: "In ng/mL. Without it, the group is named nice_risk_without_psa."}
+  model: {type: string, default: svm, label: "Model", doc: "One of block-ridge, evolution-informed, svm."}
+  selection: {type: string, default: filter, label: "Choice of genes", doc: "One of filter, top-n, mrmr."}
+  top: {type: int, default: 43, label: "Number of genes", doc: "For top-N and mRMR."}
+  kernel: {type: string, default: tuned, label: "Kernel", doc: "One of tuned, linear, radial, polynomial, sigmoid."}
+  inner_folds: {type: int, default: 10, label: "Inner folds", doc: "For tuning the kernel."}
   features:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-classifier checks them.
     type: {type: array, items: Any}
     default: []
-    label: A block of your own features
-    doc: A table with a row a patient.
-  gene_sets: {type: "File?", label: Gene sets, doc: "GMT, to test for enrichment among the selected genes."}
-  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
-  keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
-  negative: {type: "string?", label: Labels of the good outcome, doc: Any other label is then an error.}
-  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sample.}
-  panels: {type: "File[]?", label: Genes of each panel, doc: "For targeted sequencing. A gene off a sample's panel is then missing, not wild type."}
-  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
-  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
-  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
-  censored_values: {type: "string?", label: Values that mean no event, doc: "For unusual codes."}
-  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets of the clinical table fit.}
-  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
-  time_unit: {type: "string?", label: Unit of time, doc: "days, weeks, months or years."}
-  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
-  repeats: {type: int, default: 3, label: Repeats of cross-validation}
-  no_variants: {type: boolean, default: false, label: Compare no variants, doc: "Skips the comparisons, to save time."}
-  classes: {type: "string?", label: Variant classes to keep, doc: "Such as Missense_Mutation,Splice_Site. By default, all."}
-  max_removed: {type: double, default: 0.9, label: Largest share of calls that a filter may remove, doc: "1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: FILTER values to accept, doc: "Separated by commas."}
-  tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
-  name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
-  column: {type: "string[]?", label: Columns under other names, doc: "ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity."}
-  class_name: {type: "string[]?", label: Variant classes under other names, doc: "WORD=CLASS: the MAF class that a table's own word stands for."}
-  title: {type: string, default: Mutation classifier, label: Title of the report}
-  note: {type: "string?", label: Note under the title}
-  seed: {type: int, default: 1, label: Random seed}
-  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+    label: Features of your own
+    doc: NAME=FILE, where the file is a table with one row per patient.
+  gene_sets:
+    type: "File?"
+    label: Gene sets
+    doc: Gene sets in GMT format, to test for enrichment among the selected genes.
+  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
+  negative: {type: "string?", label: "Labels of the good outcome", doc: "Any other label is then an error. By default, all others."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
+  competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
+  competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
+  event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
+  censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
+  time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
+  no_variants: {type: boolean, default: false, label: "Compare no variants", doc: "Skips other weights, selections and sizes, to save time."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
+  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  title: {type: string, default: Mutation classifier, label: "Title"}
+  note: {type: "string?", label: "Note", doc: "Shown under the title."}
+  seed: {type: int, default: 1, label: "Random seed"}
+  threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
 
 steps:
   import_clinical:
@@ -75,6 +77,8 @@ steps:
       covariates: covariates
       keep: keep
       start: start
+      competing_values: competing_values
+      competing_event: competing_event
       event_values: event_values
       censored_values: censored_values
       sheet: sheet
@@ -181,7 +185,7 @@ outputs:
   rates: {type: File, label: Mutation rates by outcome, outputSource: compare_rates/rates_tsv}
   folders:
     type: Directory[]
-    label: A folder a step
+    label: One folder per step
     outputSource:
       - import_clinical/folder
       - import_cohort/folder

@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls with gene symbols, as MAF or annotated VCF.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Clinical table:
-    doc: 'A row a patient: TSV, CSV or Excel.'
+    doc: 'One row per patient: TSV, CSV or Excel.'
     optional: false
     type: data
     format:
@@ -52,7 +52,7 @@ inputs:
       left: 0
       top: 220
   Label column:
-    doc: An outcome of two classes. Or else give a time, an event and a horizon.
+    doc: An outcome of two classes, in place of time and event.
     optional: true
     type: string
     position:
@@ -66,21 +66,21 @@ inputs:
       left: 0
       top: 440
   Time column:
-    doc: Time to the event or to the last follow-up, such as PFI.time.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: true
     type: string
     position:
       left: 0
       top: 550
   Event column:
-    doc: 1 or dead if the event happened; 0 or alive if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: true
     type: string
     position:
       left: 0
       top: 660
   Horizon:
-    doc: An event by this time is the poor outcome. Patients censored earlier are left out.
+    doc: 'Adds a label: an event by this time, or none. Patients censored earlier are left out.'
     optional: true
     type: float
     position:
@@ -94,7 +94,7 @@ inputs:
       left: 0
       top: 880
   Column of Gleason scores:
-    doc: With the T stage, adds the NICE risk group.
+    doc: With the T stage, adds the NICE risk group of prostate cancer.
     optional: true
     type: string
     position:
@@ -108,7 +108,7 @@ inputs:
       left: 0
       top: 1100
   Column of PSA at diagnosis:
-    doc: Without it, the group is a variant, and named so.
+    doc: In ng/mL. Without it, the group is named nice_risk_without_psa.
     optional: true
     type: string
     position:
@@ -133,7 +133,7 @@ inputs:
       left: 0
       top: 1430
   Number of genes:
-    doc: For top-n and mrmr.
+    doc: For top-N and mRMR.
     optional: false
     type: int
     default: 43
@@ -157,8 +157,8 @@ inputs:
     position:
       left: 0
       top: 1760
-  A block of your own features:
-    doc: A table with a row a patient.
+  Features of your own:
+    doc: NAME=FILE, where the file is a table with one row per patient.
     optional: true
     type: data
     format:
@@ -170,7 +170,7 @@ inputs:
       left: 0
       top: 1870
   Gene sets:
-    doc: GMT, to test for enrichment among the selected genes.
+    doc: Gene sets in GMT format, to test for enrichment among the selected genes.
     optional: true
     type: data
     format:
@@ -180,7 +180,7 @@ inputs:
       left: 0
       top: 1980
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -192,21 +192,21 @@ inputs:
       left: 0
       top: 2090
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 2200
   Labels of the good outcome:
-    doc: Any other label is then an error.
+    doc: Any other label is then an error. By default, all others.
     optional: true
     type: string
     position:
       left: 0
       top: 2310
   Sample sheet:
-    doc: The patient of every sample.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -218,7 +218,7 @@ inputs:
       left: 0
       top: 2420
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -230,7 +230,7 @@ inputs:
       left: 0
       top: 2530
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -248,34 +248,48 @@ inputs:
     position:
       left: 0
       top: 2750
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 2860
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 2970
-  Excel sheet:
-    doc: Needed only if several sheets of the clinical table fit.
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
     optional: true
     type: string
     position:
       left: 0
       top: 3080
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 3190
+  Excel sheet:
+    doc: Needed only if several sheets fit.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 3300
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 3190
+      top: 3410
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -283,14 +297,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 3300
+      top: 3520
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 3410
+      top: 3630
   Repeats of cross-validation:
     doc: ''
     optional: false
@@ -298,30 +312,30 @@ inputs:
     default: 3
     position:
       left: 0
-      top: 3520
+      top: 3740
   Compare no variants:
-    doc: Skips the comparisons, to save time.
+    doc: Skips other weights, selections and sizes, to save time.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
-      top: 3630
+      top: 3850
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
-      top: 3740
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+      top: 3960
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
     position:
       left: 0
-      top: 3850
+      top: 4070
   FILTER values to accept:
     doc: Separated by commas.
     optional: false
@@ -329,51 +343,51 @@ inputs:
     default: PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix
     position:
       left: 0
-      top: 3960
-  Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
-    optional: true
-    type: string
-    position:
-      left: 0
-      top: 4070
-  Name each VCF's tumour after its file:
-    doc: ''
-    optional: false
-    type: boolean
-    default: false
-    position:
-      left: 0
       top: 4180
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Tumour columns of the VCFs:
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 4290
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Name each VCF's tumour after its file:
+    doc: Instead of after its column.
+    optional: false
+    type: boolean
+    default: false
+    position:
+      left: 0
+      top: 4400
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
-      top: 4400
-  Title of the report:
+      top: 4510
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4620
+  Title:
     doc: ''
     optional: false
     type: string
     default: Mutation classifier
     position:
       left: 0
-      top: 4510
-  Note under the title:
-    doc: ''
+      top: 4730
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 4620
+      top: 4840
   Random seed:
     doc: ''
     optional: false
@@ -381,7 +395,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 4730
+      top: 4950
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -427,6 +441,10 @@ steps:
         source: Covariate columns
       keep:
         source: Keep only patients with
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
       advanced|start:
         source: Column of start dates
       advanced|event_values:
@@ -469,7 +487,9 @@ steps:
       study:
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
         strata:
         rename:
@@ -533,9 +553,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|hgnc:
         source: HGNC table
       advanced|tumour_samples:
@@ -599,7 +619,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 1100
+      top: 1190
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -614,7 +634,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -732,7 +752,7 @@ steps:
       features_1|file:
         source: Mutated genes/features_tsv
       features_2|file:
-        source: A block of your own features
+        source: Features of your own
       model_choice|connectable:
         source: Model
       gene_sets:
@@ -877,9 +897,9 @@ steps:
         - Fit classifier/nice_tsv
         - Fit classifier/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
       outputs:

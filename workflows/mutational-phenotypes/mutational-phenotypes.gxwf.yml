@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls, as MAF or VCF. Needed unless they are in a study.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Clinical table:
-    doc: 'A row a patient: TSV, CSV or Excel. Needed unless it is in a study.'
+    doc: 'One row per patient: TSV, CSV or Excel.'
     optional: true
     type: data
     format:
@@ -52,14 +52,14 @@ inputs:
       left: 0
       top: 220
   Time column:
-    doc: Time to the event or to the last follow-up, such as OS.time. If it is split, name both columns, with a comma.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: false
     type: string
     position:
       left: 0
       top: 330
   Event column:
-    doc: 1 or dead if the event happened; 0 or alive if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: false
     type: string
     position:
@@ -73,14 +73,14 @@ inputs:
       left: 0
       top: 550
   Your own markers:
-    doc: Features that you chose in advance, separated by commas, such as ccf:TP53.
+    doc: Any features, separated by commas. Choose them before you see the results.
     optional: true
     type: string
     position:
       left: 0
       top: 660
   Copy-number segments:
-    doc: Log2 ratios, total or allele-specific copy number.
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -105,7 +105,7 @@ inputs:
       left: 0
       top: 880
   Purity:
-    doc: A row a sample. A missing purity is estimated.
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -116,8 +116,8 @@ inputs:
     position:
       left: 0
       top: 990
-  A block of your own features:
-    doc: A table with a row a patient, or a catalogue of 96 contexts.
+  Features of your own:
+    doc: NAME=FILE, where the file is a table with one row per patient, or a catalogue of 96 contexts.
     optional: true
     type: data
     format:
@@ -129,7 +129,7 @@ inputs:
       left: 0
       top: 1100
   cBioPortal study:
-    doc: In place of the mutations and the clinical table.
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -140,7 +140,7 @@ inputs:
       left: 0
       top: 1210
   Structural variants:
-    doc: BEDPE or VCF. With read counts, they give trees too.
+    doc: BEDPE or VCF.
     optional: true
     type: data
     format:
@@ -171,7 +171,7 @@ inputs:
       left: 0
       top: 1430
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -183,14 +183,14 @@ inputs:
       left: 0
       top: 1540
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 1650
   Sample sheet:
-    doc: The patient of every sequenced sample.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -202,7 +202,7 @@ inputs:
       left: 0
       top: 1760
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -214,7 +214,7 @@ inputs:
       left: 0
       top: 1870
   Reference genome:
-    doc: FASTA, for the 96 contexts.
+    doc: FASTA. Checks each SNV's base, and supplies its context.
     optional: true
     type: data
     format:
@@ -223,7 +223,7 @@ inputs:
       left: 0
       top: 1980
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -247,7 +247,7 @@ inputs:
       left: 0
       top: 2200
   Gene coordinates:
-    doc: For drivers of your own, to find their gains and losses.
+    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
     type: data
     format:
@@ -259,7 +259,7 @@ inputs:
       left: 0
       top: 2310
   Counts of the 96 contexts:
-    doc: For calls that have no context.
+    doc: A row a context and a column a tumour. For calls that have no context.
     optional: true
     type: data
     format:
@@ -271,7 +271,7 @@ inputs:
       left: 0
       top: 2420
   Catalogue of signatures:
-    doc: Adds each signature's exposure.
+    doc: A row a context and a column a signature, as COSMIC's.
     optional: true
     type: data
     format:
@@ -291,7 +291,7 @@ inputs:
     position:
       left: 0
       top: 2640
-  Folds of cross-validation:
+  Number of folds:
     doc: ''
     optional: false
     type: int
@@ -308,7 +308,7 @@ inputs:
       left: 0
       top: 2860
   Inner folds:
-    doc: 0 leaves out one patient at a time, which suits a small cohort.
+    doc: For tuning within each training fold. With forward selection, 0 leaves out one patient at a time.
     optional: false
     type: int
     default: 3
@@ -316,7 +316,7 @@ inputs:
       left: 0
       top: 2970
   Bootstraps:
-    doc: For ranking the features.
+    doc: ''
     optional: false
     type: int
     default: 1000
@@ -324,7 +324,7 @@ inputs:
       left: 0
       top: 3080
   Permutations:
-    doc: Runs with shuffled outcomes, as a control.
+    doc: Runs on shuffled data, as a control.
     optional: false
     type: int
     default: 20
@@ -332,14 +332,14 @@ inputs:
       left: 0
       top: 3190
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 3300
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -371,29 +371,29 @@ inputs:
       left: 0
       top: 3740
   Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 3850
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 3960
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 4070
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
@@ -406,34 +406,55 @@ inputs:
     position:
       left: 0
       top: 4290
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 4400
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 4510
+  Delayed entry column:
+    doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4620
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4730
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 4840
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 4620
+      top: 4950
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 4730
+      top: 5060
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -441,53 +462,53 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 4840
+      top: 5170
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 4950
+      top: 5280
   Evolutionary blocks:
-    doc: The blocks credited to evolution, separated by commas.
+    doc: Blocks of your own, to test as markers of clonal structure.
     optional: false
     type: string
     default: mutations,clones,evolution,evolutionary
     position:
       left: 0
-      top: 5060
-  A tree figure and a Newick file for each patient:
-    doc: ''
+      top: 5390
+  Separate files for every patient:
+    doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
-      top: 5170
-  Title of the report:
+      top: 5500
+  Title:
     doc: ''
     optional: false
     type: string
     default: Mutational phenotypes
     position:
       left: 0
-      top: 5280
-  Note under the title:
-    doc: ''
+      top: 5610
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 5390
+      top: 5720
   Random seed:
-    doc: Draws the folds.
+    doc: ''
     optional: false
     type: int
     default: 1
     position:
       left: 0
-      top: 5500
+      top: 5830
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -539,6 +560,12 @@ steps:
         source: Keep only patients with
       study:
         source: cBioPortal study
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
+      advanced|entry:
+        source: Delayed entry column
       advanced|strata:
         source: Column of strata
       advanced|start:
@@ -570,8 +597,11 @@ steps:
         __class__: ConnectedValue
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
+          __class__: ConnectedValue
         strata:
           __class__: ConnectedValue
         rename:
@@ -640,9 +670,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|reference:
         source: Reference genome
       advanced|hgnc:
@@ -718,7 +748,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 890
+      top: 1010
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -733,7 +763,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -826,7 +856,7 @@ steps:
       segments:
         source: Import cohort/segments_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -843,7 +873,7 @@ steps:
       segments:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -908,7 +938,7 @@ steps:
       samples:
         source: Filter mutations by quality/samples_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -921,7 +951,7 @@ steps:
       samples:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -1184,7 +1214,7 @@ steps:
       features_4|file:
         source: Markers of evolution/features_tsv
       features_5|file:
-        source: A block of your own features
+        source: Features of your own
       markers:
         source: Your own markers
       advanced|evolutionary:
@@ -1284,7 +1314,7 @@ steps:
       features_4|file:
         source: Markers of evolution/features_tsv
       features_5|file:
-        source: A block of your own features
+        source: Features of your own
       model_choice|connectable:
         source: Model
       folds:
@@ -1294,7 +1324,7 @@ steps:
       advanced|evolutionary:
         source: Evolutionary blocks
       advanced|fold_count:
-        source: Folds of cross-validation
+        source: Number of folds
       advanced|repeats:
         source: Repeats of cross-validation
       advanced|allow_follow_up:
@@ -1427,7 +1457,7 @@ steps:
       features_4|file:
         source: Markers of evolution/features_tsv
       features_5|file:
-        source: A block of your own features
+        source: Features of your own
       bootstraps:
         source: Bootstraps
       advanced|inner_folds:
@@ -1554,9 +1584,9 @@ steps:
         - Rank features/tsne_tsv
         - Rank features/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
       outputs:

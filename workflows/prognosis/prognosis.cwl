@@ -9,80 +9,79 @@ requirements:
   SubworkflowFeatureRequirement: {}
 
 inputs:
-  mutations: {type: "File[]?", label: Mutations, doc: "Somatic calls, as MAF or VCF. Needed unless they are in a study."}
-  clinical: {type: "File?", label: Clinical table, doc: "A row a patient: TSV, CSV or Excel. Needed unless it is in a study."}
-  time:
-    type: string?
-    label: Time column
-    doc: Time to the event or to the last follow-up, such as OS.time. If it is split, name both columns, with a comma.
-  event: {type: "string?", label: Event column, doc: "1 or dead if the event happened; 0 or alive if not."}
-  label: {type: "string?", label: Label column, doc: "An outcome of two classes, such as response, in place of time and event."}
-  positive: {type: "string?", label: Labels of the poor outcome, doc: Separated by commas.}
-  covariates:
-    type: string?
-    label: Covariate columns
-    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
-  markers: {type: "string?", label: Your own markers, doc: "Features that you chose in advance, separated by commas, such as ccf:TP53."}
-  segments: {type: "File[]?", label: Copy-number segments, doc: "Log2 ratios, total or allele-specific copy number."}
-  purity: {type: "File?", label: Purity, doc: A row a sample. A missing purity is estimated.}
-  alignments: {type: "File?", label: Protein alignments, doc: Multi-gene FASTA or UCSC exonAA. Needs the tree.}
-  tree: {type: "File?", label: Species tree, doc: "Newick, with branch lengths."}
-  network: {type: "File?", label: Gene network, doc: An edge list or SIF. Needs the gene sets to enter the model.}
-  gene_sets: {type: "File?", label: Gene sets, doc: In GMT format.}
+  mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  clinical: {type: "File?", label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
+  label: {type: "string?", label: "Label column", doc: "An outcome of two classes, in place of time and event."}
+  positive: {type: "string?", label: "Labels of the poor outcome", doc: "Separated by commas."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  markers: {type: "string?", label: "Your own markers", doc: "Any features, separated by commas. Choose them before you see the results."}
+  segments: {type: "File[]?", label: "Copy-number segments", doc: "A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan."}
+  purity: {type: "File?", label: "Purity", doc: "One row per sample, with its purity and, if known, its ploidy and sex."}
+  alignments: {type: "File?", label: "Protein alignments", doc: "FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file."}
+  tree: {type: "File?", label: "Species tree", doc: "Newick, with branch lengths."}
+  network:
+    type: "File?"
+    label: Gene network
+    doc: An edge list, SIF or STRING file. It enters the model only together with gene sets.
+  gene_sets: {type: "File?", label: "Gene sets", doc: "In GMT format."}
   features:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-survival checks them.
     type: {type: array, items: Any}
     default: []
-    label: A block of your own features
-    doc: A table with a row a patient, or a catalogue of 96 contexts.
-  study: {type: "File?", label: cBioPortal study, doc: In place of the mutations and the clinical table.}
-  svs: {type: "File[]?", label: Structural variants, doc: BEDPE or VCF.}
-  folds: {type: "File?", label: Folds, doc: "A patient column, then fold numbers, a column a repeat."}
-  keep: {type: "string[]?", label: Keep only patients with, doc: COLUMN=VALUE in the clinical table.}
-  sample_sheet: {type: "File?", label: Sample sheet, doc: The patient of every sequenced sample.}
-  panels: {type: "File[]?", label: Genes of each panel, doc: "For targeted sequencing. A gene off a sample's panel is then missing, not wild type."}
-  reference: {type: "File?", label: Reference genome, doc: "FASTA, for the 96 contexts."}
-  gene_map: {type: "File?", label: Gene of each transcript, doc: For alignments named by transcript.}
-  network_names: {type: "File?", label: Gene of each node, doc: "For a STRING network, its protein.info file."}
-  hgnc: {type: "File?", label: HGNC table, doc: Maps old gene symbols to approved ones.}
-  scores: {type: "File?", label: Scores by variant, doc: "CADD, CRAVAT, MutationTaster, SIFT or PolyPhen."}
-  drivers: {type: "File?", label: Driver genes, doc: "One symbol a line, in place of the built-in list."}
-  genes: {type: "File?", label: Gene coordinates, doc: "For drivers of your own, to find their gains and losses."}
-  contexts: {type: "File?", label: Counts of the 96 contexts, doc: For calls that have no context.}
-  signatures: {type: "File?", label: Catalogue of signatures, doc: Adds each signature's exposure.}
-  model: {type: string, default: block-ridge, label: Model, doc: "block-ridge, stepwise, lasso or svm."}
-  blocks: {type: "string?", label: Blocks to use, doc: "Any of clinical,drivers,mutations,clones,markers,pathways,conservation. By default, all."}
-  classes: {type: "string?", label: Variant classes to keep, doc: "Such as Missense_Mutation,Splice_Site. By default, all."}
-  max_removed: {type: double, default: 0.9, label: Largest share of calls that a filter may remove, doc: "1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: FILTER values to accept, doc: "Separated by commas."}
-  strata: {type: "string?", label: Column of strata, doc: "Groups with a baseline hazard of their own, such as centres."}
-  times: {type: "string?", label: Times of interest, doc: "For the AUC and calibration, separated by commas."}
-  sample_type: {type: string, default: primary, label: Samples that stand for a patient, doc: "primary, metastasis, recurrence or all."}
-  founding_only: {type: boolean, default: false, label: Propagate only the founding clone}
-  tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
-  tumour_samples: {type: "string?", label: Tumour columns of the VCFs, doc: Needed only if the files do not say.}
-  name_by_file: {type: boolean, default: false, label: Name each VCF's tumour after its file}
-  column: {type: "string[]?", label: Columns under other names, doc: "ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity."}
-  class_name: {type: "string[]?", label: Variant classes under other names, doc: "WORD=CLASS: the MAF class that a table's own word stands for."}
-  negative: {type: "string?", label: Labels of the good outcome, doc: Any other label is then an error.}
-  start: {type: "string?", label: Column of start dates, doc: If the time columns hold dates.}
-  event_values: {type: "string?", label: Values that mean an event, doc: For unusual codes.}
-  censored_values: {type: "string?", label: Values that mean no event, doc: "For unusual codes."}
-  sheet: {type: "string?", label: Excel sheet, doc: Needed only if several sheets fit.}
-  patient_column: {type: "string?", label: Patient column, doc: Needed only if it has an unusual name.}
-  time_unit: {type: "string?", label: Unit of time, doc: "days, weeks, months or years."}
-  allow_follow_up: {type: "string?", label: Follow-up columns to allow, doc: Only if they were in fact known at baseline.}
-  evolutionary:
-    type: string
-    default: mutations,clones,evolution,evolutionary
-    label: Evolutionary blocks
-    doc: The blocks credited to evolution, separated by commas.
-  patients: {type: "string?", label: Patients to draw, doc: "Each gets a page in the report. Separated by commas."}
-  title: {type: string, default: Prognosis from tumour evolution, label: Title of the report}
-  note: {type: "string?", label: Note under the title}
-  seed: {type: int, default: 1, label: Random seed, doc: Draws the folds.}
-  shards: {type: "int?", label: Shards, doc: Separate jobs to spread the clustering over. Results are the same.}
-  threads: {type: int, default: 1, label: Threads, doc: For one step.}
+    label: Features of your own
+    doc: NAME=FILE, where the file is a table with one row per patient, or a catalogue of 96 contexts.
+  study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
+  svs: {type: "File[]?", label: "Structural variants", doc: "BEDPE or VCF."}
+  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  reference: {type: "File?", label: "Reference genome", doc: "FASTA. Checks each SNV's base, and supplies its context."}
+  gene_map: {type: "File?", label: "Gene of each transcript", doc: "Columns transcript and gene, for alignments named by transcript."}
+  network_names: {type: "File?", label: "Gene of each node", doc: "For STRING's protein ids: its protein.info file."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  scores: {type: "File?", label: "Scores by variant", doc: "Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too."}
+  drivers: {type: "File?", label: "Driver genes", doc: "One symbol a line, in place of the built-in list."}
+  genes: {type: "File?", label: "Gene coordinates", doc: "With gene, chromosome, start and end. Needed only for drivers that are not built in."}
+  contexts: {type: "File?", label: "Counts of the 96 contexts", doc: "A row a context and a column a tumour. For calls that have no context."}
+  signatures: {type: "File?", label: "Catalogue of signatures", doc: "A row a context and a column a signature, as COSMIC's."}
+  model: {type: string, default: block-ridge, label: "Model", doc: "One of block-ridge, lasso, stepwise, svm."}
+  blocks:
+    type: "string?"
+    label: Feature tables to use
+    doc: Any of clinical, drivers, mutations, clones, markers, pathways and conservation, separated by commas. By default, all are used.
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
+  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
+  strata: {type: "string?", label: "Column of strata", doc: "Groups with a baseline hazard of their own, such as centres."}
+  times: {type: "string?", label: "Times of interest", doc: "Separated by commas, in the training outcome's unit. By default, the events' quartiles."}
+  sample_type: {type: string, default: primary, label: "Samples that stand for a patient", doc: "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. One of primary, metastasis, recurrence, all."}
+  founding_only: {type: boolean, default: false, label: "Keep only the founding clone", doc: "Drops every call that is not assigned to it. A tumour with no clones keeps its calls, and samples.tsv marks it as not sequenced."}
+  tree_figures: {type: boolean, default: false, label: "Separate files for every patient", doc: "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  negative: {type: "string?", label: "Labels of the good outcome", doc: "Any other label is then an error. By default, all others."}
+  start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
+  competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
+  competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
+  entry: {type: "string?", label: "Delayed entry column", doc: "When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column."}
+  event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
+  censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
+  time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
+  evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "Blocks of your own, to test as markers of clonal structure."}
+  patients: {type: "string?", label: "Patients to draw a page for", doc: "Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome."}
+  title: {type: string, default: Prognosis from tumour evolution, label: "Title"}
+  note: {type: "string?", label: "Note", doc: "Shown under the title."}
+  seed: {type: int, default: 1, label: "Random seed"}
+  shards: {type: "int?", label: Shards, doc: "Spreads the clustering over this many jobs, for a cluster. The results do not change."}
+  threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
 
 steps:
   import_clinical:
@@ -99,6 +98,9 @@ steps:
       strata: strata
       study: study
       start: start
+      competing_values: competing_values
+      competing_event: competing_event
+      entry: entry
       event_values: event_values
       censored_values: censored_values
       sheet: sheet
@@ -210,6 +212,6 @@ outputs:
   fitted_model: {type: File, label: Fitted model, outputSource: fit_survival/model_json}
   folders:
     type: Directory[]
-    label: A folder a step
+    label: One folder per step
     outputSource: [import_clinical/folder, extract_features/folders, test_markers/folder, fit_survival/folder, report/folder]
     linkMerge: merge_flattened

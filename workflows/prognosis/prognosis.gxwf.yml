@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls, as MAF or VCF. Needed unless they are in a study.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Clinical table:
-    doc: 'A row a patient: TSV, CSV or Excel. Needed unless it is in a study.'
+    doc: 'One row per patient: TSV, CSV or Excel.'
     optional: true
     type: data
     format:
@@ -52,21 +52,21 @@ inputs:
       left: 0
       top: 220
   Time column:
-    doc: Time to the event or to the last follow-up, such as OS.time. If it is split, name both columns, with a comma.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: true
     type: string
     position:
       left: 0
       top: 330
   Event column:
-    doc: 1 or dead if the event happened; 0 or alive if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: true
     type: string
     position:
       left: 0
       top: 440
   Label column:
-    doc: An outcome of two classes, such as response, in place of time and event.
+    doc: An outcome of two classes, in place of time and event.
     optional: true
     type: string
     position:
@@ -87,14 +87,14 @@ inputs:
       left: 0
       top: 770
   Your own markers:
-    doc: Features that you chose in advance, separated by commas, such as ccf:TP53.
+    doc: Any features, separated by commas. Choose them before you see the results.
     optional: true
     type: string
     position:
       left: 0
       top: 880
   Copy-number segments:
-    doc: Log2 ratios, total or allele-specific copy number.
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -119,7 +119,7 @@ inputs:
       left: 0
       top: 1100
   Purity:
-    doc: A row a sample. A missing purity is estimated.
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -131,7 +131,7 @@ inputs:
       left: 0
       top: 1210
   Protein alignments:
-    doc: Multi-gene FASTA or UCSC exonAA. Needs the tree.
+    doc: FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.
     optional: true
     type: data
     format:
@@ -152,7 +152,7 @@ inputs:
       left: 0
       top: 1430
   Gene network:
-    doc: An edge list or SIF. Needs the gene sets to enter the model.
+    doc: An edge list, SIF or STRING file. It enters the model only together with gene sets.
     optional: true
     type: data
     format:
@@ -173,8 +173,8 @@ inputs:
     position:
       left: 0
       top: 1650
-  A block of your own features:
-    doc: A table with a row a patient, or a catalogue of 96 contexts.
+  Features of your own:
+    doc: NAME=FILE, where the file is a table with one row per patient, or a catalogue of 96 contexts.
     optional: true
     type: data
     format:
@@ -186,7 +186,7 @@ inputs:
       left: 0
       top: 1760
   cBioPortal study:
-    doc: In place of the mutations and the clinical table.
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -228,7 +228,7 @@ inputs:
       left: 0
       top: 2090
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -240,14 +240,14 @@ inputs:
       left: 0
       top: 2200
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 2310
   Sample sheet:
-    doc: The patient of every sequenced sample.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -259,7 +259,7 @@ inputs:
       left: 0
       top: 2420
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -271,7 +271,7 @@ inputs:
       left: 0
       top: 2530
   Reference genome:
-    doc: FASTA, for the 96 contexts.
+    doc: FASTA. Checks each SNV's base, and supplies its context.
     optional: true
     type: data
     format:
@@ -280,7 +280,7 @@ inputs:
       left: 0
       top: 2640
   Gene of each transcript:
-    doc: For alignments named by transcript.
+    doc: Columns transcript and gene, for alignments named by transcript.
     optional: true
     type: data
     format:
@@ -292,7 +292,7 @@ inputs:
       left: 0
       top: 2750
   Gene of each node:
-    doc: For a STRING network, its protein.info file.
+    doc: "For STRING's protein ids: its protein.info file."
     optional: true
     type: data
     format:
@@ -304,7 +304,7 @@ inputs:
       left: 0
       top: 2860
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -316,7 +316,7 @@ inputs:
       left: 0
       top: 2970
   Scores by variant:
-    doc: CADD, CRAVAT, MutationTaster, SIFT or PolyPhen.
+    doc: Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
     optional: true
     type: data
     format:
@@ -340,7 +340,7 @@ inputs:
       left: 0
       top: 3190
   Gene coordinates:
-    doc: For drivers of your own, to find their gains and losses.
+    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
     type: data
     format:
@@ -352,7 +352,7 @@ inputs:
       left: 0
       top: 3300
   Counts of the 96 contexts:
-    doc: For calls that have no context.
+    doc: A row a context and a column a tumour. For calls that have no context.
     optional: true
     type: data
     format:
@@ -364,7 +364,7 @@ inputs:
       left: 0
       top: 3410
   Catalogue of signatures:
-    doc: Adds each signature's exposure.
+    doc: A row a context and a column a signature, as COSMIC's.
     optional: true
     type: data
     format:
@@ -384,22 +384,22 @@ inputs:
     position:
       left: 0
       top: 3630
-  Blocks to use:
-    doc: Any of clinical,drivers,mutations,clones,markers,pathways,conservation. By default, all.
+  Feature tables to use:
+    doc: Any of clinical, drivers, mutations, clones, markers, pathways and conservation, separated by commas. By default, all are used.
     optional: true
     type: string
     position:
       left: 0
       top: 3740
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 3850
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -422,7 +422,7 @@ inputs:
       left: 0
       top: 4180
   Times of interest:
-    doc: For the AUC and calibration, separated by commas.
+    doc: Separated by commas, in the training outcome's unit. By default, the events' quartiles.
     optional: true
     type: string
     position:
@@ -437,16 +437,16 @@ inputs:
     position:
       left: 0
       top: 4400
-  Propagate only the founding clone:
-    doc: ''
+  Keep only the founding clone:
+    doc: Drops every call that is not assigned to it. A tumour with no clones keeps its calls, and samples.tsv marks it as not sequenced.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 4510
-  A tree figure and a Newick file for each patient:
-    doc: ''
+  Separate files for every patient:
+    doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
     type: boolean
     default: false
@@ -454,36 +454,36 @@ inputs:
       left: 0
       top: 4620
   Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 4730
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 4840
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 4950
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
       top: 5060
   Labels of the good outcome:
-    doc: Any other label is then an error.
+    doc: Any other label is then an error. By default, all others.
     optional: true
     type: string
     position:
@@ -496,34 +496,55 @@ inputs:
     position:
       left: 0
       top: 5280
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 5390
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 5500
+  Delayed entry column:
+    doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 5610
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 5720
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 5830
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 5610
+      top: 5940
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 5720
+      top: 6050
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -531,52 +552,52 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 5830
+      top: 6160
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 5940
+      top: 6270
   Evolutionary blocks:
-    doc: The blocks credited to evolution, separated by commas.
+    doc: Blocks of your own, to test as markers of clonal structure.
     optional: false
     type: string
     default: mutations,clones,evolution,evolutionary
     position:
       left: 0
-      top: 6050
-  Patients to draw:
-    doc: Each gets a page in the report. Separated by commas.
+      top: 6380
+  Patients to draw a page for:
+    doc: Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome.
     optional: true
     type: string
     position:
       left: 0
-      top: 6160
-  Title of the report:
+      top: 6490
+  Title:
     doc: ''
     optional: false
     type: string
     default: Prognosis from tumour evolution
     position:
       left: 0
-      top: 6270
-  Note under the title:
-    doc: ''
+      top: 6600
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 6380
+      top: 6710
   Random seed:
-    doc: Draws the folds.
+    doc: ''
     optional: false
     type: int
     default: 1
     position:
       left: 0
-      top: 6490
+      top: 6820
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -624,6 +645,12 @@ steps:
         source: Keep only patients with
       study:
         source: cBioPortal study
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
+      advanced|entry:
+        source: Delayed entry column
       advanced|strata:
         source: Column of strata
       advanced|start:
@@ -661,8 +688,11 @@ steps:
         __class__: ConnectedValue
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
+          __class__: ConnectedValue
         strata:
           __class__: ConnectedValue
         rename:
@@ -734,9 +764,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|reference:
         source: Reference genome
       advanced|hgnc:
@@ -812,7 +842,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 1010
+      top: 1160
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -827,7 +857,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -937,7 +967,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 2170
+      top: 2320
   Clone trees:
     tool_id: evocast_clone_tree
     tool_version: 0.3.0+galaxy0
@@ -954,7 +984,7 @@ steps:
       segments:
         source: Import cohort/segments_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -971,7 +1001,7 @@ steps:
       segments:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -1036,7 +1066,7 @@ steps:
       samples:
         source: Filter mutations by quality/samples_tsv
       advanced|figures:
-        source: A tree figure and a Newick file for each patient
+        source: Separate files for every patient
       advanced|drivers:
         source: Driver genes
       advanced|genes:
@@ -1049,7 +1079,7 @@ steps:
       samples:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -1308,7 +1338,7 @@ steps:
       scores:
         source: Scores by variant
       advanced|founding_only:
-        source: Propagate only the founding clone
+        source: Keep only the founding clone
       assignments:
         source: Cluster clones/assignments_tsv
       germline:
@@ -1316,7 +1346,7 @@ steps:
       advanced|hgnc:
         source: HGNC table
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -1527,11 +1557,11 @@ steps:
       features_6|file:
         source: Conservation-weighted burden/features_tsv
       features_7|file:
-        source: A block of your own features
+        source: Features of your own
       markers:
         source: Your own markers
       advanced|blocks:
-        source: Blocks to use
+        source: Feature tables to use
       advanced|evolutionary:
         source: Evolutionary blocks
       advanced|allow_follow_up:
@@ -1640,13 +1670,13 @@ steps:
       features_6|file:
         source: Conservation-weighted burden/features_tsv
       features_7|file:
-        source: A block of your own features
+        source: Features of your own
       model_choice|connectable:
         source: Model
       folds:
         source: Folds
       advanced|blocks:
-        source: Blocks to use
+        source: Feature tables to use
       times:
         source: Times of interest
       advanced|evolutionary:
@@ -1777,7 +1807,7 @@ steps:
     doc: Write a report of the results, as an HTML page and a PDF.
     in:
       patients:
-        source: Patients to draw
+        source: Patients to draw a page for
       outputs:
         source:
         - Import clinical data/summary_json
@@ -1822,9 +1852,9 @@ steps:
         - Fit survival model/confusion_tsv
         - Fit survival model/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
         __class__: ConnectedValue

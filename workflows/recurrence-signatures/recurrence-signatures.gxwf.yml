@@ -11,7 +11,7 @@ tags:
 - evocast
 inputs:
   Mutations:
-    doc: Somatic calls, as MAF or VCF. Needed unless they are in a study.
+    doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."
     optional: true
     type: data
     format:
@@ -40,7 +40,7 @@ inputs:
       left: 0
       top: 110
   Clinical table:
-    doc: 'A row a patient: TSV, CSV or Excel. Needed unless it is in a study.'
+    doc: 'One row per patient: TSV, CSV or Excel.'
     optional: true
     type: data
     format:
@@ -52,7 +52,7 @@ inputs:
       left: 0
       top: 220
   Gene network:
-    doc: An edge list, SIF or STRING.
+    doc: Two gene symbols a line, SIF, or STRING.
     optional: false
     type: data
     format:
@@ -64,7 +64,7 @@ inputs:
       left: 0
       top: 330
   Gene sets:
-    doc: In GMT format. Each may give a signature. Without them, all genes are one set.
+    doc: Gene sets in GMT format. Each may give a signature. Without them, all genes form one set.
     optional: true
     type: data
     format:
@@ -74,14 +74,14 @@ inputs:
       left: 0
       top: 440
   Time column:
-    doc: Time to recurrence or to the last follow-up, such as PFI.time.
+    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
     optional: true
     type: string
     position:
       left: 0
       top: 550
   Event column:
-    doc: 1 if the tumour recurred; 0 if not.
+    doc: 1, dead or yes if the event happened; 0, alive or no if not.
     optional: true
     type: string
     position:
@@ -109,21 +109,21 @@ inputs:
       left: 0
       top: 990
   Covariate columns:
-    doc: What the clinic knew at baseline, separated by commas. They adjust the hazard ratio.
+    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
     optional: true
     type: string
     position:
       left: 0
       top: 1100
   Keep only patients with:
-    doc: COLUMN=VALUE in the clinical table.
+    doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
       top: 1210
   Copy-number segments:
-    doc: Log2 ratios, total or allele-specific copy number.
+    doc: A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.
     optional: true
     type: data
     format:
@@ -148,7 +148,7 @@ inputs:
       left: 0
       top: 1430
   Purity:
-    doc: A row a sample. A missing purity is estimated.
+    doc: One row per sample, with its purity and, if known, its ploidy and sex.
     optional: true
     type: data
     format:
@@ -160,7 +160,7 @@ inputs:
       left: 0
       top: 1540
   Germline variants:
-    doc: Annotated VCF or MAF. The functional ones are sources too.
+    doc: VCF or MAF. They are kept apart.
     optional: true
     type: data
     format:
@@ -189,7 +189,7 @@ inputs:
       left: 0
       top: 1760
   Ready lists of genes:
-    doc: Evidence for the subnetwork.
+    doc: One symbol a line, or a table with a gene column.
     optional: true
     type: data
     format:
@@ -201,7 +201,7 @@ inputs:
       left: 0
       top: 1870
   Expression of cell lines:
-    doc: Evidence for the subnetwork.
+    doc: Normalised levels that are not centred, with CDH1 and VIM among them.
     optional: true
     type: data
     format:
@@ -213,7 +213,7 @@ inputs:
       left: 0
       top: 1980
   Expression of tumours:
-    doc: Evidence, with their outcome or copy number.
+    doc: Normalised levels by gene and tumour, either way round.
     optional: true
     type: data
     format:
@@ -237,7 +237,7 @@ inputs:
       left: 0
       top: 2200
   Copy number of tumours:
-    doc: GISTIC scores by gene.
+    doc: GISTIC scores or log2 ratios, by gene and tumour.
     optional: true
     type: data
     format:
@@ -260,7 +260,7 @@ inputs:
     position:
       left: 0
       top: 2420
-  Mutations that are sources:
+  Mutations to keep:
     doc: The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.
     optional: false
     type: string
@@ -288,7 +288,7 @@ inputs:
       left: 0
       top: 2750
   Use the edges' weights:
-    doc: ''
+    doc: More heat flows along a heavier edge.
     optional: false
     type: boolean
     default: false
@@ -296,7 +296,7 @@ inputs:
       left: 0
       top: 2860
   Protein alignments:
-    doc: Multi-gene FASTA or UCSC exonAA. Needs the tree.
+    doc: FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.
     optional: true
     type: data
     format:
@@ -317,7 +317,7 @@ inputs:
       left: 0
       top: 3080
   Scores by variant:
-    doc: CADD, CRAVAT, MutationTaster, SIFT or PolyPhen.
+    doc: Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
     optional: true
     type: data
     format:
@@ -329,7 +329,7 @@ inputs:
       left: 0
       top: 3190
   cBioPortal study:
-    doc: In place of the mutations and the clinical table.
+    doc: Its archive or folder, in place of separate files.
     optional: true
     type: data
     format:
@@ -340,7 +340,7 @@ inputs:
       left: 0
       top: 3300
   Folds:
-    doc: A patient column, then fold numbers, a column a repeat.
+    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
     type: data
     format:
@@ -360,7 +360,7 @@ inputs:
       left: 0
       top: 3520
   Permutations:
-    doc: Runs with shuffled outcomes, as a control.
+    doc: Runs on shuffled data, as a control.
     optional: false
     type: int
     default: 20
@@ -382,7 +382,7 @@ inputs:
     position:
       left: 0
       top: 3850
-  Rule for the centroids:
+  A patient goes to the centroid that is:
     doc: Correlation cannot see a module whose genes all rise together.
     optional: false
     type: string
@@ -392,7 +392,7 @@ inputs:
       left: 0
       top: 3960
   Sample sheet:
-    doc: The patient of every sequenced sample.
+    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
     type: data
     format:
@@ -404,7 +404,7 @@ inputs:
       left: 0
       top: 4070
   Genes of each panel:
-    doc: For targeted sequencing. A gene off a sample's panel is then missing, not wild type.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
     type: data
     format:
@@ -416,7 +416,7 @@ inputs:
       left: 0
       top: 4180
   Gene of each transcript:
-    doc: For alignments named by transcript.
+    doc: Columns transcript and gene, for alignments named by transcript.
     optional: true
     type: data
     format:
@@ -428,7 +428,7 @@ inputs:
       left: 0
       top: 4290
   Gene of each node:
-    doc: For a STRING network, its protein.info file.
+    doc: "For STRING's protein ids: its protein.info file."
     optional: true
     type: data
     format:
@@ -440,7 +440,7 @@ inputs:
       left: 0
       top: 4400
   HGNC table:
-    doc: Maps old gene symbols to approved ones.
+    doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
     type: data
     format:
@@ -452,14 +452,14 @@ inputs:
       left: 0
       top: 4510
   Variant classes to keep:
-    doc: Such as Missense_Mutation,Splice_Site. By default, all.
+    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
       top: 4620
-  Largest share of calls that a filter may remove:
-    doc: 1 allows any loss.
+  Largest share of the calls to remove:
+    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
     type: float
     default: 0.9
@@ -484,29 +484,29 @@ inputs:
       left: 0
       top: 4950
   Tumour columns of the VCFs:
-    doc: Needed only if the files do not say.
+    doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
       top: 5060
   Name each VCF's tumour after its file:
-    doc: ''
+    doc: Instead of after its column.
     optional: false
     type: boolean
     default: false
     position:
       left: 0
       top: 5170
-  Columns under other names:
-    doc: ROLE=NAME, such as sample=PDID or vaf=AF, in the tables of mutations, segments and purity.
+  Columns by role:
+    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
       top: 5280
-  Variant classes under other names:
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for."
+  Variant classes:
+    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
@@ -519,34 +519,48 @@ inputs:
     position:
       left: 0
       top: 5500
-  Values that mean an event:
-    doc: For unusual codes.
+  Values that mean a competing event:
+    doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
       top: 5610
-  Values that mean no event:
-    doc: For unusual codes.
+  Competing event column:
+    doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
       top: 5720
+  Values that mean an event:
+    doc: For unusual codes, separated by commas.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 5830
+  Values that mean no event:
+    doc: Any other value is then an error. This is needed if the event column has a third kind of value.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 5940
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 5830
+      top: 6050
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 5940
+      top: 6160
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -554,29 +568,29 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 6050
+      top: 6270
   Follow-up columns to allow:
-    doc: Only if they were in fact known at baseline.
+    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 6160
-  Title of the report:
+      top: 6380
+  Title:
     doc: ''
     optional: false
     type: string
     default: Recurrence from network signatures
     position:
       left: 0
-      top: 6270
-  Note under the title:
-    doc: ''
+      top: 6490
+  Note:
+    doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 6380
+      top: 6600
   Random seed:
     doc: ''
     optional: false
@@ -584,7 +598,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 6490
+      top: 6710
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -628,6 +642,10 @@ steps:
         source: Keep only patients with
       study:
         source: cBioPortal study
+      advanced|competing_values:
+        source: Values that mean a competing event
+      advanced|competing_event:
+        source: Competing event column
       advanced|start:
         source: Column of start dates
       advanced|event_values:
@@ -661,7 +679,9 @@ steps:
         __class__: ConnectedValue
       advanced:
         competing_values:
+          __class__: ConnectedValue
         competing_event:
+          __class__: ConnectedValue
         entry:
         strata:
         rename:
@@ -800,9 +820,9 @@ steps:
       panels:
         source: Genes of each panel
       advanced|column:
-        source: Columns under other names
+        source: Columns by role
       advanced|class_name:
-        source: Variant classes under other names
+        source: Variant classes
       advanced|germline:
         source: Germline variants
       collections|germline_list:
@@ -879,7 +899,7 @@ steps:
         rename: 'Import cohort: Run summary'
     position:
       left: 420
-      top: 950
+      top: 1010
   Filter mutations by quality:
     tool_id: evocast_filter_quality
     tool_version: 0.3.0+galaxy0
@@ -894,7 +914,7 @@ steps:
       advanced|filters:
         source: FILTER values to accept
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -1004,7 +1024,7 @@ steps:
         rename: 'Conservation rates: Run summary'
     position:
       left: 420
-      top: 2050
+      top: 2110
   Filter functional mutations:
     tool_id: evocast_filter_functional
     tool_version: 0.3.0+galaxy0
@@ -1019,7 +1039,7 @@ steps:
       scores:
         source: Scores by variant
       sources:
-        source: Mutations that are sources
+        source: Mutations to keep
       assignments:
         source: Cluster clones/assignments_tsv
       germline:
@@ -1027,7 +1047,7 @@ steps:
       advanced|hgnc:
         source: HGNC table
       advanced|max_removed:
-        source: Largest share of calls that a filter may remove
+        source: Largest share of the calls to remove
     state:
       mutations:
         __class__: ConnectedValue
@@ -1167,7 +1187,7 @@ steps:
       advanced|max_gene_sets:
         source: Most gene sets to screen
       advanced|assign:
-        source: Rule for the centroids
+        source: A patient goes to the centroid that is
       advanced|repeats:
         source: Repeats of cross-validation
       advanced|hgnc:
@@ -1290,9 +1310,9 @@ steps:
         - Screen signatures/subnetworks_tsv
         - Screen signatures/summary_json
       title:
-        source: Title of the report
+        source: Title
       note:
-        source: Note under the title
+        source: Note
     state:
       patients:
       outputs:

@@ -870,7 +870,7 @@ steps:
       segments:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures: false
         drivers:
@@ -948,7 +948,7 @@ steps:
       samples:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures: false
         drivers:

@@ -26,7 +26,7 @@ inputs:
   classes: {type: "string?", label: Variant classes to keep}
   max_removed: {type: double, default: 0.9, label: Largest share of calls that a filter may remove}
   filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: FILTER values to accept}
-  like: {type: "File?", label: Run as for this model}
+  like: {type: "File?", label: Reuse a model's settings}
   shards: {type: "int?", label: Shards}
   threads: {type: int, default: 1, label: Threads}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.

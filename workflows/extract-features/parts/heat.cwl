@@ -23,7 +23,7 @@ inputs:
   normalize: {type: string, default: zscore, label: Normalisation of the heat}
   edge_weights: {type: boolean, default: false, label: Use the edges' weights}
   max_removed: {type: double, default: 0.9, label: Largest share of calls that a filter may remove}
-  like: {type: "File?", label: Run as for this model}
+  like: {type: "File?", label: Reuse a model's settings}
   threads: {type: int, default: 1, label: Threads}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
   run: {type: boolean, default: true}

@@ -20,7 +20,7 @@ inputs:
   contexts: {type: "File?", label: Counts of the 96 contexts}
   signatures: {type: "File?", label: Catalogue of signatures}
   tree_figures: {type: boolean, default: false, label: A tree figure and a Newick file for each patient}
-  like: {type: "File?", label: Run as for this model}
+  like: {type: "File?", label: Reuse a model's settings}
   threads: {type: int, default: 1, label: Threads}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
   run: {type: boolean, default: true}
@@ -40,6 +40,7 @@ steps:
       drivers: drivers
       genes: genes
       figures: tree_figures
+      pictures: {default: 0}
       threads: threads
     out: [trees_tsv, summary_json, for_report, folder]
 
@@ -56,6 +57,7 @@ steps:
       drivers: drivers
       genes: genes
       figures: tree_figures
+      pictures: {default: 0}
       threads: threads
     out: [trees_tsv, summary_json, for_report, folder]
 
