@@ -68,6 +68,7 @@ class Study:
     outcome: Outcome
     folds: pd.DataFrame | None
     counts: dict[str, int]  # of the patients who came in, were lost for each reason, and went out
+    left_out: dict[str, str]  # for each patient with an outcome or features who is not here, the reason
 
     def require_enough(self) -> None:
         """Stop unless a model can be cross-validated on these patients."""
@@ -132,11 +133,13 @@ def join(
     patients, labelled = outcome.patients[usable].sort_values(), outcome.patients[outcome.known]
     stages = {"censored_before_horizon": labelled} if outcome.horizon and not censored else {}
     unused = len(blocks.patients.difference(labelled if stages else patients))
+    left_out = dict.fromkeys(outcome.patients.union(blocks.patients).difference(patients), "no_outcome")
     stages["no_features"] = blocks.patients
     if folds is not None:
         stages["not_in_folds"] = folds.index
     for reason, present in stages.items():
         kept = patients.isin(present)
+        left_out |= dict.fromkeys(patients[~kept], reason)
         counts[reason], patients = int((~kept).sum()), patients[kept]
     if patients.empty:
         raise InputError(
@@ -148,9 +151,8 @@ def join(
     aligned = Blocks({name: table.reindex(patients) for name, table in blocks.given.items()}, patients)
     for name, table in blocks.given.items():
         refuse_outcome_copies(f"The block {name!r}", table, outcome, allow_follow_up)
-    return Study(
-        aligned, outcome.select(patients), folds, counts | {"out": len(patients), "features_but_no_outcome": unused}
-    )
+    counts |= {"out": len(patients), "features_but_no_outcome": unused}
+    return Study(aligned, outcome.select(patients), folds, counts, left_out)
 
 
 def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:

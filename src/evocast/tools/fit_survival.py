@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from evocast.data.blocks import EVOLUTIONARY_BLOCKS
+from evocast.data.blocks import CLINICAL, EVOLUTIONARY_BLOCKS, block_name
 from evocast.errors import InputError, examples
 from evocast.formats.references.rates import read_conservation
 from evocast.formats.results.models import read_summary
-from evocast.formats.results.outcomes import read_outcome, read_study
+from evocast.formats.results.outcomes import read_blocks, read_outcome, read_study
+from evocast.formats.results.patients import read_by_patient
+from evocast.inference.characteristics import ordered_covariates
 from evocast.models.conservation_prior import feature_weights
 from evocast.models.cross_validation import USEFUL_C_INDEX, Plan
 from evocast.models.estimator import CLASSIFIER, SURVIVAL, from_options, labels
-from evocast.models.prognosis import prognosis_results
+from evocast.models.prognosis import out_of_fold_patients, prognosis_results
 from evocast.models.survival.stepwise import StepwiseCox
 from evocast.report.document import listing
 from evocast.toolkit.declaration import Example, Option, Output, Section, tool
@@ -32,6 +34,7 @@ from evocast.toolkit.model_parameters import (
 )
 from evocast.toolkit.model_results import model_methods, write_results
 from evocast.toolkit.parameters import ABECASSIS, TAO, AllowFollowUp, Seed, Threads
+from evocast.toolkit.patients import LeftOut, TumourTable
 
 _EXAMPLE = {
     "outcome": "clinical/outcome.tsv",
@@ -51,6 +54,10 @@ _OUTPUTS = [
     Output("coefficients.tsv", "Coefficients of the final model", kind="coefficients"),
     Output("curves.tsv", "ROC and precision-recall curves of a binary outcome", kind="label_curves"),
     Output("confusion.tsv", "Confusion matrices of a binary outcome", kind="confusion"),
+    Output("characteristics.tsv", "Patient characteristics", kind="characteristics"),
+    Output("decision_curves.tsv", "Decision curves", kind="decision_curves"),
+    Output("subgroup_performance.tsv", "Accuracy by subgroup", kind="subgroup_performance"),
+    Output("patients.tsv", "Table of patients with their risks"),
     Output("model.json", "Model", "json"),
 ]
 
@@ -67,7 +74,8 @@ def _methods(step: Mapping[str, Any]) -> str:
         more.append("Features of conserved genes were penalised less (Liu et al. 2017).")
     if step["strata"] > 1:
         more.append(f"Patients were compared within {step['strata']} strata.")
-    return model_methods(step, "The AUROC" if "positives" in step else "Harrell's C", " ".join(more))
+    text = model_methods(step, "The AUROC" if "positives" in step else "Harrell's C", " ".join(more))
+    return f"{text} {step['calibration_methods']}"
 
 
 @tool(
@@ -135,6 +143,8 @@ def fit_survival(
     fold_count: FoldCount = 5,
     repeats: Repeats = 3,
     allow_follow_up: AllowFollowUp = (),
+    tumours: TumourTable = None,
+    left_out: LeftOut = None,
     steps: Steps = None,
     seed: Seed = 1,
     threads: Threads = 1,
@@ -155,6 +165,10 @@ def fit_survival(
     study = read_study(
         known.as_time_to_event() if known.has_follow_up else known, features, blocks, folds, allow_follow_up
     )
+    covariates = {name: path for name, path in features.items() if block_name(name) == CLINICAL}
+    clinical = read_blocks(covariates, patients=known.names).given.get(CLINICAL)
+    reasons = read_by_patient(left_out, known.names, ["reason"])["reason"] if left_out else None
+    described = read_by_patient(tumours, [*known.names, *study.left_out]) if tumours else None
     if study.outcome.binary and (model != "block-ridge" or times):
         raise InputError("A binary outcome takes the default --model and no --times. fit-classifier has other models.")
     weights = feature_weights(study.blocks, *read_conservation(study.blocks, conservation, rate_column, gene_map))
@@ -168,4 +182,6 @@ def fit_survival(
     options["weights"] = weights["weight"].to_dict() if conservation else None
     estimator = from_options(CLASSIFIER if study.outcome.binary else SURVIVAL, model, **options)
     validation = Plan.of(study, estimator, fold_count, repeats, evolutionary).run(useful_gain, threads, job.progress)
-    write_results(job, prognosis_results(study, validation, weights, permutations, threads), _OUTPUTS, summaries)
+    results = prognosis_results(study, validation, weights, permutations, threads, ordered_covariates(summaries))
+    results.tables["patients"] = out_of_fold_patients(study, validation, known, clinical, described, reasons)
+    write_results(job, results, _OUTPUTS, summaries)
