@@ -169,6 +169,20 @@ inputs:
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
+  tumours:
+    label: Table of tumours
+    doc: The patients.tsv of evolution-markers. Each patient's clones, drivers and markers then go beside their risk.
+    type: File?
+    inputBinding:
+      prefix: --tumours=
+      separate: false
+  left_out:
+    label: Patients left out of the outcome
+    doc: The left_out.tsv of import-clinical. The table of patients then says why each of them has no risk.
+    type: File?
+    inputBinding:
+      prefix: --left-out=
+      separate: false
   steps:
     label: Summary of an earlier step
     doc: Supplies its settings and checksums, and the unit of time.
@@ -419,6 +433,78 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/confusion.tsv
+  characteristics_tsv:
+    label: Patient characteristics
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/characteristics.tsv
+  named_characteristics_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).characteristics.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/characteristics.tsv
+  decision_curves_tsv:
+    label: Decision curves
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/decision_curves.tsv
+  named_decision_curves_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).decision_curves.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/decision_curves.tsv
+  subgroup_performance_tsv:
+    label: Accuracy by subgroup
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/subgroup_performance.tsv
+  named_subgroup_performance_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).subgroup_performance.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/subgroup_performance.tsv
+  patients_tsv:
+    label: Table of patients with their risks
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/patients.tsv
+  named_patients_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).patients.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/patients.tsv
   model_json:
     label: Model
     format: edam:format_3464
@@ -471,6 +557,9 @@ outputs:
       - $(inputs.outdir)/coefficients.tsv
       - $(inputs.outdir)/curves.tsv
       - $(inputs.outdir)/confusion.tsv
+      - $(inputs.outdir)/characteristics.tsv
+      - $(inputs.outdir)/decision_curves.tsv
+      - $(inputs.outdir)/subgroup_performance.tsv
       - $(inputs.outdir)/summary.json
   folder:
     label: All outputs

@@ -51,6 +51,12 @@ $model_choice.no_priors
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
+#if $advanced.tumours
+--tumours=$quote('%s=%s' % ($advanced.tumours.unsanitized.name if $advanced.tumours.element_identifier == $advanced.tumours.name else $advanced.tumours.element_identifier, $advanced.tumours))
+#end if
+#if $advanced.left_out
+--left-out=$quote('%s=%s' % ($advanced.left_out.unsanitized.name if $advanced.left_out.element_identifier == $advanced.left_out.name else $advanced.left_out.element_identifier, $advanced.left_out))
+#end if
 #if $advanced.steps
 #for $each in $advanced.steps
 #if $each
@@ -117,6 +123,8 @@ $model_choice.no_priors
             <param argument="--fold-count" label="Number of folds" type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
+            <param argument="--tumours" label="Table of tumours" help="The &quot;Patients&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--steps" label="Summary of an earlier step" help="Supplies its settings and checksums, and the unit of time." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" type="integer" value="1" min="0" max="2147483647" />
         </section>
@@ -134,11 +142,15 @@ $model_choice.no_priors
         <data name="coefficients_tsv" format="tabular" from_work_dir="out/coefficients.tsv" label="Coefficients of the final model (${tool.name} on ${on_string})" />
         <data name="curves_tsv" format="tabular" from_work_dir="out/curves.tsv" label="ROC and precision-recall curves of a binary outcome (${tool.name} on ${on_string})" />
         <data name="confusion_tsv" format="tabular" from_work_dir="out/confusion.tsv" label="Confusion matrices of a binary outcome (${tool.name} on ${on_string})" />
+        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Patient characteristics (${tool.name} on ${on_string})" />
+        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
+        <data name="subgroup_performance_tsv" format="tabular" from_work_dir="out/subgroup_performance.tsv" label="Accuracy by subgroup (${tool.name} on ${on_string})" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
         <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="14">
+        <test expect_num_outputs="18">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -159,7 +171,7 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="14">
+        <test expect_num_outputs="18">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -186,7 +198,7 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="14">
+        <test expect_num_outputs="18">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -213,7 +225,7 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="14">
+        <test expect_num_outputs="18">
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -287,6 +299,10 @@ Rates of evolution::
 - Coefficients of the final model (``coefficients.tsv``)
 - ROC and precision-recall curves of a binary outcome (``curves.tsv``)
 - Confusion matrices of a binary outcome (``confusion.tsv``)
+- Patient characteristics (``characteristics.tsv``)
+- Decision curves (``decision_curves.tsv``)
+- Accuracy by subgroup (``subgroup_performance.tsv``)
+- Table of patients with their risks (``patients.tsv``)
 - Model (``model.json``)
 - Run summary (``summary.json``)
     </help>

@@ -1390,6 +1390,8 @@ steps:
           __class__: ConnectedValue
         allow_follow_up:
           __class__: ConnectedValue
+        tumours:
+        left_out:
         steps:
           __class__: ConnectedValue
         seed:
@@ -1431,6 +1433,18 @@ steps:
       confusion_tsv:
         hide: true
         rename: 'Fit survival model: Confusion matrices of a binary outcome'
+      characteristics_tsv:
+        hide: true
+        rename: 'Fit survival model: Patient characteristics'
+      decision_curves_tsv:
+        hide: true
+        rename: 'Fit survival model: Decision curves'
+      subgroup_performance_tsv:
+        hide: true
+        rename: 'Fit survival model: Accuracy by subgroup'
+      patients_tsv:
+        hide: true
+        rename: 'Fit survival model: Table of patients with their risks'
       model_json:
         rename: Fitted model
       summary_json:
@@ -1534,7 +1548,7 @@ steps:
         rename: 'Rank features: Run summary'
     position:
       left: 2220
-      top: 2590
+      top: 2770
   Report:
     tool_id: evocast_report
     tool_version: 0.3.0+galaxy0
@@ -1577,6 +1591,9 @@ steps:
         - Fit survival model/coefficients_tsv
         - Fit survival model/curves_tsv
         - Fit survival model/confusion_tsv
+        - Fit survival model/characteristics_tsv
+        - Fit survival model/decision_curves_tsv
+        - Fit survival model/subgroup_performance_tsv
         - Fit survival model/summary_json
         - Rank features/importance_tsv
         - Rank features/class_importance_tsv

@@ -1751,6 +1751,8 @@ steps:
         repeats: 3
         allow_follow_up:
           __class__: ConnectedValue
+        tumours:
+        left_out:
         steps:
           __class__: ConnectedValue
         seed:
@@ -1793,6 +1795,18 @@ steps:
       confusion_tsv:
         hide: true
         rename: 'Fit survival model: Confusion matrices of a binary outcome'
+      characteristics_tsv:
+        hide: true
+        rename: 'Fit survival model: Patient characteristics'
+      decision_curves_tsv:
+        hide: true
+        rename: 'Fit survival model: Decision curves'
+      subgroup_performance_tsv:
+        hide: true
+        rename: 'Fit survival model: Accuracy by subgroup'
+      patients_tsv:
+        hide: true
+        rename: 'Fit survival model: Table of patients with their risks'
       model_json:
         rename: Fitted model
       summary_json:
@@ -1850,6 +1864,9 @@ steps:
         - Fit survival model/coefficients_tsv
         - Fit survival model/curves_tsv
         - Fit survival model/confusion_tsv
+        - Fit survival model/characteristics_tsv
+        - Fit survival model/decision_curves_tsv
+        - Fit survival model/subgroup_performance_tsv
         - Fit survival model/summary_json
       title:
         source: Title

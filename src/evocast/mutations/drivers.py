@@ -83,17 +83,17 @@ def driver_features(
     return features
 
 
-def every_mutated_gene(cohort: Cohort) -> pd.DataFrame:
+def every_mutated_gene(cohort: Cohort, also: Sequence[str] = ()) -> pd.DataFrame:
     """Mark the genes in which each patient has a non-silent call.
 
     Returns
     -------
-    By annotated patient, and by gene that any has mutated: 1, 0, or missing for a gene off the patient's panel.
+    By annotated patient, and by gene that any has mutated or that is in `also`: 1, 0, or missing off the panel.
     """
     if cohort.annotated.empty:
         raise InputError("The calls have no gene symbols or variant classes. Annotate them, as with VEP.")
     genes = map_distinct(current_symbol, cohort.pooled["gene"]).where(is_non_silent(cohort.pooled))
-    named = pd.Index(genes.dropna().unique(), object).difference(["UNKNOWN"]).sort_values()
+    named = pd.Index([*genes.dropna().unique(), *also], object).difference(["UNKNOWN"]).sort_values()
     counts, known = _gene_counts(cohort, genes, named, cohort.annotated)
     return counts.gt(0).astype(np.int8) if known.all() else counts.gt(0).astype(np.float32).where(known)
 
