@@ -2,7 +2,7 @@
 name: evocast_evolution_markers
 owner: evocast
 description: Measure each patient's markers of tumour evolution.
-long_description: Writes the short list of markers that test-markers tests. Burden says how much has changed, and clonal structure how the changes are spread over clones. Each driver has three more markers, among the patients who have it. Purity, depth, panel and the number of regions are written too, for the tests and models to adjust for.
+long_description: Computes the markers that test-markers tests. Markers of burden, such as tumour mutation burden and the fraction of genome altered, measure how much has changed. Markers of clonal structure, such as MATH and the number of clones, measure how the changes are spread over clones. Each driver gene has three more markers, for the patients in whom it is mutated. Purity, depth, panel and the number of regions are also written, so that tests can adjust for them.
 categories:
 - Variant Analysis
 - Statistics

@@ -5,12 +5,13 @@ label: Markers of evolution
 doc: |
   Measure each patient's markers of tumour evolution.
 
-  Writes the short list of markers that test-markers tests. Burden says how much has changed, and clonal structure
-  how the changes are spread over clones. Each driver has three more markers, among the patients who have it.
-  Purity, depth, panel and the number of regions are written too, for the tests and models to adjust for.
+  Computes the markers that test-markers tests. Markers of burden, such as tumour mutation burden and the fraction
+  of genome altered, measure how much has changed. Markers of clonal structure, such as MATH and the number of clones,
+  measure how the changes are spread over clones. Each driver gene has three more markers, for the patients in whom it
+  is mutated. Purity, depth, panel and the number of regions are also written, so that tests can adjust for them.
 
-  A marker that the given files cannot show is missing, never zero. A patient's markers depend on no other patient.
-  patients.tsv sums up each patient: their samples, flags, mutated drivers and markers.
+  A marker that cannot be computed from the given files is missing, and never zero. A patient's markers do not depend
+  on other patients. patients.tsv lists each patient's samples, flags, mutated drivers and markers.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -128,7 +129,7 @@ outputs:
           outputBinding:
             glob: $(inputs.outdir)/features.tsv
   patients_tsv:
-    label: Patients
+    label: Table of tumours
     format: edam:format_3475
     type: File
     outputBinding:

@@ -54,7 +54,7 @@ evocast evolution-markers --outdir out --quiet
     </inputs>
     <outputs>
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Markers of evolution (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Patients (${tool.name} on ${on_string})" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of tumours (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
@@ -79,12 +79,13 @@ evocast evolution-markers --outdir out --quiet
     <help>
 **What it does**
 
-Writes the short list of markers that "Test markers" tests. Burden says how much has changed, and clonal structure
-how the changes are spread over clones. Each driver has three more markers, among the patients who have it.
-Purity, depth, panel and the number of regions are written too, for the tests and models to adjust for.
+Computes the markers that "Test markers" tests. Markers of burden, such as tumour mutation burden and the fraction
+of genome altered, measure how much has changed. Markers of clonal structure, such as MATH and the number of clones,
+measure how the changes are spread over clones. Each driver gene has three more markers, for the patients in whom it
+is mutated. Purity, depth, panel and the number of regions are also written, so that tests can adjust for them.
 
-A marker that the given files cannot show is missing, never zero. A patient's markers depend on no other patient.
-patients.tsv sums up each patient: their samples, flags, mutated drivers and markers.
+A marker that cannot be computed from the given files is missing, and never zero. A patient's markers do not depend
+on other patients. patients.tsv lists each patient's samples, flags, mutated drivers and markers.
 
 **Examples of the inputs**
 
@@ -121,7 +122,7 @@ Clone assignments::
 **Outputs**
 
 - Markers of evolution (``features.tsv``)
-- Patients (``patients.tsv``)
+- Table of tumours (``patients.tsv``)
 - Run summary (``summary.json``)
     </help>
     <citations>

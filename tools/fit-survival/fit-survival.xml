@@ -123,7 +123,7 @@ $model_choice.no_priors
             <param argument="--fold-count" label="Number of folds" type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--tumours" label="Table of tumours" help="The &quot;Patients&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--steps" label="Summary of an earlier step" help="Supplies its settings and checksums, and the unit of time." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" type="integer" value="1" min="0" max="2147483647" />

@@ -2,7 +2,7 @@
 name: evocast_test_markers
 owner: evocast
 description: Test whether drivers, burden and clonal structure are associated with the outcome.
-long_description: 'Answers three questions: are the drivers, the burden of changes and the clonal structure associated with the outcome? Each is adjusted for the clinical covariates, for purity, depth, panel and the number of regions, and for the questions before it. Give the blocks clinical, drivers, markers (from evolution-markers) and mutations.'
+long_description: 'Answers three questions: are the drivers, the burden of changes and the clonal structure associated with the outcome? Each is adjusted for the clinical covariates, for purity, depth, panel and the number of regions, and for the groups of markers before it. Give the features of import-clinical, driver-features, evolution-markers and mutation-features, under the names clinical, drivers, markers and mutations.'
 categories:
 - Variant Analysis
 - Statistics

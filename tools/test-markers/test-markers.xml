@@ -43,7 +43,7 @@ evocast test-markers --outdir out --quiet
         <param argument="--subgroups" label="Variables that define subgroups" help="Covariates or other features, separated by commas. By default, all clinical covariates and the strata." type="text" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
-            <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own, to test as markers of clonal structure." type="text" optional="true" />
+            <param argument="--evolutionary" label="Evolutionary blocks" help="The names of your own feature tables that measure clonal structure." type="text" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
         </section>
     </inputs>
@@ -107,11 +107,15 @@ evocast test-markers --outdir out --quiet
 
 Answers three questions: are the drivers, the burden of changes and the clonal structure associated with the
 outcome? Each is adjusted for the clinical covariates, for purity, depth, panel and the number of regions, and for
-the questions before it. Give the blocks clinical, drivers, markers (from "Markers of evolution") and mutations.
+the groups of markers before it. Give the features of "Import clinical data", "Driver features", "Markers of evolution" and
+"Mutation features", under the names clinical, drivers, markers and mutations.
 
 Each marker gets a hazard ratio, or an odds ratio for a label, per standard deviation or for yes against no.
 Above 1 is worse. A question is associated if any of its markers has a q-value under 0.05. Otherwise the answer
 gives the ratio that the cohort could have detected, or says that too few patients have the markers.
+
+Your own markers, or else those of burden and clonal structure, are also analysed by subgroup with a test of
+interaction, in univariable and multivariable Cox or logistic regressions, and for correlation with the covariates.
 
 **Examples of the inputs**
 

@@ -1199,7 +1199,7 @@ steps:
         rename: 'Markers of evolution: Markers of evolution'
       patients_tsv:
         hide: true
-        rename: 'Markers of evolution: Patients'
+        rename: 'Markers of evolution: Table of tumours'
       summary_json:
         hide: true
         rename: 'Markers of evolution: Run summary'

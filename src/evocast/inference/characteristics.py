@@ -57,6 +57,8 @@ def characteristics(
     for name, values in blocks.get(CLINICAL, pd.DataFrame()).reindex(patients).items():
         rows += [row | {"group": CLINICAL} for row in _variable_rows(values, had_event, name in ordered)]
     markers = blocks.get(ladder.MARKERS, pd.DataFrame()).reindex(patients, columns=list(_TUMOUR_VARIABLES))
+    if markers["regions"].max() == 1:
+        del markers["regions"]
     for _, values in markers.dropna(axis=1, how="all").items():
         rows += [row | {"group": TUMOUR} for row in _variable_rows(values, had_event)]
     return pd.DataFrame(rows, columns=_COLUMNS).fillna({"level": "", "unit": ""}).round(6)

@@ -13,7 +13,7 @@ from evocast.inference.regression import regress
 from evocast.models.censored_metrics import censoring_weights, status_weights
 
 _FEWEST_EVENTS = 10  # by the time in question, and as many patients without one, for a slope or a decision curve
-_EVENTS_PER_GROUP, _MOST_GROUPS = 15, 10
+_EVENTS_PER_GROUP, _FEWEST_GROUPS, _MOST_GROUPS = 15, 3, 10
 _LARGEST_ERROR = 10.0  # of a slope: beyond it, the predictions hardly vary or they separate the outcomes
 _SMALLEST_RISK = 1e-6
 _COLUMNS = [
@@ -48,7 +48,7 @@ def calibration_table(risks: pd.DataFrame, outcome: Outcome, inflation: float = 
             continue
         overall = (*calibration_slope(risk, own, time, inflation), *observed_expected(risk, own, time))
         events = events_by(own, time)
-        count = np.clip(min(events, len(own) - events) // _EVENTS_PER_GROUP, 2, _MOST_GROUPS)
+        count = np.clip(min(events, len(own) - events) // _EVENTS_PER_GROUP, _FEWEST_GROUPS, _MOST_GROUPS)
         groups = np.ceil(pd.Series(risk).rank().to_numpy() * count / len(risk))
         for group in np.unique(groups):
             members = own.take(groups == group)

@@ -13,7 +13,7 @@ from evocast.inference.characteristics import characteristics
 from evocast.inference.cox import fit_each_alone
 from evocast.inference.regression import regress
 from evocast.inference.subgroups import subgroups_of
-from evocast.models.blocks import ALL, ESTABLISHED, EVOLUTIONARY, GENOMIC, Design
+from evocast.models.blocks import ALL, EVOLUTIONARY, GENOMIC, Design
 from evocast.models.calibration import calibration_methods, calibration_table
 from evocast.models.cross_validation import CrossValidation, Plan
 from evocast.models.decision_curves import decision_curves
@@ -72,11 +72,7 @@ def prognosis_results(
         "decision_curves": decision_curves(risks, outcome),
         "subgroup_performance": subgroup_performance(validation, subgroups_of(study.blocks, outcome), at_middle_time),
     }
-    expected = [
-        name for part, each in plan.design.parts.items() if part.family == ESTABLISHED for name in each.features
-    ]
-    priors = [name for name in expected if terms["feature"].eq(name).any()]
-    results.details |= {"strata": len(np.unique(outcome.stratum)), "priors": priors}
+    results.details |= {"strata": len(np.unique(outcome.stratum)), "priors": []}
     results.details["calibration_methods"] = calibration_methods(outcome) if len(results.tables["calibration"]) else ""
     return results
 

@@ -49,6 +49,9 @@ def regression_table(markers: pd.DataFrame, covariates: pd.DataFrame, outcome: O
         table["p"] = chdtrc(1, (Z_95 * np.log(table["ratio"]) / np.log(table["upper"] / table["ratio"])) ** 2)
     for name, values in markers.drop(columns=covariates.columns, errors="ignore").items():
         table.loc[table["term"] == name, "contrast"] = "yes vs no" if values.dropna().isin((0, 1)).all() else "per SD"
+    for name, values in covariates.items():
+        if values.dtype != object and values.dropna().isin((0, 1)).all():
+            table.loc[table["term"] == name, "contrast"] = "1 vs 0"
     return table.reindex(columns=_REGRESSION_COLUMNS)
 
 

@@ -1,30 +1,59 @@
 """Measure each patient's markers of tumour evolution."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+from evocast.data.ladder import LISTED_MARKERS
 from evocast.formats.references.symbols import read_symbols
 from evocast.formats.results.clones import read_assignments, read_clones
 from evocast.formats.results.features import write_by_patient
 from evocast.formats.results.trees import read_trees
 from evocast.heterogeneity import markers
+from evocast.report.document import listing
 from evocast.toolkit.cohort_parameters import load_cohort
 from evocast.toolkit.declaration import Example, Output, Section, tool
 from evocast.toolkit.feature_parameters import Clones, Drivers, Trees, read_drivers, read_results
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Assignments, Hgnc, Mutations, Samples, Segments
 
+_DEFINITIONS = {
+    "mutation_burden": "the logarithm of the number of non-silent mutations",
+    "genome_altered": "the fraction of the genome altered",
+    "loh_fraction": "the fraction of the genome with loss of heterozygosity",
+    "amplifications": "the number of chromosome arms with a high-level amplification",
+    "genome_doubled": "whole-genome doubling",
+    "subclonal_fraction": "the fraction of mutations that were subclonal",
+    "clones": "the number of clones",
+    "shannon_index": "the Shannon diversity of the clones",
+    "math": "mutant-allele tumour heterogeneity (MATH)",
+    "subclonal_driver": "the presence of a subclonal driver mutation",
+    "subclonal_cn_fraction": "the fraction of the genome with subclonal copy-number changes",
+    "recent_expansion": "recent subclonal expansion",
+}
+
+
+def _methods(step: Mapping[str, Any]) -> str:
+    sentences = []
+    for question, names in LISTED_MARKERS.items():
+        if measured := [_DEFINITIONS[name] for name in names if step["patients_with"][name]]:
+            sentences.append(f"{question.replace('_', ' ').capitalize()} was measured by {listing(measured)}.")
+    sentences.append(
+        "Where the data allowed, the cancer cell fraction, mutant allele dosage and multi-hit state of each mutated "
+        "driver gene were also recorded. A marker that could not be computed for a patient was treated as missing."
+    )
+    return " ".join(sentences)
+
 
 @tool(
     "Markers of evolution",
     Section.FEATURES,
     memory=1300,
-    outputs=[Output("features.tsv", "Markers of evolution", block="markers"), Output("patients.tsv", "Patients")],
-    methods="Markers of burden were the log count of non-silent mutations, the fractions of the genome altered and "
-    "with loss of heterozygosity, the number of arms with a high-level amplification, and genome doubling. Markers of "
-    "clonal structure were the subclonal fractions of the mutations and of the genome, the number of clones, their "
-    "Shannon index, MATH, a subclonal driver and, with several samples, recent subclonal expansion. Each mutated "
-    "driver had its cancer cell fraction, mutant dosage and multi-hit state. A marker that a patient's data could not "
-    "give was missing.",
+    outputs=[
+        Output("features.tsv", "Markers of evolution", block="markers"),
+        Output("patients.tsv", "Table of tumours"),
+    ],
+    methods=_methods,
     citations=[ABECASSIS, "10.1038/s41588-018-0165-1"],
     examples=[
         Example(
@@ -46,12 +75,13 @@ def evolution_markers(
     drivers: Drivers = None,
     hgnc: Hgnc = None,
 ) -> None:
-    """Writes the short list of markers that test-markers tests. Burden says how much has changed, and clonal structure
-    how the changes are spread over clones. Each driver has three more markers, among the patients who have it.
-    Purity, depth, panel and the number of regions are written too, for the tests and models to adjust for.
+    """Computes the markers that test-markers tests. Markers of burden, such as tumour mutation burden and the fraction
+    of genome altered, measure how much has changed. Markers of clonal structure, such as MATH and the number of clones,
+    measure how the changes are spread over clones. Each driver gene has three more markers, for the patients in whom it
+    is mutated. Purity, depth, panel and the number of regions are also written, so that tests can adjust for them.
 
-    A marker that the given files cannot show is missing, never zero. A patient's markers depend on no other patient.
-    patients.tsv sums up each patient: their samples, flags, mutated drivers and markers.
+    A marker that cannot be computed from the given files is missing, and never zero. A patient's markers do not depend
+    on other patients. patients.tsv lists each patient's samples, flags, mutated drivers and markers.
     """
     cohort = load_cohort(job, mutations, samples, segments, needs=["panels"])
     tumours = markers.Tumours(

@@ -106,17 +106,23 @@ def test_markers(
     blocks: BlockNames = (),
     evolutionary: Annotated[
         tuple[str, ...],
-        Option("Evolutionary blocks", "Blocks of your own, to test as markers of clonal structure.", advanced=True),
+        Option(
+            "Evolutionary blocks", "The names of your own feature tables that measure clonal structure.", advanced=True
+        ),
     ] = (),
     allow_follow_up: AllowFollowUp = (),
 ) -> None:
     """Answers three questions: are the drivers, the burden of changes and the clonal structure associated with the
     outcome? Each is adjusted for the clinical covariates, for purity, depth, panel and the number of regions, and for
-    the questions before it. Give the blocks clinical, drivers, markers (from evolution-markers) and mutations.
+    the groups of markers before it. Give the features of import-clinical, driver-features, evolution-markers and
+    mutation-features, under the names clinical, drivers, markers and mutations.
 
     Each marker gets a hazard ratio, or an odds ratio for a label, per standard deviation or for yes against no.
     Above 1 is worse. A question is associated if any of its markers has a q-value under 0.05. Otherwise the answer
     gives the ratio that the cohort could have detected, or says that too few patients have the markers.
+
+    Your own markers, or else those of burden and clonal structure, are also analysed by subgroup with a test of
+    interaction, in univariable and multivariable Cox or logistic regressions, and for correlation with the covariates.
     """
     allowed = (*allow_follow_up, *inference.MAY_SEPARATE)
     given = read_outcome(outcome)

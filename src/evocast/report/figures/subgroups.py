@@ -9,11 +9,11 @@ from evocast.multiple_testing import LEVEL
 from evocast.report.document import interval, p_value
 from evocast.report.figures.forest import ratio_axis
 from evocast.report.figures.style import BLUE, CHANCE_LINE, VERMILION, WIDTH, shortened, styled
-from evocast.report.names import with_names
+from evocast.report.names import feature_label, with_names
 
 _ROW = 0.15  # inches
 _LEFT, _RIGHT = 0.41, 0.655  # the axes' share of the width
-_COLUMNS = ((0.002, "left"), (0.39, "right"), (0.675, "left"), (0.925, "right"), (0.998, "right"))
+_COLUMNS = ((0.39, "right"), (0.675, "left"), (0.925, "right"), (0.998, "right"))
 _WIDEST = 20  # a longer interval runs off the axis
 _MOST_NAMED, _MOST_LISTED, _MOST_ROWS = 8, 3, 48
 
@@ -44,31 +44,31 @@ def subgroup_forest(markers: pd.DataFrame, subgroups: pd.DataFrame, ratio_type: 
     across = blended_transform_factory(figure.transFigure, axes.transData)
     row = -2
 
-    def write(*cells: str, weight: str = "normal") -> None:
+    def write(*cells: str, indent: int = 0, weight: str = "normal") -> None:
         nonlocal row
-        for (place, side), text in zip(_COLUMNS, cells, strict=False):
+        for (place, side), text in zip([(0.002 + 0.018 * indent, "left"), *_COLUMNS], cells, strict=False):
             axes.text(place, row, text, transform=across, ha=side, va="center", fontsize=7, weight=weight)
         row += 1
 
-    def draw(label: str, estimate: pd.Series, colour: str, symbol: str) -> None:
+    def draw(label: str, indent: int, estimate: pd.Series, colour: str, symbol: str) -> None:
         ratio, lower, upper = estimate.ratio, estimate.lower, estimate.upper
         axes.plot([lower, upper], [row, row], color=colour, linewidth=1.3)
         axes.plot(ratio, row, symbol, color=colour, markersize=3.8)
         counts = f"{estimate.patients:,.0f} ({estimate.events:,.0f})"
-        write(label, counts, interval(ratio, lower, upper, form=".2f") or "not assessed")
+        write(label, counts, interval(ratio, lower, upper, form=".2f") or "not assessed", indent=indent)
 
     write("", "", "", "", "Interaction", weight="bold")
     write("", "Patients (events)", f"{ratio_type.title()} ratio (95% CI)", "p", "q", weight="bold")
     for marker, levels in parts:
         contrast = f", {marker.contrast}" if marker.contrast not in marker.label else ""
-        write(shortened(marker.label, 36) + contrast, weight="bold")
-        draw("  All patients", marker, "black", "D")
+        write(shortened(marker.label + contrast, 44), weight="bold")
+        draw("All patients", 1, marker, "black", "D")
         for variable, own in levels.groupby("variable", sort=False):
             p, q = own["interaction_p"].iloc[0], own["interaction_q"].iloc[0]
             test = ["", "not assessed"] if pd.isna(p) else [p_value(p), p_value(q)]
-            write(f"  {shortened(variable, 40)}", "", "", *test)
+            write(shortened(feature_label(variable), 40), "", "", *test, indent=1)
             for level in own.itertuples():
-                draw(f"      {shortened(level.level, 26)}", level, VERMILION if q < LEVEL else BLUE, "s")
+                draw(shortened(level.level, 26), 2, level, VERMILION if q < LEVEL else BLUE, "s")
     reach = pd.concat([markers, *(levels for _, levels in parts)])[["lower", "upper"]]
     ends = reach.clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
     limits = ends.min(initial=0.8) / 1.05, ends.max(initial=1.25) * 1.05

@@ -26,7 +26,7 @@ _YES_OR_NO = ("genome_doubled", "subclonal_driver")
 _MOST_LEVELS, _MOST_COVARIATES = 12, 40
 
 
-@section(Part.FINDINGS - 1)
+@section(Part.FINDINGS)
 def patient_characteristics(characteristics: pd.DataFrame) -> list[Block]:
     cohorts = [name for name in _COHORTS if characteristics["cohort"].eq(name).any()]
     rows: list[list[str]] = []
@@ -45,9 +45,10 @@ def patient_characteristics(characteristics: pd.DataFrame) -> list[Block]:
 
 def _legend(table: pd.DataFrame) -> str:
     text = (
-        "Values are the median (lower to upper quartile), or the number of patients (percentage of those with a "
-        "value). A stage or grade is counted by its main level, so that IIB counts as 2."
+        "Values are the median (lower to upper quartile), or the number of patients (percentage of those with a value)."
     )
+    if table["level"][table["group"] == CLINICAL].eq("2").any():
+        text += " A stage or grade is counted by its main level, so that IIB counts as 2."
     if table["variable"][table["group"] == COHORT].eq("follow_up").any():
         text += " Follow-up was estimated by the reverse Kaplan-Meier method; NR means not reached."
     if table["level"].eq(RARE_LEVELS).any():

@@ -10,7 +10,7 @@ from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, heading, interval, listing, number, p_equals, p_value
 from evocast.report.names import with_names
 
-_MOST_COVARIATES = 6  # columns of the table of correlations
+_MOST_PAIRS = 12  # rows of the table of correlations
 _MOST_NAMED, _MOST_LISTED = 6, 2  # multivariable models
 
 
@@ -19,25 +19,28 @@ def markers_and_covariates(relations: pd.DataFrame, markers: pd.DataFrame) -> li
     known = relations.dropna(subset="correlation")
     if known.empty:
         return []
-    known = known.assign(term=(known["covariate"] + ": " + known["level"]).str.removesuffix(": "))
-    strongest = known.groupby("term", sort=False)["p"].min().rank(method="first") <= _MOST_COVARIATES
-    terms = list(strongest.index[strongest])
-    cells = {
-        (row.feature, row.term): number(row.correlation, ".2f") + ("*" if row.q < LEVEL else "")
-        for row in known.itertuples()
-    }
+    text = (
+        "The table gives Spearman's rank correlation of markers with clinical covariates. The q-values are corrected "
+        "for the number of pairs."
+    )
+    if len(known) > _MOST_PAIRS:
+        text += (
+            f" Of {len(known):,} pairs, {(known['q'] < LEVEL).sum():,} have a q-value below 0.05. The {_MOST_PAIRS} "
+            "with the smallest p-values are shown, and relations.tsv has all."
+        )
     labels = _labels(markers)
     rows = [
-        [labels.get(feature, feature), *(cells.get((feature, term), "") for term in terms)]
-        for feature in known["feature"].unique()
+        [
+            labels.get(pair.feature, pair.feature),
+            f"{pair.covariate}, {pair.level}" if pair.level else pair.covariate,
+            f"{pair.patients:,.0f}",
+            number(pair.correlation, "z.2f"),
+            p_value(pair.q),
+        ]
+        for pair in known.nsmallest(_MOST_PAIRS, "p").sort_index().itertuples()
     ]
-    text = (
-        "The table gives Spearman's rank correlation of each marker with each clinical covariate. An asterisk marks a "
-        "q-value below 0.05, corrected for all the pairs."
-    )
-    if not strongest.all():
-        text += f" The {len(terms)} most closely related covariates are shown, and relations.tsv has all."
-    return [heading("Markers and clinical covariates"), Text(text), Table(["Marker", *terms], rows)]
+    header = ["Marker", "Covariate", "Patients", "Correlation", "q"]
+    return [heading("Markers and clinical covariates"), Text(text), Table(header, rows)]
 
 
 @section(Part.FINDINGS + 1)
@@ -51,7 +54,7 @@ def ordinary_regressions(regressions: pd.DataFrame, markers: pd.DataFrame, answe
         model = models[feature]
         subheadings.append(len(rows))
         counts = f"{model['patients'].iloc[0]:,.0f} patients, {model['events'].iloc[0]:,.0f} events"
-        rows.append([f"{labels[feature]} ({counts})", "", "", "", ""])
+        rows.append([labels[feature], "", "", counts, ""])
         for term in model.itertuples():
             name = labels.get(term.term, term.term) if term.term == feature else term.term
             label = name if term.contrast in name else f"{name}, {term.contrast}"
@@ -62,8 +65,8 @@ def ordinary_regressions(regressions: pd.DataFrame, markers: pd.DataFrame, answe
             f"The table gives {ratio_type} ratios with Wald's 95% confidence intervals, for each variable alone and "
             "for one marker together with all the clinical covariates. Each model has the patients with complete data. "
             "The p-values are not corrected for multiple testing, and the models are not adjusted for other features "
-            "of the tumour, so the verdicts rest on the table of markers. The file regressions.tsv has the models of "
-            "the other main markers."
+            "of the tumour, so the verdicts rest on the table of markers. The file regressions.tsv has every model, "
+            "with its number of patients."
         )
         header = ["Variable", "Univariable", "p", "Multivariable", "p"]
         blocks += [Text(text), Table(header, rows, subheadings)]

@@ -23,9 +23,9 @@ def markers_by_subgroup(marker_subgroups: pd.DataFrame, markers: pd.DataFrame, a
     blocks: list[Block] = [title, Text(_interactions(tests))]
     caption = (
         "Each ratio comes from the same adjusted model as in the table of markers, fitted to that subgroup alone. "
-        "Numbers are split at the median. A subgroup needs 20 patients and 10 events. Cochran's Q test compares the "
-        "subgroups, and q corrects its p-value for all the tests of interaction. An interval that excludes 1 in one "
-        "subgroup but not in another is no evidence that they differ."
+        "Continuous variables are split at or near the median, and very small subgroups are not assessed. Cochran's Q "
+        "test compares the subgroups, and q corrects its p-value for all the tests of interaction. An interval that "
+        "excludes 1 in one subgroup but not in another is no evidence that they differ."
     )
     featured = featured_markers(markers, marker_subgroups)
     for place in range(len(featured)):
@@ -53,13 +53,13 @@ def _interactions(tests: pd.DataFrame) -> str:
 @section(Part.MODELS + 3)
 def model_by_subgroup(subgroup_performance: pd.DataFrame, steps: Steps) -> list[Block]:
     table, time = subgroup_performance, subgroup_performance["time"].iloc[0]
+    score, enough = ("AUROC", "20 patients with each outcome") if pd.isna(time) else ("C-index", "20 events")
     if table["score"].isna().all():
-        return [heading("Accuracy by subgroup"), Text("This was not assessed, because no subgroup has 20 events.")]
-    score = "AUROC" if pd.isna(time) else "C-index"
+        return [heading("Accuracy by subgroup"), Text(f"This was not assessed, because no subgroup has {enough}.")]
     when = "" if pd.isna(time) else f" by {duration(time, steps.facts('fit-survival').get('time_unit'))}"
     text = (
         f"The table gives the cross-validated {score} within each subgroup, and the ratio of observed to expected risk"
-        f"{when}, with 95% confidence intervals. A subgroup needs 20 events. The {score} is usually lower within a "
+        f"{when}, with 95% confidence intervals. A subgroup needs {enough}. The {score} is usually lower within a "
         "subgroup of a prognostic covariate than in the whole cohort, because its patients are more alike."
     )
     if len(table) > _MOST_ROWS:
