@@ -57,3 +57,13 @@ def test_strong_predictors_dates_of_entry_and_chance_are_not_copies(patients):
             high=table.score > 0, group=pd.cut(table.score, 4).astype(str), rare=rng.random(patients) < 0.05
         )
         refuse_outcome_copies("block", features, Outcome.from_frame(table))
+
+
+def test_copies_with_delayed_entry_and_competing_events():
+    rng = np.random.default_rng(2)
+    entry, at_risk, cause = rng.uniform(0, 20, 200), rng.exponential(1, 200), rng.integers(3, size=200)
+    outcome = Outcome.of(entry + at_risk, cause == 1, entry=entry, competing=cause == 2)
+    refuse_outcome_copies("block", pd.DataFrame({"year_of_diagnosis": (2020 - entry).round()}), outcome)
+    for copy in (outcome.time * 12, at_risk * 12, cause > 0, cause == 2):
+        with pytest.raises(InputError, match="give the outcome away"):
+            refuse_outcome_copies("block", pd.DataFrame({"x": copy * 1.0}), outcome)

@@ -266,3 +266,129 @@ def test_a_study_gives_the_values_of_primary_tumours_or_else_of_unknown_types(ru
     """
     file(samples, "study/data_clinical_sample.txt")
     assert run("import-clinical", study=tmp_path / "study", covariates="SIZE").features["SIZE"].tolist() == [1, 3]
+
+
+def outcome_of(run, path, **flags):
+    out = run("import-clinical", clinical=path, **flags)
+    return out.table("outcome.tsv", "patient"), out.table("left_out.tsv", "patient")["reason"].to_dict()
+
+
+@pytest.mark.parametrize("values", [[1, 0, 2], ["Relapse", "Alive", "Dead"]])
+def test_known_words_need_only_the_competing_value(run, refused, file, values):
+    flags = statuses(file, values)
+    assert "--competing-values" in refused("import-clinical", **flags)
+    table = run("import-clinical", **flags, competing_values=str(values[2])).table("outcome.tsv")
+    assert (table["event"].tolist(), table["competing"].tolist()) == ([1, 0, 0], [0, 0, 1])
+    assert "only one" in refused(
+        "import-clinical", **flags, competing_values=str(values[0]), event_values=str(values[0])
+    )
+
+
+def test_death_is_not_censored_in_silence_even_if_nobody_is_alive(refused, file):
+    assert "competing" in refused("import-clinical", **statuses(file, ["Relapse", "Dead"]), event_values="Relapse")
+
+
+def test_a_competing_event_with_a_status_of_its_own(run, refused, file):
+    table = pd.DataFrame({"patient": range(24), "years": 2, "aml": [1, 1, 0, 0] * 6, "dead": [1, 0] * 12}, dtype=object)
+    flags = {"time": "years", "event": "aml", "competing_event": "dead"}
+    outcome, left_out = outcome_of(
+        run, file(table.assign(dead=table["dead"][:20].reindex(range(24), fill_value=""))), **flags
+    )
+    assert outcome.sort_index()[["event", "competing"]].to_numpy().tolist().count([0, 1]) == 5
+    assert (outcome["event"].sum(), list(left_out.values())) == (10, ["no_outcome"] * 4)
+    unrecorded_after_event = table.assign(dead=table["dead"].mask(table["aml"] == 1, ""))
+    assert outcome_of(run, file(unrecorded_after_event), **flags)[0]["event"].sum() == 12
+    blank_for_the_living = table.assign(dead=table["dead"].mask(table["dead"] == 0, ""))
+    assert "write 0 there" in refused("import-clinical", clinical=file(blank_for_the_living), **flags)
+
+
+def test_every_kind_of_entry_is_used_or_counted(run, refused, file):
+    path = file("""
+        patient | os_months | dead | sequenced_years | age
+        A | 30 | 1 | 1 | 50
+        B | 30 | 0 | -0.1 | 60
+        C | 24 | 1 | 2 | 70
+        D | 30 | 0 | NA | 80
+    """)
+    flags = {"time": "os_months", "event": "dead"}
+    outcome, left_out = outcome_of(run, path, **flags, entry="sequenced_years")
+    assert outcome["entry"].to_dict() == {"A": 12, "B": 0}
+    assert left_out == {"C": "entered_after_follow_up", "D": "no_entry_time"}
+    assert "same unit" in refused("import-clinical", clinical=path, **flags, entry="age")
+    assert "delayed entry" in refused("import-clinical", clinical=path, **flags, entry="sequenced_years", horizon=9)
+
+
+def test_entry_as_a_date(run, refused, file):
+    path = file("patient | dx | biopsy | seen | t | dead\nA | 2020-01-01 | 2020-01-31 | 2020-12-31 | 9 | 1")
+    flags = {"start": "dx", "time": "seen", "entry": "biopsy", "event": "dead"}
+    assert outcome_of(run, path, **flags)[0].loc["A", ["entry", "time", "time_unit"]].tolist() == [30, 365, "days"]
+    in_years = outcome_of(run, path, **flags, time_unit="years")[0].loc["A", ["entry", "time"]]
+    assert in_years.tolist() == pytest.approx([30 / 365.25, 365 / 365.25])
+    assert "holds dates" in refused("import-clinical", clinical=path, time="t", event="dead", entry="biopsy")
+
+
+SELECTABLE = """
+    patient | age | stage | pdl1 | seen
+    A | 59 | Stage I | <1% | 2014-06-01
+    B | 60 | Stage IIB | >=50% | 2015-01-01
+    C | 71 | Stage III | 1-49% | 2016-06-01
+    D | NA | Stage X | unknown | NA
+"""
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept"),
+    [
+        *[(["age<60"], "A"), (["age <= 60"], "AB"), (["age>60"], "C"), (["age≥60", "age<70"], "B")],
+        *[(["age!=60"], "AC"), (["age==60.0"], "B"), (["stage<=II"], "AB"), (["stage>IIA"], "BC")],
+        *[(["pdl1=<1%", "PDL1=>=50%"], "AB"), (["pdl1!=<1%"], "BC"), (["seen>=2015-01-01"], "BC")],
+    ],
+)
+def test_rules_select_patients_and_count_those_without_a_value(run, file, rules, kept):
+    out = run("import-clinical", clinical=file(SELECTABLE), covariates="pdl1", keep=rules)
+    counts = out.summary["counts"]["patients"]
+    assert "".join(out.features.index) == kept
+    assert (counts["not_selected"], counts["no_value_to_select_by"]) == (3 - len(kept), 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [("age", "quotation"), ("age<old", "not a number"), ("pdl1>5", "no order"), ("age<18", "no patient meets")],
+)
+def test_rules_that_cannot_be_applied(refused, file, rule, cause):
+    assert cause in refused("import-clinical", clinical=file(SELECTABLE), covariates="age", keep=[rule])
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [
+        ("patient | dead | FollowUpYrs | a | b | c", "years"),
+        ("#Patient | Status | Survival (Months) | a | b | c\nPATIENT_ID | dead | OS | a | b | c", "months"),
+        ("patient | dead | OS.time | DSS.time | DFI.time | PFI.time", "days"),
+        ("patient | dead | OS.time | a | b | c", None),
+        ("patient | dead | os_5year | a | b | c", None),
+    ],
+)
+def test_the_unit_of_time_comes_from_words_and_never_from_numbers(run, file, header, unit):
+    name = header.splitlines()[-1].split(" | ")[2]
+    outcome = outcome_of(run, file(f"{header}\nA | 1 | 1500 | 1 | 1 | 1"), time=name, event="dead")[0]
+    assert outcome.iloc[0, 2:].to_dict() == ({"time_unit": unit} if unit else {"time_column": name})
+
+
+def test_all_wrong_names_come_at_once_with_the_likely_ones_first(refused, file):
+    path = file("patient | vital_status | OS | OS.time | age_at_diagnosis | sex\nA | Dead | 1 | 5 | 60 | F")
+    for wrong in ("OSS", "OS_status", "OS.event", "SO"):
+        assert "error: Did you mean 'OS'? " in refused("import-clinical", clinical=path, time="OS.time", event=wrong)
+    flags = {"time": "OS.tme", "event": "OS", "covariates": "age", "strata": "centre", "keep": ["sxe=F"]}
+    message = refused("import-clinical", clinical=path, **flags)
+    assert "Did you mean 'OS.time' for 'OS.tme', 'age_at_diagnosis' for 'age', 'sex' for 'sxe'? " in message
+    assert "no column named 'OS.tme' or 'age' or 'sxe' or 'centre'" in message
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [(["PD", "CR", "PR"], ["PD", "CR or PR", "CR or PR"]), ([1, 0, 0], ["r = 1", "r = 0", "r = 0"])],
+)
+def test_labelled_groups_keep_their_own_names(run, file, values, names):
+    path = file(pd.DataFrame({"patient": list("ABC"), "r": values}))
+    assert outcome_of(run, path, label="r", positive=str(values[0]))[0]["label_name"].tolist() == names

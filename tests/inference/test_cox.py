@@ -10,7 +10,7 @@ from support.survival import patients
 
 from evocast.data.outcome import Outcome
 from evocast.inference.cox import cumulative_hazard, fit_cox
-from evocast.inference.curves import log_rank_p, survival_curve
+from evocast.inference.curves import log_rank_p, risk_curve
 from evocast.models.concordance import concordance
 
 
@@ -69,7 +69,10 @@ def test_concordance_of_many_patients_counts_every_pair(digits):
 
 def test_kaplan_meier_matches_lifelines():
     _, time, event = patients(4, 100, [0.0])
-    ours, theirs = survival_curve(Outcome.of(time, event)).dropna(), KaplanMeierFitter().fit(time, event)
+    ours, theirs = (
+        1 - risk_curve(Outcome.of(time, event))[["risk", "upper", "lower"]],
+        KaplanMeierFitter().fit(time, event),
+    )
     expected = theirs.survival_function_.join(theirs.confidence_interval_).loc[ours.index]
     np.testing.assert_allclose(ours, expected, atol=1e-9)
 

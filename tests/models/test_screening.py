@@ -35,7 +35,7 @@ def partition(x):
 
 def test_partitions_are_those_of_r():
     """Each line: the size, the seed, and cluster::fanny(x, 2, memb.exp = 1.2)$clustering - 1, from cluster 2.1.8."""
-    for line in Path(__file__).with_name("fanny_from_r.txt").read_text().splitlines():
+    for line in (Path(__file__).parents[1] / "references/fanny.txt").read_text().splitlines():
         size, seed, expected = line.split()
         random = np.random.default_rng([int(size), int(seed)])
         x = random.exponential(size=(int(size), 3)) @ random.normal(size=(3, 12)) + random.normal(size=(int(size), 12))

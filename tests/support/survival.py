@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from evocast.data.outcome import Outcome
 from evocast.models.blocks import Part
 from evocast.models.features import Features, Group
 from evocast.models.preprocessing import Encoded, Preprocessing
@@ -38,3 +39,21 @@ def as_features(**groups):
         return Group(Part(block, family), encoded, Preprocessing.linear(0 * ones, ones, 0 * ones), x, ones)
 
     return Features(tuple(group(name, x) for name, x in groups.items()))
+
+
+def truncated(seed, size, late=0.8, competing=False):
+    """The features and outcome of those who lived to enter a study; and of everyone, with no entry or censoring.
+
+    The first feature has a log hazard ratio of 0.7. The second has none, but delays entry by a factor of exp(`late`)
+    and raises the hazard of any competing event.
+    """
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(size, 2))
+    first = random.exponential(1.5 * np.exp(-0.7 * x[:, 0]))
+    other = random.exponential(2 * np.exp(-x[:, 1])) if competing else np.inf
+    entry = random.exponential(0.7 * np.exp(late * x[:, 1])) * (random.random(size) < 0.8)
+    ended, censoring = np.minimum(first, other), entry + random.exponential(3, size)
+    time = np.minimum(ended, censoring)
+    observed = Outcome.of(time, time == first, entry=entry, competing=time == other)
+    everyone = Outcome.of(ended, ended == first, competing=ended == other)
+    return x[time > entry], observed.take(time > entry), (x, everyone)

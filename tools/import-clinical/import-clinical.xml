@@ -154,6 +154,16 @@ evocast import-clinical --outdir out --quiet
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="4">
+            <param name="clinical" value="clinical.tsv" />
+            <param name="covariates" value="age" />
+            <param name="keep" value="age&lt;60" />
+            <output name="left_out_tsv">
+                <assert_contents>
+                    <has_text_matching expression="SIM-0001" />
+                </assert_contents>
+            </output>
+        </test>
         <test expect_failure="true" expect_exit_code="2">
             <param name="clinical" value="clinical.tsv" />
             <param name="covariates" value="aeg" />

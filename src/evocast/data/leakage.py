@@ -16,6 +16,7 @@ _LABEL_CORRELATION = 0.95  # a class can be all but defined by one gene, and is 
 _ODDS_AGAINST_CHANCE = 1e4  # for each table, so that a few patients who line up by chance are not refused
 _MOST_LEVELS = 10  # a number with more distinct values is continuous
 _MOST_EXAMINED = 10  # of a wide table, the columns that follow the outcome most closely
+_FOLLOWS_TIME = "follows the time of the event"
 
 
 def refuse_outcome_copies(
@@ -39,15 +40,37 @@ def refuse_outcome_copies(
     if not len(outcome):
         return
     features = features.reindex(outcome.patients, copy=False)
-    time, event = (None, outcome.label == 1) if outcome.binary else (outcome.time, outcome.event)
     needed = math.log(_ODDS_AGAINST_CHANCE * max(features.shape[1], 1))
     excused = {name.casefold() for name in allowed}
-    for name in _suspects(features, time, event):
-        if str(name).casefold() not in excused and (cause := _copied(features[name], time, event, needed)):
+    for time, event in _forms_of(outcome):
+        for name in _suspects(features, time, event):
+            if str(name).casefold() in excused or not (cause := _copied(features[name], time, event, needed)):
+                continue
+            if cause == _FOLLOWS_TIME and outcome.has_entry and _nearer_to_entry(features[name], outcome):
+                continue
             raise InputError(
                 f"{source}: {name!r} {cause}, so it would give the outcome away. "
                 f"Leave it out or, if it was known at baseline, add --allow-follow-up {name}."
             )
+
+
+def _forms_of(outcome: Outcome) -> list[tuple[np.ndarray | None, np.ndarray]]:
+    """The times and statuses that a column could restate."""
+    if outcome.binary:
+        return [(None, outcome.label == 1)]
+    forms: list[tuple[np.ndarray | None, np.ndarray]] = [(outcome.time, outcome.event)]
+    if outcome.has_entry:
+        forms.append((outcome.time - outcome.entry, outcome.event))
+    if outcome.has_competing:
+        forms += [(outcome.time, outcome.competing), (outcome.time, outcome.event | outcome.competing)]
+    return forms
+
+
+def _nearer_to_entry(column: pd.Series, outcome: Outcome) -> bool:
+    """The year of diagnosis sets when a patient entered, and so also the earliest time of their event."""
+    levels = pd.Series(pd.factorize(column, sort=True)[0]).where(column.notna().to_numpy())
+    times = pd.DataFrame({"entry": outcome.entry, "time": outcome.time, "at_risk": outcome.time - outcome.entry})
+    return bool(times[outcome.event].corrwith(levels[outcome.event], method="spearman").abs().idxmax() == "entry")
 
 
 def _suspects(features: pd.DataFrame, time: np.ndarray | None, event: np.ndarray) -> pd.Index:
@@ -101,7 +124,7 @@ def _copied(column: pd.Series, time: np.ndarray | None, event: np.ndarray, neede
         levels = pd.Series(time).groupby(levels).transform("median").to_numpy()
     # A date of diagnosis sets how long the censored were followed, so only the events' times are telling.
     if _tells_time(levels[event], time[event], needed):
-        return "follows the time of the event"
+        return _FOLLOWS_TIME
     if is_number and _often_equals(column.to_numpy(float)[known], time):
         return "equals the follow-up time, in some unit, for many patients"
     return None

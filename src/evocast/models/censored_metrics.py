@@ -11,7 +11,7 @@ Weights = Callable[[np.ndarray], np.ndarray]
 
 
 def censoring_weights(training: Outcome) -> Weights:
-    """1 / G(t), from the Kaplan-Meier curve G of censoring; 0 once nobody is followed.
+    """1 / G just before each time, from the Kaplan-Meier curve G of censoring; 0 once nobody is followed.
 
     A competing event is not censoring, and at a tie events come first. With delayed entry, G(t) is the chance of having
     entered and not been censored: the number at risk, over the number expected if everyone were always observed.
@@ -24,14 +24,17 @@ def censoring_weights(training: Outcome) -> Weights:
         return lambda time: _ratio(expected[np.searchsorted(times, time)], training.at_risk(time))
     censored = at_risk - ended - np.append(at_risk[1:], 0)
     inverse = _ratio(1, np.append(1, np.cumprod(1 - censored / np.maximum(at_risk - ended, 1))))
-    return lambda time: inverse[np.searchsorted(times, time, side="right")]
+    return lambda time: inverse[np.searchsorted(times, time)]
 
 
 def status_weights(outcome: Outcome, weights: Weights, times: np.ndarray) -> np.ndarray:
-    """By patient and time, the weight of one whose status then is known; 0 if censored before or not yet entered."""
+    """By patient and time, the weight of one whose status then is known; 0 if censored before or not yet entered.
+
+    A patient who is censored at that very time is known to be event-free, as when a study stops at five years.
+    """
     ended = (outcome.event | outcome.competing) * weights(outcome.time)
-    followed = (outcome.entry[:, None] <= times) * weights(np.nextafter(times, np.inf))
-    return np.where(outcome.time[:, None] <= times, ended[:, None], followed)
+    followed = (outcome.entry[:, None] < times) * weights(times)
+    return np.where(outcome.time[:, None] < times, ended[:, None], followed)
 
 
 def uno_concordance(outcome: Outcome, risk: np.ndarray, weights: Weights, until: float) -> float:

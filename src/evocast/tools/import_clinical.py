@@ -68,6 +68,7 @@ def _methods(step: Mapping[str, Any]) -> str:
             {"clinical": "clinical.tsv", "time": "os_days", "event": "os_status", "covariates": "age,stage"},
             {"outcome.tsv": r"SIM-0001\t\d+\t[01]", "features.tsv": r"patient\tage\tstage"},
         ),
+        Example({"clinical": "clinical.tsv", "covariates": "age", "keep": ["age<60"]}, {"left_out.tsv": "SIM-0001"}),
         Example({"clinical": "clinical.tsv", "covariates": "aeg"}, error="Did you mean 'age'"),
     ],
 )

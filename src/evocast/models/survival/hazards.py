@@ -84,7 +84,6 @@ class SurvivalModel(LinearModel):
         predicted = self._absolute_risk(x, risk, np.array(outcome.strata)[outcome.stratum], grid)
         at_times = dict(zip(times, predicted[:, np.searchsorted(grid, times)].T, strict=True))
         columns = {"risk": risk} | {f"risk_at_{time:g}": values for time, values in at_times.items()}
-        columns["survival"] = 1 - np.nan_to_num(at_times[times[len(times) // 2]])
         # With a competing event, patients are not in the same order by their hazard as by their absolute risk.
         ranked = {time: np.nan_to_num(at_times[time]) if self.competing_baselines_ else risk for time in times}
         return columns, [
