@@ -78,7 +78,7 @@ steps:
       genes: genes
       figures: tree_figures
       threads: threads
-    out: [trees_tsv, for_report, folder]
+    out: [trees_tsv, trees_png, for_report, folder]
 
   sv_tree:
     run: ../../tools/sv-tree/sv-tree.cwl
@@ -92,6 +92,7 @@ steps:
       drivers: drivers
       genes: genes
       figures: tree_figures
+      pictures: {default: 0}
       threads: threads
     out: [for_report, folder]
 
@@ -147,6 +148,7 @@ outputs:
   key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   patient_table: {type: File, label: Patients, outputSource: evolution_markers/patients_tsv}
   trees: {type: File, label: Clone trees, outputSource: clone_tree/trees_tsv}
+  trees_figure: {type: "File?", label: Picture of typical trees, outputSource: clone_tree/trees_png}
   order: {type: File, label: Timing of each driver, outputSource: order_drivers/order_tsv}
   pairs: {type: File, label: Order of each pair of drivers, outputSource: order_drivers/pairs_tsv}
   order_figure: {type: File, label: Figure of the order of drivers, outputSource: order_drivers/order_png}

@@ -214,7 +214,7 @@ def _collect(outputs: Mapping[str, Any], stage: Path) -> None:
         if isinstance(entry, dict) and entry.get("class") == "File":
             shutil.copyfile(entry["path"], stage / entry["basename"])
     for entry in entries:
-        if entry.get("class") == "Directory":
+        if entry and entry.get("class") == "Directory":
             Path(entry["path"]).rename(stage / entry["basename"])
 
 

@@ -55,7 +55,7 @@ class Workflow:
     def files_among(self, outdir: Path) -> list[str]:
         """The files that a run would write at the top of `outdir`, and in the steps' folders that exist there."""
         outputs = read_yaml(self.path)["outputs"]
-        names = [_file_of(self.path, name) for name, output in outputs.items() if output["type"] == "File"]
+        names = [_file_of(self.path, name) for name, output in outputs.items() if output["type"] in ("File", "File?")]
         for run, step in _tool_steps(self.path):
             folder = step["in"].get("outdir", {}).get("default", run.stem)
             if "folder" in step["out"] and (outdir / folder).exists():
