@@ -5,10 +5,13 @@ two threads, 1.75 s by joblib's processes, which import and load every kernel af
 (benchmarks/workers.py). Unlike those of the standard library's pools, its workers end when their parent is killed.
 """
 
+import logging
 import os
 import signal
 import sys
 import threading
+import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
@@ -17,6 +20,9 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+PROGRESS = logging.getLogger("evocast.progress")  # how far long work has come
+_SECONDS_BETWEEN_REPORTS = 5
+_MOST_DEFAULT_THREADS = 8
 _MOST_CELLS_FORKED = 10_000_000  # each process would come to hold its own copy of much of larger data
 _SHARES_A_WORKER = 24
 _work: Callable[[slice], list[Any]]  # in a forked process
@@ -45,6 +51,25 @@ def forked_map(function: Callable[[Item], Result], items: Sequence[Item], thread
 
     `function` may run in a copy of this process, so it must change nothing, and its results must pickle.
     """
+    shown = time.monotonic()
+    for done, result in enumerate(_forked(function, items, threads, cells), start=1):
+        if time.monotonic() > shown + _SECONDS_BETWEEN_REPORTS:
+            PROGRESS.info(f"{done:,} of {len(items):,} done")
+            shown = time.monotonic()
+        yield result
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_threads() -> int:
+    """What a command uses unless it is told otherwise. More would gain little, and each worker takes memory."""
+    return min(available_cores(), _MOST_DEFAULT_THREADS)
+
+
+def _forked(function: Callable[[Item], Result], items: Sequence[Item], threads: int, cells: int) -> Iterator[Result]:
     if threads == 1 or len(items) < 3 or cells > _MOST_CELLS_FORKED or sys.platform != "linux":
         yield from ordered_map(function, items, threads)
         return
@@ -63,7 +88,12 @@ def forked_map(function: Callable[[Item], Result], items: Sequence[Item], thread
 
     pool = ProcessPoolExecutor(min(threads, len(shares)), get_context("fork"), _start_worker, (work, *lifeline))
     try:
-        for future in [pool.submit(_do, share) for share in shares]:
+        with warnings.catch_warnings():
+            # The only other threads are Arrow's pool, which renews itself after a fork, and a job's checksums of its
+            # inputs, which share no lock with the work.
+            warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+            futures = [pool.submit(_do, share) for share in shares]
+        for future in futures:
             yield from future.result()
         pool.shutdown()
     except BrokenExecutor:

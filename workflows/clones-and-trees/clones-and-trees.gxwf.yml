@@ -288,6 +288,8 @@ outputs:
     outputSource: Markers of evolution/patients_tsv
   Clone trees:
     outputSource: Clone trees/trees_tsv
+  Picture of typical trees:
+    outputSource: Clone trees/trees_png
   Timing of each driver:
     outputSource: Order of drivers/order_tsv
   Order of each pair of drivers:
@@ -553,8 +555,7 @@ steps:
         hide: true
         rename: 'Clone trees: Clusters that fit no tree'
       trees_png:
-        hide: true
-        rename: 'Clone trees: Picture of the trees'
+        rename: Picture of typical trees
       trees_pdf:
         hide: true
         rename: 'Clone trees: Trees as PDF, one patient per page'
@@ -598,7 +599,7 @@ steps:
       samples:
         __class__: ConnectedValue
       patients:
-      pictures: 6
+      pictures: 0
       advanced:
         figures:
           __class__: ConnectedValue
@@ -877,6 +878,10 @@ report:
 
     ```galaxy
     history_dataset_link(output="Clone trees", label="Clone trees")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Picture of typical trees", label="Picture of typical trees")
     ```
 
     ```galaxy

@@ -13,6 +13,7 @@
     key_table: Any
     patient_table: Any
     trees: Any
+    trees_figure: Any
     order:
       class: File
       checksum: sha1$0675567f553ebff67293dd2549c8ea157d2b67a6

@@ -25,6 +25,7 @@ inputs:
     doc: NAME=FILE, where the file is a table with one row per patient, or a catalogue of 96 contexts.
   study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
   svs: {type: "File[]?", label: "Structural variants", doc: "BEDPE or VCF."}
+  subgroups: {type: "string?", label: "Variables that define subgroups", doc: "Covariates or other features, separated by commas. By default, all clinical covariates and the strata."}
   folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
   keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
   sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
@@ -89,7 +90,7 @@ steps:
       patient_column: patient_column
       time_unit: time_unit
       allow_follow_up: allow_follow_up
-    out: [outcome_tsv, named_features_tsv, summary_json, for_report, folder]
+    out: [outcome_tsv, left_out_tsv, named_features_tsv, summary_json, for_report, folder]
 
   cohort:
     run: ../extract-features/parts/cohort.cwl
@@ -142,6 +143,7 @@ steps:
         source: [import_clinical/named_features_tsv, tumour_features/blocks, features]
         linkMerge: merge_flattened
       markers: markers
+      subgroups: subgroups
       evolutionary: evolutionary
       allow_follow_up: allow_follow_up
     out: [answers_tsv, markers_tsv, for_report, folder]
@@ -150,6 +152,8 @@ steps:
     run: ../../tools/fit-survival/fit-survival.cwl
     in:
       outcome: import_clinical/outcome_tsv
+      tumours: tumour_features/patients
+      left_out: import_clinical/left_out_tsv
       features:
         source: [import_clinical/named_features_tsv, tumour_features/blocks, features]
         linkMerge: merge_flattened
@@ -166,7 +170,7 @@ steps:
       allow_follow_up: allow_follow_up
       seed: seed
       threads: threads
-    out: [gains_tsv, shares_tsv, performance_tsv, predictions_tsv, model_json, for_report, folder]
+    out: [gains_tsv, shares_tsv, performance_tsv, predictions_tsv, patients_tsv, hazard_ratios_tsv, model_json, for_report, folder]
 
   rank_features:
     run: ../../tools/rank-features/rank-features.cwl
@@ -210,7 +214,8 @@ outputs:
   key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   answers: {type: File, label: Answers, outputSource: test_markers/answers_tsv}
   marker_ratios: {type: File, label: Ratio of each marker, outputSource: test_markers/markers_tsv}
-  patient_table: {type: File, label: Table of patients, outputSource: tumour_features/patients}
+  patient_table: {type: File, label: Table of patients, outputSource: fit_survival/patients_tsv}
+  hazard_ratios: {type: File, label: Hazard ratios of risk groups and covariates, outputSource: fit_survival/hazard_ratios_tsv}
   gains: {type: File, label: Headline gains, outputSource: fit_survival/gains_tsv}
   performance: {type: File, label: C-index by feature set, outputSource: fit_survival/performance_tsv}
   shares: {type: File, label: Shares of risk, outputSource: fit_survival/shares_tsv}

@@ -170,6 +170,13 @@ inputs:
     position:
       left: 0
       top: 1430
+  Variables that define subgroups:
+    doc: Covariates or other features, separated by commas. By default, all clinical covariates and the strata.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 1540
   Folds:
     doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
@@ -181,14 +188,14 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 1540
+      top: 1650
   Keep only patients with:
     doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
-      top: 1650
+      top: 1760
   Sample sheet:
     doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
@@ -200,7 +207,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 1760
+      top: 1870
   Genes of each panel:
     doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
@@ -212,7 +219,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 1870
+      top: 1980
   Reference genome:
     doc: FASTA. Checks each SNV's base, and supplies its context.
     optional: true
@@ -221,7 +228,7 @@ inputs:
     - fasta
     position:
       left: 0
-      top: 1980
+      top: 2090
   HGNC table:
     doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
@@ -233,7 +240,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2090
+      top: 2200
   Driver genes:
     doc: One symbol a line, in place of the built-in list.
     optional: true
@@ -245,7 +252,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2200
+      top: 2310
   Gene coordinates:
     doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
@@ -257,7 +264,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2310
+      top: 2420
   Counts of the 96 contexts:
     doc: A row a context and a column a tumour. For calls that have no context.
     optional: true
@@ -269,7 +276,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2420
+      top: 2530
   Catalogue of signatures:
     doc: A row a context and a column a signature, as COSMIC's.
     optional: true
@@ -281,7 +288,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2530
+      top: 2640
   Model:
     doc: ''
     optional: false
@@ -290,7 +297,7 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 2640
+      top: 2750
   Number of folds:
     doc: ''
     optional: false
@@ -298,7 +305,7 @@ inputs:
     default: 3
     position:
       left: 0
-      top: 2750
+      top: 2860
   Repeats of cross-validation:
     doc: ''
     optional: false
@@ -306,7 +313,7 @@ inputs:
     default: 5
     position:
       left: 0
-      top: 2860
+      top: 2970
   Inner folds:
     doc: For tuning within each training fold. With forward selection, 0 leaves out one patient at a time.
     optional: false
@@ -314,7 +321,7 @@ inputs:
     default: 3
     position:
       left: 0
-      top: 2970
+      top: 3080
   Bootstraps:
     doc: ''
     optional: false
@@ -322,7 +329,7 @@ inputs:
     default: 1000
     position:
       left: 0
-      top: 3080
+      top: 3190
   Permutations:
     doc: Runs on shuffled data, as a control.
     optional: false
@@ -330,14 +337,14 @@ inputs:
     default: 20
     position:
       left: 0
-      top: 3190
+      top: 3300
   Variant classes to keep:
     doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
-      top: 3300
+      top: 3410
   Largest share of the calls to remove:
     doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
@@ -345,7 +352,7 @@ inputs:
     default: 0.9
     position:
       left: 0
-      top: 3410
+      top: 3520
   FILTER values to accept:
     doc: Separated by commas.
     optional: false
@@ -353,14 +360,14 @@ inputs:
     default: PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix
     position:
       left: 0
-      top: 3520
+      top: 3630
   Column of strata:
     doc: Groups with a baseline hazard of their own, such as centres.
     optional: true
     type: string
     position:
       left: 0
-      top: 3630
+      top: 3740
   Samples that stand for a patient:
     doc: A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one.
     optional: false
@@ -369,14 +376,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 3740
+      top: 3850
   Tumour columns of the VCFs:
     doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
-      top: 3850
+      top: 3960
   Name each VCF's tumour after its file:
     doc: Instead of after its column.
     optional: false
@@ -384,77 +391,77 @@ inputs:
     default: false
     position:
       left: 0
-      top: 3960
+      top: 4070
   Columns by role:
     doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
-      top: 4070
+      top: 4180
   Variant classes:
     doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
-      top: 4180
+      top: 4290
   Column of start dates:
     doc: If the time columns hold dates.
     optional: true
     type: string
     position:
       left: 0
-      top: 4290
+      top: 4400
   Values that mean a competing event:
     doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
-      top: 4400
+      top: 4510
   Competing event column:
     doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
-      top: 4510
+      top: 4620
   Delayed entry column:
     doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
     optional: true
     type: string
     position:
       left: 0
-      top: 4620
+      top: 4730
   Values that mean an event:
     doc: For unusual codes, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 4730
+      top: 4840
   Values that mean no event:
     doc: Any other value is then an error. This is needed if the event column has a third kind of value.
     optional: true
     type: string
     position:
       left: 0
-      top: 4840
+      top: 4950
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 4950
+      top: 5060
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 5060
+      top: 5170
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -462,14 +469,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 5170
+      top: 5280
   Follow-up columns to allow:
     doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 5280
+      top: 5390
   Evolutionary blocks:
     doc: Blocks of your own, to test as markers of clonal structure.
     optional: false
@@ -477,7 +484,7 @@ inputs:
     default: mutations,clones,evolution,evolutionary
     position:
       left: 0
-      top: 5390
+      top: 5500
   Separate files for every patient:
     doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
@@ -485,7 +492,7 @@ inputs:
     default: false
     position:
       left: 0
-      top: 5500
+      top: 5610
   Title:
     doc: ''
     optional: false
@@ -493,14 +500,14 @@ inputs:
     default: Mutational phenotypes
     position:
       left: 0
-      top: 5610
+      top: 5720
   Note:
     doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 5720
+      top: 5830
   Random seed:
     doc: ''
     optional: false
@@ -508,7 +515,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 5830
+      top: 5940
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -529,7 +536,9 @@ outputs:
   Ratio of each marker:
     outputSource: Test markers/markers_tsv
   Table of patients:
-    outputSource: Markers of evolution/patients_tsv
+    outputSource: Fit survival model/patients_tsv
+  Hazard ratios of risk groups and covariates:
+    outputSource: Fit survival model/hazard_ratios_tsv
   Headline gains:
     outputSource: Fit survival model/gains_tsv
   C-index by feature set:
@@ -1189,7 +1198,8 @@ steps:
         hide: true
         rename: 'Markers of evolution: Markers of evolution'
       patients_tsv:
-        rename: Table of patients
+        hide: true
+        rename: 'Markers of evolution: Table of tumours'
       summary_json:
         hide: true
         rename: 'Markers of evolution: Run summary'
@@ -1217,6 +1227,8 @@ steps:
         source: Features of your own
       markers:
         source: Your own markers
+      subgroups:
+        source: Variables that define subgroups
       advanced|evolutionary:
         source: Evolutionary blocks
       advanced|allow_follow_up:
@@ -1246,6 +1258,7 @@ steps:
       markers:
         __class__: ConnectedValue
       subgroups:
+        __class__: ConnectedValue
       advanced:
         blocks:
         evolutionary:
@@ -1329,6 +1342,10 @@ steps:
         source: Repeats of cross-validation
       advanced|allow_follow_up:
         source: Follow-up columns to allow
+      advanced|tumours:
+        source: Markers of evolution/patients_tsv
+      advanced|left_out:
+        source: Import clinical data/left_out_tsv
       advanced|steps:
         source:
         - Import clinical data/summary_json
@@ -1391,7 +1408,9 @@ steps:
         allow_follow_up:
           __class__: ConnectedValue
         tumours:
+          __class__: ConnectedValue
         left_out:
+          __class__: ConnectedValue
         steps:
           __class__: ConnectedValue
         seed:
@@ -1417,8 +1436,7 @@ steps:
         hide: true
         rename: 'Fit survival model: Out-of-fold risk groups'
       hazard_ratios_tsv:
-        hide: true
-        rename: 'Fit survival model: Hazard or odds ratios'
+        rename: Hazard ratios of risk groups and covariates
       shares_tsv:
         rename: Shares of risk
       permutations_tsv:
@@ -1443,8 +1461,7 @@ steps:
         hide: true
         rename: 'Fit survival model: Accuracy by subgroup'
       patients_tsv:
-        hide: true
-        rename: 'Fit survival model: Table of patients with their risks'
+        rename: Table of patients
       model_json:
         rename: Fitted model
       summary_json:
@@ -1452,7 +1469,7 @@ steps:
         rename: 'Fit survival model: Run summary'
     position:
       left: 2220
-      top: 1160
+      top: 1190
   Rank features:
     tool_id: evocast_rank_features
     tool_version: 0.3.0+galaxy0
@@ -1548,7 +1565,7 @@ steps:
         rename: 'Rank features: Run summary'
     position:
       left: 2220
-      top: 2770
+      top: 2890
   Report:
     tool_id: evocast_report
     tool_version: 0.3.0+galaxy0
@@ -1720,6 +1737,10 @@ report:
 
     ```galaxy
     history_dataset_link(output="Table of patients", label="Table of patients")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Hazard ratios of risk groups and covariates", label="Hazard ratios of risk groups and covariates")
     ```
 
     ```galaxy

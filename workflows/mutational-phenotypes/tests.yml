@@ -14,6 +14,7 @@
     answers: Any
     marker_ratios: Any
     patient_table: Any
+    hazard_ratios: Any
     gains: Any
     performance:
       class: File

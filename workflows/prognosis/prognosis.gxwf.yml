@@ -227,6 +227,13 @@ inputs:
     position:
       left: 0
       top: 2090
+  Variables that define subgroups:
+    doc: Covariates or other features, separated by commas. By default, all clinical covariates and the strata.
+    optional: true
+    type: string
+    position:
+      left: 0
+      top: 2200
   Folds:
     doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
     optional: true
@@ -238,14 +245,14 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2200
+      top: 2310
   Keep only patients with:
     doc: A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out.
     optional: true
     type: string
     position:
       left: 0
-      top: 2310
+      top: 2420
   Sample sheet:
     doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
     optional: true
@@ -257,7 +264,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2420
+      top: 2530
   Genes of each panel:
     doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     optional: true
@@ -269,7 +276,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2530
+      top: 2640
   Reference genome:
     doc: FASTA. Checks each SNV's base, and supplies its context.
     optional: true
@@ -278,7 +285,7 @@ inputs:
     - fasta
     position:
       left: 0
-      top: 2640
+      top: 2750
   Gene of each transcript:
     doc: Columns transcript and gene, for alignments named by transcript.
     optional: true
@@ -290,7 +297,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2750
+      top: 2860
   Gene of each node:
     doc: "For STRING's protein ids: its protein.info file."
     optional: true
@@ -302,7 +309,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2860
+      top: 2970
   HGNC table:
     doc: Maps old gene symbols and Ensembl ids to approved symbols.
     optional: true
@@ -314,7 +321,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 2970
+      top: 3080
   Scores by variant:
     doc: Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
     optional: true
@@ -326,7 +333,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3080
+      top: 3190
   Driver genes:
     doc: One symbol a line, in place of the built-in list.
     optional: true
@@ -338,7 +345,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3190
+      top: 3300
   Gene coordinates:
     doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
     optional: true
@@ -350,7 +357,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3300
+      top: 3410
   Counts of the 96 contexts:
     doc: A row a context and a column a tumour. For calls that have no context.
     optional: true
@@ -362,7 +369,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3410
+      top: 3520
   Catalogue of signatures:
     doc: A row a context and a column a signature, as COSMIC's.
     optional: true
@@ -374,7 +381,7 @@ inputs:
     - xlsx
     position:
       left: 0
-      top: 3520
+      top: 3630
   Model:
     doc: ''
     optional: false
@@ -383,21 +390,21 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 3630
+      top: 3740
   Feature tables to use:
     doc: Any of clinical, drivers, mutations, clones, markers, pathways and conservation, separated by commas. By default, all are used.
     optional: true
     type: string
     position:
       left: 0
-      top: 3740
+      top: 3850
   Variant classes to keep:
     doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
     optional: true
     type: string
     position:
       left: 0
-      top: 3850
+      top: 3960
   Largest share of the calls to remove:
     doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
     optional: false
@@ -405,7 +412,7 @@ inputs:
     default: 0.9
     position:
       left: 0
-      top: 3960
+      top: 4070
   FILTER values to accept:
     doc: Separated by commas.
     optional: false
@@ -413,21 +420,21 @@ inputs:
     default: PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix
     position:
       left: 0
-      top: 4070
+      top: 4180
   Column of strata:
     doc: Groups with a baseline hazard of their own, such as centres.
     optional: true
     type: string
     position:
       left: 0
-      top: 4180
+      top: 4290
   Times of interest:
     doc: Separated by commas, in the training outcome's unit. By default, the events' quartiles.
     optional: true
     type: string
     position:
       left: 0
-      top: 4290
+      top: 4400
   Samples that stand for a patient:
     doc: A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one.
     optional: false
@@ -436,7 +443,7 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 4400
+      top: 4510
   Keep only the founding clone:
     doc: Drops every call that is not assigned to it. A tumour with no clones keeps its calls, and samples.tsv marks it as not sequenced.
     optional: false
@@ -444,7 +451,7 @@ inputs:
     default: false
     position:
       left: 0
-      top: 4510
+      top: 4620
   Separate files for every patient:
     doc: A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients.
     optional: false
@@ -452,14 +459,14 @@ inputs:
     default: false
     position:
       left: 0
-      top: 4620
+      top: 4730
   Tumour columns of the VCFs:
     doc: Separated by commas. Needed only if the files do not say.
     optional: true
     type: string
     position:
       left: 0
-      top: 4730
+      top: 4840
   Name each VCF's tumour after its file:
     doc: Instead of after its column.
     optional: false
@@ -467,84 +474,84 @@ inputs:
     default: false
     position:
       left: 0
-      top: 4840
+      top: 4950
   Columns by role:
     doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
     optional: true
     type: string
     position:
       left: 0
-      top: 4950
+      top: 5060
   Variant classes:
     doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
     optional: true
     type: string
     position:
       left: 0
-      top: 5060
+      top: 5170
   Labels of the good outcome:
     doc: Any other label is then an error. By default, all others.
     optional: true
     type: string
     position:
       left: 0
-      top: 5170
+      top: 5280
   Column of start dates:
     doc: If the time columns hold dates.
     optional: true
     type: string
     position:
       left: 0
-      top: 5280
+      top: 5390
   Values that mean a competing event:
     doc: Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences.
     optional: true
     type: string
     position:
       left: 0
-      top: 5390
+      top: 5500
   Competing event column:
     doc: Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column.
     optional: true
     type: string
     position:
       left: 0
-      top: 5500
+      top: 5610
   Delayed entry column:
     doc: When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column.
     optional: true
     type: string
     position:
       left: 0
-      top: 5610
+      top: 5720
   Values that mean an event:
     doc: For unusual codes, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 5720
+      top: 5830
   Values that mean no event:
     doc: Any other value is then an error. This is needed if the event column has a third kind of value.
     optional: true
     type: string
     position:
       left: 0
-      top: 5830
+      top: 5940
   Excel sheet:
     doc: Needed only if several sheets fit.
     optional: true
     type: string
     position:
       left: 0
-      top: 5940
+      top: 6050
   Patient column:
     doc: Needed only if it has an unusual name.
     optional: true
     type: string
     position:
       left: 0
-      top: 6050
+      top: 6160
   Unit of time:
     doc: The unit that the time column is in. By default it is taken from the column's name or description.
     optional: true
@@ -552,14 +559,14 @@ inputs:
     restrictOnConnections: true
     position:
       left: 0
-      top: 6160
+      top: 6270
   Follow-up columns to allow:
     doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
     optional: true
     type: string
     position:
       left: 0
-      top: 6270
+      top: 6380
   Evolutionary blocks:
     doc: Blocks of your own, to test as markers of clonal structure.
     optional: false
@@ -567,14 +574,14 @@ inputs:
     default: mutations,clones,evolution,evolutionary
     position:
       left: 0
-      top: 6380
+      top: 6490
   Patients to draw a page for:
     doc: Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome.
     optional: true
     type: string
     position:
       left: 0
-      top: 6490
+      top: 6600
   Title:
     doc: ''
     optional: false
@@ -582,14 +589,14 @@ inputs:
     default: Prognosis from tumour evolution
     position:
       left: 0
-      top: 6600
+      top: 6710
   Note:
     doc: Shown under the title.
     optional: true
     type: string
     position:
       left: 0
-      top: 6710
+      top: 6820
   Random seed:
     doc: ''
     optional: false
@@ -597,7 +604,7 @@ inputs:
     default: 1
     position:
       left: 0
-      top: 6820
+      top: 6930
 outputs:
   Report:
     outputSource: Report/report_pdf
@@ -618,7 +625,9 @@ outputs:
   Ratio of each marker:
     outputSource: Test markers/markers_tsv
   Table of patients:
-    outputSource: Markers of evolution/patients_tsv
+    outputSource: Fit survival model/patients_tsv
+  Hazard ratios of risk groups and covariates:
+    outputSource: Fit survival model/hazard_ratios_tsv
   Headline gains:
     outputSource: Fit survival model/gains_tsv
   C-index by feature set:
@@ -1317,7 +1326,8 @@ steps:
         hide: true
         rename: 'Markers of evolution: Markers of evolution'
       patients_tsv:
-        rename: Table of patients
+        hide: true
+        rename: 'Markers of evolution: Table of tumours'
       summary_json:
         hide: true
         rename: 'Markers of evolution: Run summary'
@@ -1560,6 +1570,8 @@ steps:
         source: Features of your own
       markers:
         source: Your own markers
+      subgroups:
+        source: Variables that define subgroups
       advanced|blocks:
         source: Feature tables to use
       advanced|evolutionary:
@@ -1597,6 +1609,7 @@ steps:
       markers:
         __class__: ConnectedValue
       subgroups:
+        __class__: ConnectedValue
       advanced:
         blocks:
           __class__: ConnectedValue
@@ -1683,6 +1696,10 @@ steps:
         source: Evolutionary blocks
       advanced|allow_follow_up:
         source: Follow-up columns to allow
+      advanced|tumours:
+        source: Markers of evolution/patients_tsv
+      advanced|left_out:
+        source: Import clinical data/left_out_tsv
       advanced|steps:
         source:
         - Import clinical data/summary_json
@@ -1752,7 +1769,9 @@ steps:
         allow_follow_up:
           __class__: ConnectedValue
         tumours:
+          __class__: ConnectedValue
         left_out:
+          __class__: ConnectedValue
         steps:
           __class__: ConnectedValue
         seed:
@@ -1778,8 +1797,7 @@ steps:
         hide: true
         rename: 'Fit survival model: Out-of-fold risk groups'
       hazard_ratios_tsv:
-        hide: true
-        rename: 'Fit survival model: Hazard or odds ratios'
+        rename: Hazard ratios of risk groups and covariates
       shares_tsv:
         hide: true
         rename: 'Fit survival model: Shares of risk'
@@ -1805,8 +1823,7 @@ steps:
         hide: true
         rename: 'Fit survival model: Accuracy by subgroup'
       patients_tsv:
-        hide: true
-        rename: 'Fit survival model: Table of patients with their risks'
+        rename: Table of patients
       model_json:
         rename: Fitted model
       summary_json:
@@ -1814,7 +1831,7 @@ steps:
         rename: 'Fit survival model: Run summary'
     position:
       left: 2580
-      top: 1280
+      top: 1310
   Report:
     tool_id: evocast_report
     tool_version: 0.3.0+galaxy0
@@ -1983,6 +2000,10 @@ report:
 
     ```galaxy
     history_dataset_link(output="Table of patients", label="Table of patients")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Hazard ratios of risk groups and covariates", label="Hazard ratios of risk groups and covariates")
     ```
 
     ```galaxy

@@ -14,6 +14,7 @@
     answers: Any
     marker_ratios: Any
     patient_table: Any
+    hazard_ratios: Any
     gains:
       class: File
       checksum: sha1$7175fb31a2cfedaadbed9afee3bebc07dbe74ae4

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,8 @@ from evocast import BUNDLE, __version__
 from evocast.__main__ import STEP_SERVER
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import study_files
-from evocast.generate.workflows import Workflow, available_cores, job_order, load_workflow, workflow_names
+from evocast.generate.workflows import Workflow, job_order, load_workflow, workflow_names
+from evocast.parallel import available_cores
 from evocast.toolkit.arguments import parse_arguments
 from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed, image_name
 from evocast.toolkit.publishing import FORCE, published
@@ -35,6 +37,7 @@ _KEPT_VARIABLES = (
     "OPENBLAS_CORETYPE",
 )
 _BAD_INPUT = 2
+_SILENT_SECONDS = 4  # a step's progress is shown only after so long without a line
 # cwltool's own command, with the collector of cycles held back: it would spend a fifth of the start-up on the schema.
 _CWLTOOL = "import gc, sys; gc.set_threshold(200_000); import cwltool.main; sys.exit(cwltool.main.run(sys.argv[1:]))"
 # Runs a command beside a watcher of our end of a pipe. If we are killed, the pipe closes, and it kills every step.
@@ -185,18 +188,21 @@ def _container_options(engine: str | None, work: Path) -> list[str]:
 
 
 def _follow(process: "subprocess.Popen[str]", steps: int, work: Path) -> int:
-    """Show each finished step and its warnings. Stop at the first failure, and repeat its message."""
+    """Show finished steps, warnings, and a long step's progress. Stop at the first failure, with its message."""
     ours = re.escape(str(work.parents[2])) + r"/\.(finished-steps-[^/]+|evocast-[^/]+/new/\.work)/steps/[^/]+/"
     staging = re.compile(rf"{ours}|({re.escape(str(work))}/tmp/[^/]+|/var/lib/cwl)/stg[-0-9a-f]+/")
-    log, errors, done = [], [], 0
+    log, errors, done, shown = [], [], 0, time.monotonic()
     for raw in process.stderr or ():
         log.append(line := staging.sub("", raw))
         if re.match(r"evocast \S+ error: ", line):
             errors.append(line)
         elif re.match(r"evocast \S+ warning: ", line):
             sys.stderr.write(line)
+        elif re.match(r"evocast \S+: ", line) and time.monotonic() > shown + _SILENT_SECONDS:
+            sys.stderr.write("    " + line.removeprefix("evocast "))
+            shown = time.monotonic()
         elif finished := re.search(r"\[job (\S+)\] (?:completed success|(Using cached output))", line):
-            done += 1
+            done, shown = done + 1, time.monotonic()
             note = " (done before)" if finished[2] else ""
             print(f"[{done}/{steps}] {finished[1].replace('_', '-')}{note}", file=sys.stderr)
         elif failed := re.search(r"\[job \S+\] (?:exited with status: (\d+)|was terminated by signal)", line):

@@ -1,7 +1,6 @@
 """Reads a workflow's CWL, to offer its inputs as flags."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
@@ -12,10 +11,10 @@ from evocast import BUNDLE
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import pack_study
 from evocast.generate.yaml_text import read_yaml
+from evocast.parallel import available_cores, default_threads  # noqa: F401
 from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed
 
 _FOLDER = BUNDLE / "workflows"
-_MOST_DEFAULT_THREADS = 8
 CONSTANTS = ("run", "skip")  # inputs that only `condition_of` explains; they are not settings
 _STUDY_INPUTS = ("study", "mutations", "clinical")
 _KINDS = {
@@ -105,10 +104,6 @@ def job_order(given: Mapping[str, Any], scratch: Path) -> dict[str, Any]:
     return {name: convert(value) for name, value in given.items()}
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Condition(NamedTuple):
     """A step runs only if one of these inputs of its workflow is given or, with `given` false, only if none is."""
 
@@ -156,7 +151,7 @@ def _parameter(name: str, entry: Mapping[str, Any]) -> Parameter:
     optional = "default" in entry or str(kind).endswith("?")
     kind = _KINDS[kind.rstrip("?")] if isinstance(kind, str) else Kind.NAMED_FILES
     if name == "threads":
-        default = min(available_cores(), _MOST_DEFAULT_THREADS)
+        default = default_threads()
     option = Option(
         entry["label"], entry.get("doc", ""), minimum=1 if name == "threads" else None, folder=name in _STUDY_INPUTS
     )

@@ -31,7 +31,7 @@ DETAILS = (
 _PARTS = {"purity": ("purities", "samples"), "segments": ("copy numbers", "segments"), "panels": ("panels", "samples")}
 
 
-def write_cohort(cohort: Cohort, folder: str | Path) -> None:
+def write_cohort(cohort: Cohort, folder: str | Path, threads: int = 1) -> None:
     """Write a cohort as the files that the tools read.
 
     Parameters
@@ -40,6 +40,8 @@ def write_cohort(cohort: Cohort, folder: str | Path) -> None:
         As `read_cohort` gives it.
     folder
         An existing folder. It gets mutations.maf, samples.tsv, segments.tsv, svs.bedpe, germline.maf and rejected.tsv.
+    threads
+        The number of cores to use.
     """
     folder, calls = Path(folder), cohort.calls.copy(deep=False)
     had = {
@@ -49,9 +51,9 @@ def write_cohort(cohort: Cohort, folder: str | Path) -> None:
     }
     if parts := [part for part in had if had[part]]:
         calls["imported_with"] = pd.Categorical.from_codes(np.zeros(len(calls), np.int8), [",".join(parts)])
-    write_maf(folder / "mutations.maf", calls)
+    write_maf(folder / "mutations.maf", calls, threads=threads)
     write_samples(folder / "samples.tsv", cohort)
-    write_table(folder / "segments.tsv", cohort.segments)
+    write_table(folder / "segments.tsv", cohort.segments, threads=threads)
     write_table(folder / "svs.bedpe", cohort.svs)
     write_maf(folder / "germline.maf", cohort.germline if len(cohort.germline) else cohort.calls[:0])
     write_table(folder / "rejected.tsv", cohort.rejected.reindex(columns=["file", "line", "sample", "reason"]))

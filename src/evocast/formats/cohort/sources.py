@@ -38,13 +38,14 @@ class Sources:
     naming: Naming = field(default_factory=Naming)
     stated: StatedColumns = field(default_factory=StatedColumns)
     class_names: Mapping[str, str] = field(default_factory=dict)
+    threads: int = 1
     rejects: Rejects = field(default_factory=Rejects)  # fills as the files are read
 
     def read_calls(self, germline: bool = False) -> tuple[pd.DataFrame, CallSet]:
         """The calls, and what else their files say."""
         found = CallSet(rejects=self.rejects, class_names=self.class_names)
         paths = self.germline if germline else self.mutations
-        return read_mutation_files(paths, self.naming, self.stated, found, germline), found
+        return read_mutation_files(paths, self.naming, self.stated, found, germline, self.threads), found
 
 
 def paths_in(*given: str | Path | Iterable[str | Path] | None) -> list[Path]:

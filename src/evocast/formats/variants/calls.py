@@ -85,6 +85,19 @@ class CallSet:
     def skip(self, reason: str, count: int = 1) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + count
 
+    def add(self, other: "CallSet") -> None:
+        """Take in what was read from further files."""
+        self.calls += other.calls
+        self.sequenced |= other.sequenced
+        self.builds |= other.builds
+        self.warnings += other.warnings
+        self.guessed += other.guessed
+        self.classless += other.classless
+        for reason, count in other.skipped.items():
+            self.skip(reason, count)
+        for row in other.rejects.rows:
+            self.rejects.add(row)
+
 
 def calls_from_cells(cells: Cells, class_names: Mapping[str, str] | None = None) -> pd.DataFrame:
     """What the cells lack is missing, never zero. `vaf` is as given, until `complete_counts`.

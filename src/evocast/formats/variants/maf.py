@@ -119,7 +119,7 @@ def read_maf(path: Path, without: Collection[str] = ()) -> pd.DataFrame:
     return join_calls(parts)
 
 
-def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None) -> None:
+def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None, threads: int = 1) -> None:
     """`rows` picks and orders the calls, without a copy of them all."""
     empty = [name for name in PUBLISHED if name in calls and calls[name].isna().all()]
     written = {_COLUMN_OF.get(role, role): text.split()[0] for role, text in _WRITTEN.items() if role not in empty}
@@ -133,7 +133,7 @@ def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None) -
         table |= {name: part[name].astype("int32[pyarrow]") for name in _COUNTS if name in part}
         return pd.DataFrame({written[name]: column for name, column in table.items()}, copy=False)
 
-    write_table(path, calls, rows, as_written)
+    write_table(path, calls, rows, as_written, threads)
 
 
 def with_derived_columns(cells: Cells) -> Cells:

@@ -33,11 +33,16 @@ CARRIED = (*_CARRIED_NUMBERS, "mutation", "panel")  # what a table may say besid
 
 
 def read_mutation_files(
-    paths: Sequence[Path], naming: Naming, stated: StatedColumns, into: CallSet, germline: bool = False
+    paths: Sequence[Path],
+    naming: Naming,
+    stated: StatedColumns,
+    into: CallSet,
+    germline: bool = False,
+    threads: int = 1,
 ) -> pd.DataFrame:
     """The calls of all the files in one compact table, with any `CARRIED` columns. The rest goes `into` the set."""
     vcfs = dict.fromkeys(filter(is_vcf, paths))
-    samples = read_vcfs(vcfs, naming, into, germline)
+    samples = read_vcfs(vcfs, naming, into, germline, threads)
     for path in (path for path in paths if path not in vcfs):
         layout = read_layout(path, stated)
         columns = under_column_names(layout.places)

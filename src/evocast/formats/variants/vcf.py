@@ -21,6 +21,7 @@ from evocast.formats.variants.vcf_annotations import Annotations
 from evocast.formats.variants.vcf_counts import Counts, genotype_alleles, read_counts, read_info_counts
 from evocast.formats.variants.vcf_files import Fields, Record, VcfHeader, open_vcf
 from evocast.formats.variants.vcf_samples import Columns, Naming, sample_name, tumour_columns, undecided
+from evocast.parallel import forked_map
 
 Row = tuple[Any, ...]  # the file and line, `_NUMBERS`, `_TEXTS`, then the annotations
 
@@ -28,13 +29,42 @@ _TEXTS = ("sample", "chromosome", "ref", "alt", "filter", "status", "known_as_id
 _NUMBERS = ("position", "depth", "ref_count", "alt_count", "normal_depth", "normal_ref_count", "normal_alt_count")
 _PARSED = set(_NUMBERS) - {"depth", "normal_depth"}
 _ROWS_AT_ONCE = 100_000
+_BYTES_IN_A_SHARE = 8 * 2**20
 _NO_COUNTS = (None, None)
 _WITHOUT_READS = {"GT", "GQ", "FT", "PL"}  # FORMAT tags that promise no counts
 _PRESENT = 0.1  # the VAF from which a sample plainly has a variant
 
 
-def read_vcfs(paths: Iterable[Path], naming: Naming, into: CallSet, germline: bool = False) -> dict[Path, list[str]]:
+def read_vcfs(
+    paths: Iterable[Path], naming: Naming, into: CallSet, germline: bool = False, threads: int = 1
+) -> dict[Path, list[str]]:
     """Add the calls of each file's tumours or, for `germline`, of its normal. Returns each file's samples."""
+
+    def read_share(share: list[Path]) -> tuple[CallSet, dict[Path, list[str]]]:
+        found = CallSet(class_names=into.class_names)
+        return found, _read_together(share, naming, found, germline)
+
+    samples = {}
+    for found, named in forked_map(read_share, _shares(paths), threads, cells=0):
+        into.add(found)
+        samples |= named
+    return samples
+
+
+def _shares(paths: Iterable[Path]) -> list[list[Path]]:
+    """Groups of files, which do not depend on the number of threads. Each conversion of rows has a fixed cost."""
+    shares: list[list[Path]] = [[]]
+    size = 0
+    for path in paths:
+        if size > _BYTES_IN_A_SHARE:
+            shares.append([])
+            size = 0
+        shares[-1].append(path)
+        size += path.stat().st_size
+    return shares
+
+
+def _read_together(paths: Iterable[Path], naming: Naming, into: CallSet, germline: bool) -> dict[Path, list[str]]:
     pending: dict[tuple[str, ...], list[Row]] = {}  # by their annotation columns
     known: dict[tuple[tuple[str, str], ...], Annotations] = {}
     samples, records = {}, {}
