@@ -41,7 +41,7 @@ weights_of <- function(d) {
     chance <- sapply(seen, function(t) sum(d$entry < t & d$time >= t)) / free(seen - 1e-6)
   } else { # at a tie, events come before censoring
     curve <- survfit(Surv(d$time - 1e-3 * ended, !ended) ~ 1)
-    chance <- stepfun(curve$time, c(1, curve$surv))(seen + 1e-6)
+    chance <- stepfun(curve$time, c(1, curve$surv))(seen - 1e-6)
   }
   weights <- ifelse(d$entry < seen & (ended | d$time >= horizon), 1 / chance, 0)
   weights / sum(weights)

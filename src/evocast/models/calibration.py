@@ -149,8 +149,7 @@ def population_weights(outcome: Outcome, time: float) -> np.ndarray:
 
 
 def _known_status_weights(outcome: Outcome, time: float) -> np.ndarray:
-    """Taken just before `time`, because a study may end everyone's follow-up at exactly that time."""
-    return status_weights(outcome, censoring_weights(outcome), np.array([time * (1 - 1e-9)]))[:, 0]
+    return status_weights(outcome, censoring_weights(outcome), np.array([time]))[:, 0]
 
 
 def _binomial_slope(predictor: np.ndarray, had_event: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
