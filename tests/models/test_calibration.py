@@ -61,4 +61,6 @@ def test_what_cannot_be_estimated_is_missing():
     assert table.index.tolist() == [0.1, TIME]  # nobody was followed to the last time
     assert table["slope"].isna().all() and table["observed_expected"].notna().all()
     assert decision_curves({"all": risks}, outcome)["time"].unique().tolist() == [TIME]
+    before_any_event = calibration_table(COHORT["risk"].to_frame(0.01), outcome)
+    assert before_any_event[["lower", "upper", "observed_expected"]].isna().all(axis=None) and len(before_any_event)
     assert calibration_table(risks * np.nan, outcome).empty and decision_curves({"all": risks * np.nan}, outcome).empty

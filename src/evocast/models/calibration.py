@@ -78,7 +78,7 @@ def calibration_methods(outcome: Outcome) -> str:
 def observed_expected(risk: np.ndarray, outcome: Outcome, time: float) -> np.ndarray:
     """The observed risk over the mean predicted risk, with 95% limits. Above 1, the model predicts too few events."""
     expected = mean_of(risk, outcome, time)
-    return risk_by(outcome, time) / expected if expected > 0 else np.full(3, np.nan)
+    return risk_by(outcome, time) / expected if expected > 0 and events_by(outcome, time) else np.full(3, np.nan)
 
 
 def calibration_slope(risk: np.ndarray, outcome: Outcome, time: float, inflation: float = 1.0) -> np.ndarray:
@@ -116,7 +116,8 @@ def risk_by(outcome: Outcome, time: float) -> np.ndarray:
     """The observed risk by a time, or the proportion with the poor outcome, and its 95% limits."""
     if outcome.binary:
         return np.array([outcome.label.mean(), *proportion_limits(outcome.events, len(outcome) - outcome.events)])
-    return observed_risk(outcome, time)
+    risk, lower, upper = observed_risk(outcome, time)
+    return np.array([risk, lower, upper] if lower < upper else [risk, np.nan, np.nan])  # there are none at 0 or 1
 
 
 def events_by(outcome: Outcome, time: float) -> int:

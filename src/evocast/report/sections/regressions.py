@@ -25,8 +25,8 @@ def markers_and_covariates(relations: pd.DataFrame, markers: pd.DataFrame) -> li
     )
     if len(known) > _MOST_PAIRS:
         text += (
-            f" Of {len(known):,} pairs, {(known['q'] < LEVEL).sum():,} have a q-value below 0.05. The {_MOST_PAIRS} "
-            "with the smallest p-values are shown, and relations.tsv has all."
+            f" The q-value is below 0.05 in {(known['q'] < LEVEL).sum() or 'none'} of {len(known):,} pairs. "
+            f"The {_MOST_PAIRS} with the smallest p-values are shown, and relations.tsv has all."
         )
     labels = _labels(markers)
     rows = [
@@ -70,6 +70,14 @@ def ordinary_regressions(regressions: pd.DataFrame, markers: pd.DataFrame, answe
         )
         header = ["Variable", "Univariable", "p", "Multivariable", "p"]
         blocks += [Text(text), Table(header, rows, subheadings)]
+    elif covariates := [term for (name, _), term in alone.items() if name not in labels]:
+        text = (
+            "No multivariable model is given, because too few patients with an event have a value for a main marker "
+            f"and for every covariate. The table gives each covariate's own {ratio_type} ratio, with its 95% "
+            "confidence interval."
+        )
+        rows = [[f"{term.term}, {term.contrast}", f"{term.patients:,.0f}", *_cells(term)] for term in covariates]
+        blocks += [Text(text), Table(["Variable", "Patients", "Univariable", "p"], rows)]
     blocks += _proportional_hazards(regressions, markers)
     return [heading("Univariable and multivariable models"), *blocks] if blocks else []
 
