@@ -33,6 +33,7 @@ _PACKAGES = ("galaxy==26.1.1", "galaxy-web-client==26.1.1")
 _START_SECONDS = 600
 _POLL_SECONDS = 0.25  # Galaxy's default, a second, is lost at each step of a workflow
 _MOST_CORES = 8
+_CLUSTER_TOOLS = ("split-cohort", "merge-shards", "split-screen")  # they spread work over a cluster's machines
 # With SQLite's defaults, uploads at the same moment on a busy machine lock the database until a restart.
 _SQLITE_OPTIONS = "isolation_level=IMMEDIATE&timeout=120"
 # Galaxy empties a job's environment, and without these the engine may not find its images.
@@ -126,9 +127,10 @@ def installed_galaxy(folder: Path) -> Path:
 def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
     toolbox = ET.Element("toolbox")
     add(add(toolbox, "section", id="get_data", name="Get data"), "tool", file="data_source/upload.xml")
+    offered = [name for name in tool_names() if name not in _CLUSTER_TOOLS]
     for section in Section:
         panel = add(toolbox, "section", id=section.name.lower(), name=f"evocast: {section.label}")
-        for name in (name for name in tool_names() if load_tool(name).section is section):
+        for name in (name for name in offered if load_tool(name).section is section):
             add(panel, "tool", file=(BUNDLE / "tools" / name / f"{name}.xml").resolve())
     files = {"tools.xml": ET.tostring(toolbox, "unicode"), "tool_sheds.xml": "<tool_sheds/>", "trs_servers.yml": "[]"}
     files["data_tables.xml"] = "<tables/>"  # the default tables are read from other servers

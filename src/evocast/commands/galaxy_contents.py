@@ -1,19 +1,22 @@
 """Stocks a local Galaxy with its one user, the workflows and the demo data, through BioBlend."""
 
+import json
 import secrets
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from bioblend.galaxy import GalaxyInstance
+from bioblend.util import attach_file
 
 from evocast.commands.demo import DEMO_FILES
 from evocast.generate.workflows import load_workflow, workflow_names
-from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.job import run_tool
 from evocast.toolkit.registry import load_tool
 
 USER = "evocast@example.org"
 DEMO_HISTORY = "evocast demo: a simulated cohort"
-_DATATYPES = {".fa": "fasta", ".nwk": "newick"}
+_FIRST_IN_LIST = ("prognosis", "clones-and-trees", "score-patients", "extract-features")
 
 
 def as_only_user(admin: GalaxyInstance) -> GalaxyInstance:
@@ -26,11 +29,11 @@ def as_only_user(admin: GalaxyInstance) -> GalaxyInstance:
 def load_workflows(galaxy: GalaxyInstance) -> None:
     """Bring the stored copies up to date, and leave users' own workflows alone."""
     stored = {each["name"]: each["id"] for each in galaxy.workflows.get_workflows() if "evocast" in each["tags"]}
-    for name in workflow_names():
-        path = load_workflow(name).path.with_suffix(".gxwf.yml")
-        workflow = {"yaml_content": path.read_text(encoding="utf-8")}
-        if known := stored.get(read_yaml(path)["label"]):
-            galaxy.workflows.update_workflow(known, workflow=workflow)
+    # Galaxy lists the latest first.
+    for name in reversed([*_FIRST_IN_LIST, *(name for name in workflow_names() if name not in _FIRST_IN_LIST)]):
+        workflow = json.loads(load_workflow(name).path.with_suffix(".ga").read_text(encoding="utf-8"))
+        if known := stored.get(workflow["name"]):
+            galaxy.workflows.update_workflow(known, workflow=workflow, annotation=workflow["annotation"])
         else:
             galaxy.workflows.import_workflow_dict(workflow)
 
@@ -41,6 +44,21 @@ def load_demo(galaxy: GalaxyInstance, folder: Path) -> str:
         return histories[0]["id"]
     run_tool(load_tool("simulate"), {}, folder)
     history = galaxy.histories.create_history(DEMO_HISTORY)["id"]
-    for name in DEMO_FILES.values():
-        galaxy.tools.upload_file(str(folder / name), history, file_type=_DATATYPES.get(Path(name).suffix, "tabular"))
+    upload_files(galaxy, history, {name: folder / name for name in DEMO_FILES.values()})
     return history
+
+
+def upload_files(galaxy: GalaxyInstance, history: str, files: Mapping[str, Path]) -> dict[str, str]:
+    """Upload files under the given names, and return the id of each dataset. Galaxy detects their types.
+
+    They go in one job, since each upload job costs Galaxy five seconds whatever its size.
+    """
+    elements = [{"src": "files", "name": name, "ext": "auto", "auto_decompress": True} for name in files]
+    payload = {"history_id": history, "targets": [{"destination": {"type": "hdas"}, "elements": elements}]}
+    with ExitStack() as opened:
+        attached = {
+            f"files_{number}|file_data": opened.enter_context(closing(attach_file(str(path))))
+            for number, path in enumerate(files.values())
+        }
+        job = galaxy.make_post_request(f"{galaxy.url}/tools/fetch", payload | attached, files_attached=True)
+    return {name: dataset["id"] for name, dataset in zip(files, job["outputs"], strict=True)}

@@ -9,6 +9,7 @@ from rocrate.model import ContextEntity
 from rocrate.rocrate import ROCrate
 
 from evocast import BUNDLE, __version__
+from evocast.generate.galaxy_workflow import CREATOR
 from evocast.generate.workflows import Workflow, load_workflow, workflow_names
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.arguments import parse_arguments
@@ -17,6 +18,7 @@ from evocast.toolkit.publishing import FORCE, published
 _MEDIA_TYPES = {
     ".cwl": "application/yaml",
     ".yml": "application/yaml",
+    ".ga": "application/json",
     ".xml": "application/xml",
     ".svg": "image/svg+xml",
     ".md": "text/markdown",
@@ -43,9 +45,7 @@ def _crate(workflow: Workflow, language: str) -> ROCrate:
     crate.license = crate.add(
         ContextEntity(crate, "https://spdx.org/licenses/MIT", {"@type": "CreativeWork", "name": "MIT"})
     )
-    crate.creator = crate.add(
-        ContextEntity(crate, "#developers", {"@type": "Organization", "name": "The evocast developers"})
-    )
+    crate.creator = crate.add(ContextEntity(crate, "#developers", {"@type": "Organization", "name": CREATOR}))
 
     def add(path: Path, place: str | None = None, /, **properties: Any) -> Any:
         media_type = _MEDIA_TYPES.get(path.suffix, "text/plain")
@@ -53,7 +53,7 @@ def _crate(workflow: Workflow, language: str) -> ROCrate:
             path, place or path.relative_to(root), properties={"encodingFormat": media_type, **properties}
         )
 
-    main = workflow.path if language == "cwl" else folder / f"{folder.name}.gxwf.yml"
+    main = workflow.path if language == "cwl" else folder / f"{folder.name}.ga"
     described = {"name": crate.name, "description": crate.description, "version": __version__}
     entity = crate.add_workflow(
         main, main.relative_to(root), main=True, lang=language, properties=described, gen_cwl=False
@@ -68,7 +68,7 @@ def _crate(workflow: Workflow, language: str) -> ROCrate:
     if language == "galaxy":
         tools = {path.with_suffix(".xml") for path in needed if path.parents[1].name == "tools"}
         needed = tools | {path for path in needed if path.suffix != ".cwl"}
-    tests = ("tests.yml", "job.yml") if language == "cwl" else (f"{folder.name}.gxwf-tests.yml",)
+    tests = ("tests.yml", "job.yml") if language == "cwl" else (f"{folder.name}-tests.yml",)
     for path in sorted({*needed, *(folder / name for name in tests)}):
         add(path)
     return crate

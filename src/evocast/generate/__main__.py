@@ -7,11 +7,11 @@ from pathlib import Path
 import evocast
 from evocast.generate.cwl import cwl_descriptor
 from evocast.generate.galaxy import galaxy_wrapper, shed_description
-from evocast.generate.galaxy_workflow import galaxy_workflow, galaxy_workflow_test
+from evocast.generate.galaxy_workflow import CREATOR, galaxy_workflow
 from evocast.generate.step_lists import has_step_lists, with_step_lists
-from evocast.generate.workflow_tests import cwl_workflow_test
+from evocast.generate.workflow_tests import cwl_workflow_test, galaxy_workflow_test
 from evocast.generate.workflows import load_workflow, workflow_files, workflow_names
-from evocast.generate.yaml_text import GENERATED, read_yaml
+from evocast.generate.yaml_text import GENERATED, as_yaml, read_yaml
 from evocast.toolkit.declaration import OPTIONAL, Tool
 from evocast.toolkit.registry import load_tool, tool_names
 
@@ -26,10 +26,31 @@ def generated_files() -> dict[Path, str]:
         files[Path("tools", tool.name, ".shed.yml")] = shed_description(tool)
     for name in workflow_names():
         workflow, folder = load_workflow(name), Path("workflows", name)
-        files[folder / f"{name}.gxwf.yml"] = galaxy_workflow(workflow)
-        files[folder / f"{name}.gxwf-tests.yml"] = galaxy_workflow_test(workflow)
+        files[folder / f"{name}.ga"] = galaxy_workflow(workflow)
+        files[folder / f"{name}-tests.yml"] = galaxy_workflow_test(workflow)
+        files[folder / ".dockstore.yml"] = _dockstore_entry(name)
+        files[folder / "CHANGELOG.md"] = _workflow_changelog()
         files[folder / "tests.yml"] = cwl_workflow_test(workflow)
     return files
+
+
+def _dockstore_entry(name: str) -> str:
+    """The Intergalactic Workflow Commission (IWC) asks for this file, and for a changelog, beside each .ga file."""
+    entry = {
+        "name": "main",
+        "subclass": "Galaxy",
+        "publish": True,
+        "primaryDescriptorPath": f"/{name}.ga",
+        "testParameterFiles": [f"/{name}-tests.yml"],
+        "authors": [{"name": CREATOR}],
+    }
+    return as_yaml({"version": 1.2, "workflows": [entry]})
+
+
+def _workflow_changelog() -> str:
+    version = evocast.__version__
+    text = f"Released with evocast {version}, whose own changelog lists the changes."
+    return f"<!-- {GENERATED} -->\n# Changelog\n\n## [{version}]\n\n{text}\n"
 
 
 def _reference(tools: list[Tool]) -> str:

@@ -1,187 +1,226 @@
-"""A CWL workflow as a Galaxy workflow (gxformat2), with its report and its test."""
+"""A CWL workflow in Galaxy's own format (.ga), with its Report tab."""
 
+import json
+import re
+import uuid
 from collections import Counter
 from typing import Any
 
-from evocast import __version__
+from evocast import REPOSITORY, __version__
 from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source, Step, flatten
 from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id
-from evocast.generate.galaxy_form import COLLECTIONS, CONNECTABLE, cases, form_path, is_selector, shown
-from evocast.generate.workflow_tests import expected_file
+from evocast.generate.galaxy_form import cases, form_path, is_selector, shown
+from evocast.generate.workflow_forms import Presentation, presentation
 from evocast.generate.workflows import Workflow
-from evocast.generate.yaml_text import as_yaml, read_yaml
-from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Kind, Parameter
+from evocast.generate.yaml_text import read_yaml
+from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Kind, Parameter, Section
 
-_TYPES = {Kind.INTEGER: "int", Kind.NUMBER: "float", Kind.SWITCH: "boolean"}
+CREATOR = "The evocast developers"
+_TYPES = {Kind.INTEGER: "integer", Kind.NUMBER: "float", Kind.SWITCH: "boolean"}
 _OWN_BLOCK = "own"
 _CONNECTED = {"__class__": "ConnectedValue"}
+_WAIT = "__NO_INPUT_OUTPUT_NAME__"  # both ends of a link that carries no data: a step waits until another has succeeded
 _INPUT_HEIGHT, _COLUMN_WIDTH, _ROW_HEIGHT = 110, 360, 30
 
 
 def galaxy_workflow(workflow: Workflow) -> str:
-    flat, document = flatten(workflow.path), read_yaml(workflow.path)
-    inputs = _inputs(workflow, flat)
-    for row, entry in enumerate(inputs.values()):
-        entry["position"] = {"left": 0, "top": row * _INPUT_HEIGHT}
-    marked = _marked(workflow, flat)
-    labels = {parameter.name: parameter.option.label for parameter in workflow.parameters}
-    steps, depths = {}, flat.depths()
-    tops: Counter[int] = Counter()
-    for name, step in flat.steps.items():
-        steps[_label(flat, name)] = entry = _step(name, step, flat, labels, marked)
-        entry["position"] = {"left": (depths[name] + 1) * _COLUMN_WIDTH + 60, "top": tops[depths[name]]}
-        tops[depths[name]] += 140 + _ROW_HEIGHT * round(1.4 * (len(entry["in"]) + len(step.tool.outputs)))
-    return as_yaml(
-        {
-            "class": "GalaxyWorkflow",
-            "label": document["label"],
-            "doc": " ".join(workflow.description.split()),
-            "license": "MIT",
-            "release": __version__,
-            "creator": [{"class": "Organization", "name": "The evocast developers"}],
-            "tags": ["evocast"],
-            "inputs": inputs,
-            "outputs": {
-                label: {"outputSource": f"{_label(flat, source.step)}/{source.output.name}"}
-                for source, label in marked.items()
-            },
-            "steps": steps,
-            "report": {"markdown": _report(workflow.description, marked)},
-        }
-    )
-
-
-def galaxy_workflow_test(workflow: Workflow) -> str:
-    """The CWL test's job, and its expected files."""
-    labels = {parameter.name: parameter.option.label for parameter in workflow.parameters}
-    job = read_yaml(workflow.path.with_name("job.yml"))
-    given = {
-        labels[name]: value[0] if isinstance(value, list) else value for name, value in job.items() if name != "shards"
+    """The text of the workflow's .ga file."""
+    flat = flatten(workflow.path)
+    face = presentation(workflow, flat)
+    writer = _StepWriter(workflow, flat, face)
+    steps = [*map(_input_step, face.fields.values()), *map(writer.tool_step, flat.steps)]
+    for number, (step, position) in enumerate(zip(steps, _positions(flat, face, steps), strict=True)):
+        step |= {"id": number, "position": position, "uuid": _uuid(workflow.name, step["label"])}
+    document = {
+        "a_galaxy_workflow": "true",
+        "format-version": "0.1",
+        "name": read_yaml(workflow.path)["label"],
+        "annotation": face.card,
+        "readme": _readme(workflow),
+        "license": "MIT",
+        "release": __version__,
+        "creator": [{"class": "Organization", "name": CREATOR, "url": REPOSITORY}],
+        "tags": ["evocast"],
+        "uuid": _uuid(workflow.name),
+        "report": {"markdown": _report_tab(face)},
+        "steps": {str(step["id"]): step for step in steps},
     }
-    expected = {
-        label: {"file": f"expected/{path.name}", "compare": "diff", "lines_diff": 0}
-        for source, label in _marked(workflow, flatten(workflow.path)).items()
-        if (path := expected_file(workflow, source)).exists()
-    }
-    return as_yaml([{"doc": "The same numbers as under CWL", "job": given, "outputs": expected}])
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def _label(flat: Flat, name: str) -> str:
-    label = flat.steps[name].tool.label
-    return label if sum(step.tool.label == label for step in flat.steps.values()) == 1 else f"{label} ({name})"
+def _uuid(*names: str) -> str:
+    """The same whenever the file is written, and marked as version 4, since Galaxy takes no other."""
+    return str(uuid.UUID(bytes=uuid.uuid5(uuid.NAMESPACE_URL, "/".join(["evocast", *names])).bytes, version=4))
 
 
-def _collection_label(label: str) -> str:
-    return f"{label}, as a collection"
+def _readme(workflow: Workflow) -> str:
+    """The workflow's README without its title and diagram, and with its links as text, since Galaxy lacks the files."""
+    text = workflow.path.with_name("README.md").read_text(encoding="utf-8").partition("\n\n")[2]
+    return re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", re.sub(r"!\[.*\n\n", "", text))
 
 
-def _inputs(workflow: Workflow, flat: Flat) -> dict[str, dict[str, Any]]:
-    """Those that reach a field of a tool's form, each with that field's datatypes or choices."""
-    fields: dict[str, Parameter] = {}
-    for step in flat.steps.values():
-        for field in shown(step.tool):
-            for source in step.inputs.get(field.name, ()):
-                if isinstance(source, FromInput):
-                    fields.setdefault(source.name, field)
-    inputs = {}
-    for parameter in (each for each in workflow.parameters if each.name in fields):
-        field, label = fields[parameter.name], parameter.option.label
-        entry: dict[str, Any] = {"doc": parameter.option.help, "optional": not parameter.required}
-        if parameter.kind in FILE_KINDS:
-            inputs[label] = entry | {"type": "data", "format": field.option.datatypes.split(",")}
-            if field.option.per_sample:
-                inputs[label]["optional"] = True  # either this or the collection will do
-                collection = {
-                    "type": "collection",
-                    "collection_type": "list",
-                    "doc": "One file a sample, in place of the field above.",
-                }
-                inputs[_collection_label(label)] = inputs[label] | collection
-            continue
-        inputs[label] = entry | {"type": _TYPES.get(parameter.kind, "string")}
-        if parameter.default is not None:
-            inputs[label] |= {"default": parameter.default, "optional": False}
-        if field.option.choices:
-            inputs[label] |= {"restrictOnConnections": True, "doc": field.option.help}
-    return inputs
-
-
-def _marked(workflow: Workflow, flat: Flat) -> dict[FromStep, str]:
-    """The outputs that are single files or blocks of features, with their labels."""
-    marked = {}
-    for name, sources in flat.outputs.items():
-        for source in sources:
-            if isinstance(source, FromStep) and (len(sources) == 1 or source.output.block):
-                label = read_yaml(workflow.path)["outputs"][name]["label"] if len(sources) == 1 else source.output.label
-                marked[source._replace(named=False)] = label
-    return marked
-
-
-def _step(name: str, step: Step, flat: Flat, labels: dict[str, str], marked: dict[FromStep, str]) -> dict[str, Any]:
-    def link(source: Source) -> str:
-        return (
-            f"{_label(flat, source.step)}/{source.output.name}" if isinstance(source, FromStep) else labels[source[0]]
-        )
-
-    links: dict[str, Any] = {}
-    state: dict[str, Any] = {}
-    for field in sorted(shown(step.tool), key=lambda field: bool(field.option.only_with)):
-        *around, _ = path = form_path(step.tool, field)
-        holder = state.setdefault(around[0], {}) if around else state
-        if field.option.only_with and holder[field.option.only_with[0]] not in cases(field):
-            continue
-        if field.option.per_sample:
-            state.setdefault(COLLECTIONS, {})[f"{field.name}_list"] = None
-        if field == OPTIONAL:  # a hidden field holds text
-            holder[field.name] = "true" if field.name in step.inputs else "false"
-        elif not (sources := step.inputs.get(field.name)):
-            # Galaxy will not run a workflow in which a field has no value, even an optional one.
-            holder[field.name] = [] if field.kind is Kind.NAMED_FILES else field.written_default
-        elif isinstance(sources[0], Constant):
-            holder[field.name] = sources[0].value
-        elif is_selector(step.tool, field):
-            holder |= {field.name: CONNECTABLE, CONNECTABLE: _CONNECTED}
-            links[f"{around[0]}|{CONNECTABLE}"] = {"source": link(sources[0])}
-        elif field.kind is Kind.NAMED_FILES:
-            holder[field.name] = [{"block": _block_name(source, flat), "file": _CONNECTED} for source in sources]
-            links |= {f"{'|'.join(path)}_{n}|file": {"source": link(source)} for n, source in enumerate(sources)}
-        else:
-            holder[field.name] = _CONNECTED
-            links["|".join(path)] = {"source": list(map(link, sources)) if len(sources) > 1 else link(sources[0])}
-            if field.option.per_sample and isinstance(sources[0], FromInput):
-                state[COLLECTIONS][f"{field.name}_list"] = _CONNECTED
-                links[f"{COLLECTIONS}|{field.name}_list"] = {"source": _collection_label(link(sources[0]))}
-    # Everything stays in the history; what is not marked is hidden.
-    out = {}
-    for output in step.tool.outputs:
-        label = marked.get(FromStep(name, output, False))
-        out[output.name] = (
-            {"rename": label} if label else {"hide": True, "rename": f"{step.tool.label}: {output.label}"}
-        )
+def _input_step(field: Parameter) -> dict[str, Any]:
+    state: dict[str, Any] = {"optional": not field.required and field.default is None}
+    if field.kind in FILE_KINDS:
+        # A collection may stand for the dataset. A field that takes several files then gets all of it, in one job.
+        kind, name = "data_input", "Input dataset"
+        state["format"] = field.option.datatypes.split(",")
+    else:
+        kind, name = "parameter_input", "Input parameter"
+        state["parameter_type"] = _TYPES.get(field.kind, "text")
+        if field.default is not None:
+            state["default"] = field.default
     return {
-        "tool_id": galaxy_id(step.tool.name),
-        "tool_version": GALAXY_VERSION,
-        "doc": step.tool.summary,
-        "in": links,
-        "state": state,
-        "out": out,
+        "type": kind,
+        "name": name,
+        "label": field.option.label,
+        "annotation": field.option.help,
+        "inputs": [{"name": field.option.label, "description": field.option.help}],
+        "tool_state": json.dumps(state),
+        "input_connections": {},
+        "outputs": [],
+        "workflow_outputs": [],
     }
 
 
-def _block_name(source: Source, flat: Flat) -> str:
-    if not isinstance(source, FromStep):
-        return _OWN_BLOCK
-    return source.output.block or f"{flat.steps[source.step].tool.name}.{source.output.file}"
+class _StepWriter:
+    """Writes the steps that run tools. They are numbered after the fields of the form."""
+
+    def __init__(self, workflow: Workflow, flat: Flat, face: Presentation) -> None:
+        self.workflow, self.flat, self.face = workflow, flat, face
+        self.field_numbers = {name: number for number, name in enumerate(face.fields)}
+        self.step_numbers = {name: number for number, name in enumerate(flat.steps, len(face.fields))}
+
+    def tool_step(self, name: str) -> dict[str, Any]:
+        tool = self.flat.steps[name].tool
+        state, links = self._state_and_links(name)
+        if awaited := _awaited_imports(self.flat, name):
+            links[_WAIT] = [{"id": self.step_numbers[step], "output_name": _WAIT} for step in awaited]
+        label = tool.label
+        if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
+            label += f" ({name.replace('_', ' ')})"
+        results = {source.output.name: result for source, result in self.face.results.items() if source.step == name}
+        actions = {}
+        for output in tool.outputs:
+            result = results.get(output.name)
+            new_name = result.label if result else f"{self.face.prefix}, {label}: {output.label}"
+            actions |= _action("RenameDatasetAction", output.name, newname=new_name)
+            if not (result and result.visible):
+                actions |= _action("HideDatasetAction", output.name)
+        return {
+            "type": "tool",
+            "name": tool.label,
+            "label": label,
+            "annotation": tool.summary,
+            "content_id": galaxy_id(tool.name),
+            "tool_id": galaxy_id(tool.name),
+            "tool_version": GALAXY_VERSION,
+            "tool_state": json.dumps(state),
+            "input_connections": links,
+            "inputs": [],
+            "outputs": [{"name": output.name, "type": output.datatype} for output in tool.outputs],
+            "post_job_actions": actions,
+            "workflow_outputs": [{"output_name": key, "label": result.label} for key, result in results.items()],
+        }
+
+    def _state_and_links(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The value of every field of the step's tool, and the sources of those that are connected."""
+        step = self.flat.steps[name]
+        state: dict[str, Any] = {}
+        links: dict[str, Any] = {}
+        for field in sorted(shown(step.tool), key=lambda field: bool(field.option.only_with)):
+            *around, _ = path = form_path(step.tool, field)
+            holder = state
+            for part in around:
+                holder = holder.setdefault(part, {})
+            sources = [self._off_the_form(source) for source in step.inputs.get(field.name, ())]
+            connected = [self._link(source) for source in sources if not isinstance(source, Constant)]
+            hidden = field.option.only_with and holder[field.option.only_with[0]] not in cases(field)
+            if connected and (hidden or is_selector(step.tool, field)):
+                raise ValueError(f"{self.workflow.name}: Galaxy cannot connect the field {field.name} of {name}")
+            if hidden:
+                continue
+            if field == OPTIONAL:  # a hidden field holds text
+                holder[field.name] = "true" if sources else "false"
+            elif field.kind is Kind.NAMED_FILES:
+                holder[field.name] = []
+                for number, source in enumerate(sources):
+                    file = None if isinstance(source, Constant) else _CONNECTED
+                    holder[field.name].append({"__index__": number, "block": self._block(source), "file": file})
+                    if not isinstance(source, Constant):
+                        links[f"{'|'.join(path)}_{number}|file"] = self._link(source)
+            elif connected:
+                holder[field.name] = _CONNECTED
+                links["|".join(path)] = connected if len(connected) > 1 else connected[0]
+            else:  # Galaxy will not run a workflow in which a field has no value, even an optional one
+                values = [source.value for source in sources if isinstance(source, Constant)]
+                holder[field.name] = next((value for value in values if value is not None), field.written_default)
+        return state, links
+
+    def _off_the_form(self, source: Source) -> Source:
+        """An input that the form leaves out becomes its default, which a user can change on the step."""
+        if isinstance(source, FromInput) and source.name not in self.face.fields:
+            return Constant(self.workflow.default(source.name))
+        return source
+
+    def _link(self, source: FromInput | FromStep) -> dict[str, Any]:
+        if isinstance(source, FromStep):
+            return {"id": self.step_numbers[source.step], "output_name": source.output.name}
+        return {"id": self.field_numbers[source.name], "output_name": "output"}
+
+    def _block(self, source: Source) -> str:
+        if not isinstance(source, FromStep):
+            return _OWN_BLOCK
+        return source.output.block or f"{self.flat.steps[source.step].tool.name}.{source.output.file}"
 
 
-def _report(description: str, marked: dict[FromStep, str]) -> str:
-    """PDFs and short tables, which a server with default settings shows, then a link to every output."""
-    parts = [" ".join(description.split())]
-    for source, label in marked.items():
-        if source.output.datatype == "pdf":
-            parts += [f"## {label}", f'```galaxy\nhistory_dataset_display(output="{label}")\n```']
-        elif source.output.short:
-            options = f'output="{label}", compact=true, show_column_headers=false'
-            parts += [f"## {label}", f"```galaxy\nhistory_dataset_as_table({options})\n```"]
-    links = [f'```galaxy\nhistory_dataset_link(output="{label}", label="{label}")\n```' for label in marked.values()]
-    return "\n\n".join([*parts, "## Downloads", *links]) + "\n"
+def _action(kind: str, output: str, **arguments: str) -> dict[str, Any]:
+    return {kind + output: {"action_type": kind, "output_name": output, "action_arguments": arguments}}
+
+
+def _awaited_imports(flat: Flat, name: str) -> list[str]:
+    """The imports that must succeed before Galaxy queues a step.
+
+    Most mistakes, such as a wrong column name, show in an import. The run then ends with its red items at the top of
+    the history, where they would otherwise lie under the paused outputs of every later step.
+    """
+    imports = [key for key, step in flat.steps.items() if step.tool.section is Section.IMPORT and not _feeders(step)]
+    if name in imports or _feeders(flat.steps[name]) - set(
+        imports
+    ):  # a step behind one that waits need not wait itself
+        return []
+    return imports
+
+
+def _feeders(step: Step) -> set[str]:
+    return {source.step for sources in step.inputs.values() for source in sources if isinstance(source, FromStep)}
+
+
+def _positions(flat: Flat, face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
+    """Places in Galaxy's editor: the inputs on the left, then one column for each depth."""
+    positions = [{"left": 0, "top": row * _INPUT_HEIGHT} for row in range(len(face.fields))]
+    tops: Counter[int] = Counter()
+    for depth, step in zip(flat.depths().values(), steps[len(face.fields) :], strict=True):
+        positions.append({"left": (depth + 1) * _COLUMN_WIDTH + 60, "top": tops[depth]})
+        tops[depth] += 140 + _ROW_HEIGHT * round(1.4 * (len(step["input_connections"]) + len(step["outputs"])))
+    return positions
+
+
+def _report_tab(face: Presentation) -> str:
+    """Galaxy's Markdown: the results that any server can show, then a link to each visible one."""
+
+    def directive(text: str) -> str:
+        return f"```galaxy\n{text}\n```"
+
+    parts = []
+    for source in face.tab:
+        label = face.results[source].label
+        shown_as = {
+            "pdf": f'history_dataset_display(output="{label}")',
+            "png": f'history_dataset_as_image(output="{label}")',
+        }.get(source.output.datatype, f'history_dataset_as_table(output="{label}")')
+        parts += [f"## {source.output.label}", directive(shown_as)]
+    parts.append("## Downloads")
+    for label in (result.label for result in face.results.values() if result.visible):
+        parts.append(directive(f'history_dataset_link(output="{label}", label="{label}")'))
+    return "\n\n".join(parts) + "\n"

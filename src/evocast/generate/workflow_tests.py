@@ -1,12 +1,13 @@
-"""A workflow's test for cwltest, from its `job.yml` and the files in its `expected` folder."""
+"""A workflow's tests for cwltest and for Planemo, from its `job.yml` and the files in its `expected` folder."""
 
 import hashlib
 from pathlib import Path
 from typing import Any
 
 from evocast.generate.flattening import FromStep, flatten
+from evocast.generate.workflow_forms import presentation
 from evocast.generate.workflows import Workflow
-from evocast.generate.yaml_text import as_yaml
+from evocast.generate.yaml_text import as_yaml, read_yaml
 
 
 def expected_file(workflow: Workflow, source: FromStep) -> Path:
@@ -26,3 +27,20 @@ def cwl_workflow_test(workflow: Workflow) -> str:
         outputs[name] = "Any" if all(each == "Any" for each in expected) else expected if sources[1:] else expected[0]
     test = {"id": workflow.path.stem, "doc": "Gives the expected numbers", "tool": workflow.path.name, "job": "job.yml"}
     return as_yaml([test | {"output": outputs}])
+
+
+def galaxy_workflow_test(workflow: Workflow) -> str:
+    """The CWL test's job, and its expected files."""
+    face = presentation(workflow, flatten(workflow.path))
+    job = {name: value for name, value in read_yaml(workflow.path.with_name("job.yml")).items() if name != "shards"}
+    if absent := job.keys() - face.fields.keys():
+        raise ValueError(f"workflows/galaxy.yml: the form of {workflow.name} lacks {', '.join(absent)} of job.yml")
+    given = {
+        face.fields[name].option.label: value[0] if isinstance(value, list) else value for name, value in job.items()
+    }
+    expected = {
+        result.label: {"file": f"expected/{path.name}", "compare": "diff", "lines_diff": 0}
+        for source, result in face.results.items()
+        if (path := expected_file(workflow, source)).exists()
+    }
+    return as_yaml([{"doc": "The same numbers as under CWL", "job": given, "outputs": expected}])

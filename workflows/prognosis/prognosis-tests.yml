@@ -22,8 +22,18 @@
     Gene sets:
       class: File
       path: ../../test-data/gene_sets.gmt
+    Clinical table:
+      class: File
+      path: ../../test-data/clinical.tsv
+    Time column: os_days
+    Event column: os_status
+    Covariate columns: age,stage
   outputs:
-    Clone features:
-      file: expected/clone_features.features.tsv
+    'Prognosis: Headline gains':
+      file: expected/fit_survival.gains.tsv
+      compare: diff
+      lines_diff: 0
+    'Prognosis: C-index or AUROC by feature set':
+      file: expected/fit_survival.performance.tsv
       compare: diff
       lines_diff: 0

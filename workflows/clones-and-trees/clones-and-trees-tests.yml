@@ -12,7 +12,7 @@
       path: ../../test-data/purity.tsv
     Patients to draw a page for: SIM-0002,SIM-0004
   outputs:
-    Timing of each driver:
+    'Clones and trees: timing of each driver':
       file: expected/order_drivers.order.tsv
       compare: diff
       lines_diff: 0

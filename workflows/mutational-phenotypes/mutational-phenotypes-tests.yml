@@ -10,18 +10,6 @@
     Purity:
       class: File
       path: ../../test-data/purity.tsv
-    Other purities:
-      class: File
-      path: ../../test-data/heterogeneity/purity.tsv
-    PyClone-VI results:
-      class: File
-      path: ../../test-data/heterogeneity/pyclone.tsv
-    Expression matrix:
-      class: File
-      path: ../../test-data/expression.tsv
-    Immune gene sets:
-      class: File
-      path: ../../test-data/gene_sets.gmt
     Clinical table:
       class: File
       path: ../../test-data/clinical.tsv
@@ -29,13 +17,13 @@
     Event column: os_status
     Covariate columns: age,stage
     Bootstraps: 20
-    Repeats of cross-validation: 1
+    Permutations: 2
   outputs:
-    Agreement of each pair:
-      file: expected/compare_clones.agreement.tsv
+    'Phenotypes: ranking of features':
+      file: expected/rank_features.importance.tsv
       compare: diff
       lines_diff: 0
-    Prognostic value:
-      file: expected/assess_heterogeneity.prognosis.tsv
+    'Phenotypes: C-index or AUROC by feature set':
+      file: expected/fit_survival.performance.tsv
       compare: diff
       lines_diff: 0

@@ -20,11 +20,11 @@
     Repeats of cross-validation: 1
     Permutations: 2
   outputs:
-    AUROC and verdict:
+    'Recurrence: AUROC and verdict':
       file: expected/screen_signatures.performance.tsv
       compare: diff
       lines_diff: 0
-    Precision and recall by risk group:
+    'Recurrence: Precision and recall by risk group':
       file: expected/screen_signatures.precision.tsv
       compare: diff
       lines_diff: 0

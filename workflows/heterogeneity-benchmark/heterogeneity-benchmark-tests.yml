@@ -10,16 +10,16 @@
     Purity:
       class: File
       path: ../../test-data/purity.tsv
-    Protein alignments:
+    Other purities:
       class: File
-      path: ../../test-data/alignments.fa
-    Species tree:
+      path: ../../test-data/heterogeneity/purity.tsv
+    PyClone-VI results:
       class: File
-      path: ../../test-data/tree.nwk
-    Gene network:
+      path: ../../test-data/heterogeneity/pyclone.tsv
+    Expression matrix:
       class: File
-      path: ../../test-data/network.tsv
-    Gene sets:
+      path: ../../test-data/expression.tsv
+    Immune gene sets:
       class: File
       path: ../../test-data/gene_sets.gmt
     Clinical table:
@@ -28,12 +28,14 @@
     Time column: os_days
     Event column: os_status
     Covariate columns: age,stage
+    Bootstraps: 20
+    Repeats of cross-validation: 1
   outputs:
-    Headline gains:
-      file: expected/fit_survival.gains.tsv
+    'Heterogeneity: agreement of the methods':
+      file: expected/compare_clones.agreement.tsv
       compare: diff
       lines_diff: 0
-    C-index by feature set:
-      file: expected/fit_survival.performance.tsv
+    'Heterogeneity: Prognostic value':
+      file: expected/assess_heterogeneity.prognosis.tsv
       compare: diff
       lines_diff: 0
