@@ -1,6 +1,7 @@
 # What is particular to each workflow in Galaxy. The rest of its .ga file comes from its CWL.
 #
-#   card      The text of its card in the list of workflows: what it needs and gives, in at most 120 characters.
+#   card      Its card in the list of workflows: what it needs and gives. Galaxy cuts it at 40 characters.
+#   summary   The same as a sentence, for the home page of `evocast galaxy`, which lists the workflows in this order.
 #   prefix    Starts the name of each result, so that the runs of several workflows can share a history.
 #   form      The inputs on its form, in order: at most 16, with those that job.yml gives. The others stay on the steps.
 #   required  The inputs that must be given.
@@ -66,7 +67,8 @@ fields:
 
 workflows:
   prognosis:
-    card: Start here. Needs mutations and a clinical table; gives hazard ratios, each patient's risk and a report.
+    card: Mutations + outcomes → prognosis
+    summary: Needs mutations and a clinical table; gives hazard ratios, each patient's risk and a report.
     prefix: Prognosis
     form: [mutations, clinical, time, event, label, positive, covariates, segments, purity, sample_sheet, panels,
       alignments, tree, network, gene_sets]
@@ -77,7 +79,8 @@ workflows:
       fit_survival/model.json: fitted model
 
   clones-and-trees:
-    card: Needs only mutations with read counts; gives each tumour's clones and tree, and the order of drivers.
+    card: Mutations → clones, trees, driver order
+    summary: Needs only mutations with read counts; gives each tumour's clones and tree, and the order of drivers.
     prefix: Clones and trees
     form: [mutations, segments, purity, sample_sheet, svs, panels, drivers, patients]
     required: [mutations]
@@ -92,7 +95,8 @@ workflows:
       order_drivers/order.tsv: timing of each driver
 
   score-patients:
-    card: Needs a fitted model and new patients' files; gives their risks, and a validation if outcomes are known.
+    card: Model + new patients → their risks
+    summary: Needs a fitted model and new patients' files; gives their risks, and a validation if outcomes are known.
     prefix: Scores
     form: [model, mutations, clinical, time, event, label, positive, segments, purity, sample_sheet, panels,
       alignments, tree, network, gene_sets]
@@ -119,7 +123,8 @@ workflows:
       predict/contributions.tsv: reasons for each risk
 
   extract-features:
-    card: Needs only mutations; gives tables of features, with one row per patient, for your own analysis.
+    card: Mutations → tables of features
+    summary: Needs only mutations; gives tables of features, with one row per patient, for your own analysis.
     prefix: Features
     form: [mutations, segments, purity, svs, sample_sheet, panels, alignments, tree, gene_map, network, network_names,
       gene_sets]
@@ -139,7 +144,8 @@ workflows:
       conservation_burden/features.tsv: conservation
 
   mutational-phenotypes:
-    card: Needs mutations and survival times; gives the share of risk that each kind of feature carries (Tao 2021).
+    card: Mutations + survival → shares of risk
+    summary: Needs mutations and survival times; gives the share of risk that each kind of feature carries (Tao 2021).
     prefix: Phenotypes
     form: [mutations, clinical, time, event, covariates, segments, purity, svs, sample_sheet, panels, bootstraps,
       permutations]
@@ -154,7 +160,8 @@ workflows:
       fit_survival/model.json: fitted model
 
   heterogeneity-benchmark:
-    card: Needs mutations with read counts; gives the agreement of five ways to measure heterogeneity (Abécassis 2019).
+    card: Mutations → clustering methods compared
+    summary: Needs mutations with read counts; gives the agreement of five ways to measure heterogeneity (Abécassis 2019).
     prefix: Heterogeneity
     form: [mutations, segments, purity, clinical, time, event, covariates, sample_sheet, other_mutations, other_segments,
       other_purity, pyclone_results, expression, gene_sets, bootstraps, repeats]
@@ -178,7 +185,8 @@ workflows:
       clone_reliability/reliability.tsv: reliability for each patient
 
   mutation-classifier:
-    card: Needs mutations and two groups of patients; gives a classifier built on the mutated genes (Zhang 2017).
+    card: Mutations + two groups → classifier
+    summary: Needs mutations and two groups of patients; gives a classifier built on the mutated genes (Zhang 2017).
     prefix: Mutation classifier
     form: [mutations, clinical, label, positive, time, event, horizon, covariates, sample_sheet, panels, gleason, t_stage,
       psa, inner_folds, repeats]
@@ -200,7 +208,8 @@ workflows:
       fit_classifier/model.json: fitted model
 
   evolution-informed:
-    card: Needs expression levels and two groups of patients; gives a classifier that favours conserved genes (Liu 2017).
+    card: Expression + two groups → classifier
+    summary: Needs expression levels and two groups of patients; gives a classifier that favours conserved genes (Liu 2017).
     prefix: Expression classifier
     form: [matrix, clinical, label, positive, time, event, horizon, covariates, rates, alignments, tree, gene_map,
       gene_sets, submodels, bootstraps, repeats]
@@ -225,7 +234,8 @@ workflows:
       fit_classifier/model.json: fitted model
 
   recurrence-signatures:
-    card: Needs mutations, outcomes and a gene network; gives gene signatures that predict recurrence (Milanese 2021).
+    card: Mutations + network → recurrence risk
+    summary: Needs mutations, outcomes and a gene network; gives gene signatures that predict recurrence (Milanese 2021).
     prefix: Recurrence
     form: [mutations, clinical, network, network_names, gene_sets, time, event, horizon, label, positive, covariates,
       segments, purity, sample_sheet, repeats, permutations]

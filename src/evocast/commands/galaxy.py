@@ -19,7 +19,7 @@ import bioblend
 from bioblend.galaxy import GalaxyInstance
 
 from evocast import BUNDLE
-from evocast.commands.galaxy_contents import USER, as_only_user, load_demo, load_workflows
+from evocast.commands.galaxy_contents import USER, as_only_user, home_page, load_demo, load_workflows
 from evocast.errors import InputError
 from evocast.generate.galaxy import galaxy_id
 from evocast.generate.galaxy_form import add
@@ -100,7 +100,8 @@ def local_galaxy(
         try:
             admin = GalaxyInstance(url, key)
             _wait_until_up(admin, server, home / "galaxy.log")
-            load_workflows(galaxy := as_only_user(admin))
+            galaxy = as_only_user(admin)
+            (home / "home.html").write_text(home_page(load_workflows(galaxy)), encoding="utf-8")
             yield galaxy, admin
         finally:
             with suppress(ProcessLookupError):
@@ -149,6 +150,7 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
         "tool_sheds_config_file": str(home / "tool_sheds.xml"),
         "trs_servers_config_file": str(home / "trs_servers.yml"),
         "tool_data_table_config_path": str(home / "data_tables.xml"),
+        "static_welcome_html": str(home / "home.html"),
         "single_user": USER,
         "bootstrap_admin_api_key": key,
         "id_secret": secret.read_text(),

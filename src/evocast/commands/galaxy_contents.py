@@ -8,15 +8,16 @@ from pathlib import Path
 
 from bioblend.galaxy import GalaxyInstance
 from bioblend.util import attach_file
+from jinja2 import Template
 
 from evocast.commands.demo import DEMO_FILES
-from evocast.generate.workflows import load_workflow, workflow_names
+from evocast.generate.workflow_forms import summaries
+from evocast.generate.workflows import load_workflow
 from evocast.toolkit.job import run_tool
 from evocast.toolkit.registry import load_tool
 
 USER = "evocast@example.org"
 DEMO_HISTORY = "evocast demo: a simulated cohort"
-_FIRST_IN_LIST = ("prognosis", "clones-and-trees", "score-patients", "extract-features")
 
 
 def as_only_user(admin: GalaxyInstance) -> GalaxyInstance:
@@ -26,16 +27,27 @@ def as_only_user(admin: GalaxyInstance) -> GalaxyInstance:
     return GalaxyInstance(admin.base_url, admin.users.create_user_apikey(user["id"]))
 
 
-def load_workflows(galaxy: GalaxyInstance) -> None:
-    """Bring the stored copies up to date, and leave users' own workflows alone."""
+def load_workflows(galaxy: GalaxyInstance) -> list[dict[str, str]]:
+    """Bring the stored copies up to date, and leave users' own workflows alone.
+
+    Returns the id, name and summary of each, with the one to start with first.
+    """
     stored = {each["name"]: each["id"] for each in galaxy.workflows.get_workflows() if "evocast" in each["tags"]}
-    # Galaxy lists the latest first.
-    for name in reversed([*_FIRST_IN_LIST, *(name for name in workflow_names() if name not in _FIRST_IN_LIST)]):
+    loaded = []
+    for name, summary in reversed(summaries().items()):  # Galaxy lists the latest first
         workflow = json.loads(load_workflow(name).path.with_suffix(".ga").read_text(encoding="utf-8"))
         if known := stored.get(workflow["name"]):
             galaxy.workflows.update_workflow(known, workflow=workflow, annotation=workflow["annotation"])
         else:
-            galaxy.workflows.import_workflow_dict(workflow)
+            known = galaxy.workflows.import_workflow_dict(workflow)["id"]
+        loaded.append({"id": known, "name": workflow["name"], "summary": summary})
+    return loaded[::-1]
+
+
+def home_page(workflows: list[dict[str, str]]) -> str:
+    """The page that Galaxy opens with: how to start, and a link to each of the loaded workflows."""
+    template = Path(__file__).with_name("galaxy_home.html").read_text(encoding="utf-8")
+    return Template(template, autoescape=True).render(workflows=workflows, demo=DEMO_HISTORY)
 
 
 def load_demo(galaxy: GalaxyInstance, folder: Path) -> str:

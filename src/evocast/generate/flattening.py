@@ -36,6 +36,11 @@ class Step:
     inputs: dict[str, list[Source]]
     only_with: list[Source]  # it has work only if one of these is given; if there are none, it always has
 
+    @property
+    def feeders(self) -> set[str]:
+        """The steps whose outputs this one reads."""
+        return {source.step for sources in self.inputs.values() for source in sources if isinstance(source, FromStep)}
+
 
 @dataclass
 class Flat:
@@ -48,8 +53,7 @@ class Flat:
         """The longest chain of steps that leads to each."""
         depths: dict[str, int] = {}
         for name, step in self.steps.items():
-            feeders = [each.step for sources in step.inputs.values() for each in sources if isinstance(each, FromStep)]
-            depths[name] = 1 + max((depths[feeder] for feeder in feeders), default=-1)
+            depths[name] = 1 + max((depths[feeder] for feeder in step.feeders), default=-1)
         return depths
 
 

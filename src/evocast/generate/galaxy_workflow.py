@@ -7,9 +7,9 @@ from collections import Counter
 from typing import Any
 
 from evocast import REPOSITORY, __version__
-from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source, Step, flatten
+from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source, flatten
 from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id
-from evocast.generate.galaxy_form import cases, form_path, is_selector, shown
+from evocast.generate.galaxy_form import cases, form_path, is_selector, shown, workflow_state
 from evocast.generate.workflow_forms import Presentation, presentation
 from evocast.generate.workflows import Workflow
 from evocast.generate.yaml_text import read_yaml
@@ -126,7 +126,7 @@ class _StepWriter:
     def _state_and_links(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The value of every field of the step's tool, and the sources of those that are connected."""
         step = self.flat.steps[name]
-        state: dict[str, Any] = {}
+        state = workflow_state(step.tool)
         links: dict[str, Any] = {}
         for field in sorted(shown(step.tool), key=lambda field: bool(field.option.only_with)):
             *around, _ = path = form_path(step.tool, field)
@@ -140,6 +140,8 @@ class _StepWriter:
                 raise ValueError(f"{self.workflow.name}: Galaxy cannot connect the field {field.name} of {name}")
             if hidden:
                 continue
+            if field.option.per_sample:
+                state.setdefault("collections", {})[f"{field.name}_list"] = None
             if field == OPTIONAL:  # a hidden field holds text
                 holder[field.name] = "true" if sources else "false"
             elif field.kind is Kind.NAMED_FILES:
@@ -184,16 +186,10 @@ def _awaited_imports(flat: Flat, name: str) -> list[str]:
     Most mistakes, such as a wrong column name, show in an import. The run then ends with its red items at the top of
     the history, where they would otherwise lie under the paused outputs of every later step.
     """
-    imports = [key for key, step in flat.steps.items() if step.tool.section is Section.IMPORT and not _feeders(step)]
-    if name in imports or _feeders(flat.steps[name]) - set(
-        imports
-    ):  # a step behind one that waits need not wait itself
+    imports = [key for key, step in flat.steps.items() if step.tool.section is Section.IMPORT and not step.feeders]
+    if name in imports or flat.steps[name].feeders - set(imports):  # a step behind one that waits need not wait itself
         return []
     return imports
-
-
-def _feeders(step: Step) -> set[str]:
-    return {source.step for sources in step.inputs.values() for source in sources if isinstance(source, FromStep)}
 
 
 def _positions(flat: Flat, face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:

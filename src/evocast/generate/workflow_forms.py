@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from evocast import BUNDLE
 from evocast.generate.flattening import Flat, FromInput, FromStep
 from evocast.generate.workflows import Workflow
 from evocast.generate.yaml_text import read_yaml
@@ -31,7 +32,7 @@ class Presentation:
 
 def presentation(workflow: Workflow, flat: Flat) -> Presentation:
     """The workflow's entry, joined to its CWL inputs and outputs."""
-    document = read_yaml(workflow.path.parents[2] / _FILE)
+    document = read_yaml(BUNDLE / _FILE)
     entry = document["workflows"][workflow.name]
     inputs = {parameter.name: parameter for parameter in workflow.parameters}
     if unknown := [name for name in entry["form"] if name not in inputs]:
@@ -52,6 +53,11 @@ def presentation(workflow: Workflow, flat: Flat) -> Presentation:
         if isinstance(source, FromStep):
             results.setdefault(source, Result(f"{prefix}: {source.output.label}", False))
     return Presentation(entry["card"], prefix, fields, results, tab)
+
+
+def summaries() -> dict[str, str]:
+    """A sentence on each workflow, by its name, in the order in which to offer them."""
+    return {name: entry["summary"] for name, entry in read_yaml(BUNDLE / _FILE)["workflows"].items()}
 
 
 def _datatypes(flat: Flat, name: str) -> str:
