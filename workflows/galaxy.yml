@@ -70,12 +70,12 @@ workflows:
     card: Mutations + outcomes → prognosis
     summary: Needs mutations and a clinical table; gives hazard ratios, each patient's risk and a report.
     prefix: Prognosis
-    form: [mutations, clinical, time, event, label, positive, covariates, segments, purity, sample_sheet, panels,
-      alignments, tree, network, gene_sets]
+    form: [mutations, clinical, time, event, label, positive, covariates, competing_values, segments, purity,
+      sample_sheet, panels, alignments, tree, network, gene_sets]
     required: [mutations, clinical]
     results:
-      test_markers/markers.tsv: hazard or odds ratios
-      evolution_markers/patients.tsv: table of patients
+      test_markers/markers.tsv: hazard or odds ratios of the markers
+      fit_survival/patients.tsv: table of patients
       fit_survival/model.json: fitted model
 
   clones-and-trees:
@@ -147,15 +147,15 @@ workflows:
     card: Mutations + survival → shares of risk
     summary: Needs mutations and survival times; gives the share of risk that each kind of feature carries (Tao 2021).
     prefix: Phenotypes
-    form: [mutations, clinical, time, event, covariates, segments, purity, svs, sample_sheet, panels, bootstraps,
-      permutations]
+    form: [mutations, clinical, time, event, covariates, competing_values, entry, segments, purity, svs, sample_sheet,
+      panels, bootstraps, permutations]
     required: [mutations, clinical, time, event]
     fields:
       bootstraps:
         help: The number of resamples of the patients over which the features are ranked.
     results:
-      test_markers/markers.tsv: hazard ratios
-      evolution_markers/patients.tsv: table of patients
+      test_markers/markers.tsv: hazard ratios of the markers
+      fit_survival/patients.tsv: table of patients
       rank_features/importance.tsv: ranking of features
       fit_survival/model.json: fitted model
 

@@ -23,8 +23,8 @@ from evocast.commands.galaxy_contents import USER, as_only_user, home_page, load
 from evocast.errors import InputError
 from evocast.generate.galaxy import galaxy_id
 from evocast.generate.galaxy_form import add
-from evocast.generate.workflows import available_cores
 from evocast.generate.yaml_text import as_yaml
+from evocast.parallel import available_cores
 from evocast.toolkit.arguments import parse_arguments
 from evocast.toolkit.declaration import Kind, Option, Parameter, Section
 from evocast.toolkit.registry import load_tool, tool_names
