@@ -64,7 +64,6 @@ def test_a_saved_model_ranks_new_patients_and_reports(run, file, fitted):
     auroc = roc_auc_score(new["clinical"]["response"] == "resistant", table["risk"])
     assert auroc > 0.7 and scored.table("validation.tsv", "measure")["value"]["auroc"] == pytest.approx(auroc, abs=1e-6)
     one = new[kind].iloc[7:8, ::-1]
-    one = one.loc[:, one.any()] if kind == "mutated" else one  # as from mutated-genes
     alone = run(
         "predict",
         model=out / "model.json",
@@ -79,7 +78,7 @@ def test_a_saved_model_ranks_new_patients_and_reports(run, file, fitted):
         "NICE risk group without PSA",
         "dashed lines are chance",
         "Predicted poor",
-        f"the AUROC is {auroc:.3f}",
+        f"The AUROC is {auroc:.3f}",
     ):
         assert words in page
     assert ("Does conservation help" in page) == (kind == "levels")

@@ -57,13 +57,17 @@ def test_validation_leaves_out_training_patients(run, file, trained):
 
 def test_flags(run, file, trained):
     model, _, blocks = trained
-    blocks["clinical"].iloc[:3] = [[150, "a"], [60, "elsewhere"], [np.nan, "B"]]
-    blocks["clones"].iloc[:3] = blocks["clones"].median().round().to_numpy()
+    blocks["clinical"].iloc[:4] = [[95, "a"], [60, "elsewhere"], [np.nan, "B"], [650, "a"]]
+    blocks["clones"].iloc[:4] = blocks["clones"].median().round().to_numpy()
     out = run("predict", model=model, features=files(file, blocks))
-    table = out.table("predictions.tsv").fillna("")[:3]
-    assert table["outside_training_range"].tolist() == ["age", "site", ""]
-    assert table["imputed"].tolist() == ["", "", "age"]
-    assert out.table("contributions.tsv").loc[0, ["feature", "value"]].tolist() == ["age", "150"]
+    table = out.table("predictions.tsv")[:4]
+    assert table["outside_training_range"].fillna("").tolist() == ["age", "site", "", "age"]
+    assert table["imputed"].fillna("").tolist() == ["", "", "age", ""]
+    assert table["risk"].isna().tolist() == table["not_scored"].notna().tolist() == [False, True, False, True]
+    assert table.loc[3].filter(regex="survival|risk|percentile").isna().all()
+    assert out.table("contributions.tsv").loc[0, ["feature", "value", "reason"]].tolist() == ["age", "95", "age 95"]
+    assert "P0203" not in set(out.table("contributions.tsv")["patient"])
+    assert "age 650 is far outside" in out.table("patients.tsv", "patient")["note"]["P0203"]
 
 
 def test_what_the_data_cannot_supply_is_an_error(refused, file, trained):
@@ -102,7 +106,10 @@ def test_raw_files_are_scored_as_in_training(run, refused, file):
     assert "Give the same here" in refused("run score-patients", mutations=[file(one)], **other)
 
 
-def test_patients_left_out_of_the_clinical_table_are_not_scored(run, file, trained):
+def test_patients_left_out_of_the_clinical_table_are_named(run, file, trained):
     model, _, blocks = trained
     out = run("predict", model=model, features=files(file, blocks | {"clinical": blocks["clinical"][:30]}))
-    assert out.summary["counts"]["patients"] == {"in": 100, "no_clinical_data": 70, "out": 30}
+    counts = out.summary["counts"]["patients"]
+    assert (counts["in"], counts["no_clinical_data"], counts["out"]) == (100, 70, 30)
+    assert out.table("patients.tsv", "patient")["note"][30:].eq("not in the clinical table").sum() == 70
+    assert "'P0230'" in out.summary["warnings"][0]

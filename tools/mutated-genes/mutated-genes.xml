@@ -50,7 +50,8 @@ Writes a column for every gene that any patient has mutated: 1 for a mutation th
 for none. A gene off a patient's panel is missing, and a patient whose calls have no genes is left out.
 No gene is chosen here, since that belongs inside a model's training fold.
 
-Give it to "Fit classifier" and predict as the block named mutated_genes.
+Give the table to "Fit classifier" and predict under the name mutated_genes. For new patients, run this tool with
+--like and the model, so that each of the model's genes has a column even if nobody has it mutated.
 
 **Examples of the inputs**
 

@@ -2,7 +2,7 @@
 name: evocast_predict
 owner: evocast
 description: Score new patients with a saved model, and validate it if their outcomes are known.
-long_description: Gives each patient a risk, its percentile and group among the training patients, their chance of being free of the event at chosen times, and the features behind the score. A patient's score depends on no other patient.
+long_description: Gives each patient a risk score, its percentile among the training patients, the probability of the event by chosen times, and the features behind the score. With an outcome, it validates the model and its gain over the clinical covariates. Patients from the training set are recognised, and left out of the validation.
 categories:
 - Variant Analysis
 - Statistics

@@ -5,12 +5,13 @@ label: Score new patients
 doc: |
   Score new patients with a saved model, and validate it if their outcomes are known.
 
-  Gives each patient a risk, its percentile and group among the training patients, their chance of being free of
-  the event at chosen times, and the features behind the score. A patient's score depends on no other patient.
+  Gives each patient a risk score, its percentile among the training patients, the probability of the event by
+  chosen times, and the features behind the score. With an outcome, it validates the model and its gain over the
+  clinical covariates. Patients from the training set are recognised, and left out of the validation.
 
-  The blocks must have the names that they had in training. A feature that the data cannot supply is an error; one
-  that a patient lacks takes its training median, and is flagged, as are values outside the training range.
-  Patients who were in the training set are flagged, and left out of the validation.
+  The tables of features must have the names that they had in training. A covariate that is in another unit or coding
+  for many patients stops the run. A patient who is far outside the training data gets no score, and a reason. A value
+  that a patient lacks is imputed from the training data, and flagged.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -63,6 +64,20 @@ inputs:
     type: string?
     inputBinding:
       prefix: --times=
+      separate: false
+  tumours:
+    label: Table of tumours
+    doc: The patients.tsv of evolution-markers. Each patient's clones, drivers and markers then go beside their risk.
+    type: File?
+    inputBinding:
+      prefix: --tumours=
+      separate: false
+  left_out:
+    label: Patients left out of the outcome
+    doc: The left_out.tsv of import-clinical. The table of patients then says why each of them has no risk.
+    type: File?
+    inputBinding:
+      prefix: --left-out=
       separate: false
   steps:
     label: Summary of an earlier step
@@ -198,6 +213,60 @@ outputs:
           type: File
           outputBinding:
             glob: $(inputs.outdir)/calibration.tsv
+  decision_curves_tsv:
+    label: Decision curves
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/decision_curves.tsv
+  named_decision_curves_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).decision_curves.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/decision_curves.tsv
+  characteristics_tsv:
+    label: Characteristics of the training and the new patients
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/characteristics.tsv
+  named_characteristics_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).characteristics.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/characteristics.tsv
+  patients_tsv:
+    label: Table of patients with their risks
+    format: edam:format_3475
+    type: File
+    outputBinding:
+      glob: $(inputs.outdir)/patients.tsv
+  named_patients_tsv:
+    type:
+      type: record
+      fields:
+        name:
+          type: string
+          outputBinding:
+            outputEval: $(inputs.outdir).patients.tsv
+        file:
+          type: File
+          outputBinding:
+            glob: $(inputs.outdir)/patients.tsv
   summary_json:
     label: Run summary
     format: edam:format_3464
@@ -227,6 +296,8 @@ outputs:
       - $(inputs.outdir)/risk_groups.tsv
       - $(inputs.outdir)/hazard_ratios.tsv
       - $(inputs.outdir)/calibration.tsv
+      - $(inputs.outdir)/decision_curves.tsv
+      - $(inputs.outdir)/characteristics.tsv
       - $(inputs.outdir)/summary.json
   folder:
     label: All outputs

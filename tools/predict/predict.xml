@@ -21,6 +21,12 @@ evocast predict --outdir out --quiet
 #if $times
 --times=$quote(str($times))
 #end if
+#if $advanced.tumours
+--tumours=$quote('%s=%s' % ($advanced.tumours.unsanitized.name if $advanced.tumours.element_identifier == $advanced.tumours.name else $advanced.tumours.element_identifier, $advanced.tumours))
+#end if
+#if $advanced.left_out
+--left-out=$quote('%s=%s' % ($advanced.left_out.unsanitized.name if $advanced.left_out.element_identifier == $advanced.left_out.name else $advanced.left_out.element_identifier, $advanced.left_out))
+#end if
 #if $advanced.steps
 #for $each in $advanced.steps
 #if $each
@@ -41,6 +47,8 @@ evocast predict --outdir out --quiet
         <param argument="--outcome" label="Outcome" help="To validate the model, or to give strata." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
         <section name="advanced" title="Advanced options" expanded="false">
+            <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--steps" label="Summary of an earlier step" help="Supplies its settings and checksums, and the unit of time." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" type="integer" value="1" min="0" max="2147483647" />
         </section>
@@ -52,10 +60,13 @@ evocast predict --outdir out --quiet
         <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Risk groups with their outcomes (${tool.name} on ${on_string})" />
         <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard ratio of the risk groups (${tool.name} on ${on_string})" />
         <data name="calibration_tsv" format="tabular" from_work_dir="out/calibration.tsv" label="Calibration (${tool.name} on ${on_string})" />
+        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
+        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Characteristics of the training and the new patients (${tool.name} on ${on_string})" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
-        <test expect_num_outputs="7">
+        <test expect_num_outputs="10">
             <param name="model" value="survival/model.json" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -76,12 +87,13 @@ evocast predict --outdir out --quiet
     <help>
 **What it does**
 
-Gives each patient a risk, its percentile and group among the training patients, their chance of being free of
-the event at chosen times, and the features behind the score. A patient's score depends on no other patient.
+Gives each patient a risk score, its percentile among the training patients, the probability of the event by
+chosen times, and the features behind the score. With an outcome, it validates the model and its gain over the
+clinical covariates. Patients from the training set are recognised, and left out of the validation.
 
-The blocks must have the names that they had in training. A feature that the data cannot supply is an error; one
-that a patient lacks takes its training median, and is flagged, as are values outside the training range.
-Patients who were in the training set are flagged, and left out of the validation.
+The tables of features must have the names that they had in training. A covariate that is in another unit or coding
+for many patients stops the run. A patient who is far outside the training data gets no score, and a reason. A value
+that a patient lacks is imputed from the training data, and flagged.
 
 **Examples of the inputs**
 
@@ -105,6 +117,9 @@ Outcome::
 - Risk groups with their outcomes (``risk_groups.tsv``)
 - Hazard ratio of the risk groups (``hazard_ratios.tsv``)
 - Calibration (``calibration.tsv``)
+- Decision curves (``decision_curves.tsv``)
+- Characteristics of the training and the new patients (``characteristics.tsv``)
+- Table of patients with their risks (``patients.tsv``)
 - Run summary (``summary.json``)
     </help>
     <citations>

@@ -7,6 +7,11 @@
     report_pdf: Any
     report_html: Any
     figures: Any
+    tables: Any
+    findings: Any
+    key_figure: Any
+    key_table: Any
+    patient_table: Any
     predictions: Any
     contributions:
       class: File

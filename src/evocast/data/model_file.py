@@ -57,9 +57,10 @@ class ModelFile:
     def with_steps(self, steps: Sequence[Mapping[str, Any]]) -> "ModelFile":
         """Record the summaries of the earlier steps, and what they say of the outcome."""
         horizon = next((step["parameters"].get("horizon") for step in steps if step["tool"] == "import-clinical"), None)
+        unit = self.content["time_unit"] or time_unit(steps)
         return replace(
             self,
-            content=self.content | {"horizon": self.content["horizon"] or horizon, "time_unit": time_unit(steps)},
+            content=self.content | {"horizon": self.content["horizon"] or horizon, "time_unit": unit},
             training_patients=sorted({*self.training_patients, *outcomes_seen(steps)}),
             steps=[{key: step[key] for key in STEP_KEYS} for step in steps],
         )

@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 from evocast.data.outcome import Outcome
 
 GAIN, NO_USEFUL_GAIN, INCONCLUSIVE, NOT_ASSESSED = "gain", "no useful gain", "inconclusive", "not assessed"
+USEFUL_GAIN = {"harrell_c": 0.02, "auroc": 0.03}  # the smallest gains that matter
 _NOISE = 1.3  # the variance of the normal noise in log time that gives the C-index of proportional hazards
 
 

@@ -70,9 +70,14 @@ def confusion_table(predictions: pd.DataFrame, label: pd.Series) -> pd.DataFrame
 
 
 def validation_table(label: np.ndarray, risk: np.ndarray, predicted: np.ndarray, seed: int) -> pd.DataFrame:
-    """The `METRICS` on one set of new patients, with intervals from bootstraps within each class."""
+    """Balanced accuracy and average precision in new patients, with intervals from bootstraps within each class."""
+
+    def scores(rows: np.ndarray) -> tuple[float, float]:
+        return balanced_accuracy(label[rows], predicted[rows]), average_precision(label[rows], risk[rows])
+
     random, classes = np.random.default_rng(seed), [np.flatnonzero(label == code) for code in (0, 1)]
     draws = np.hstack([random.choice(members, (_BOOTSTRAPS, len(members))) for members in classes])
-    limits = np.percentile([all_metrics(label[rows], risk[rows], predicted[rows]) for rows in draws], [2.5, 97.5], 0)
-    table = {"measure": METRICS, "value": all_metrics(label, risk, predicted), "lower": limits[0], "upper": limits[1]}
-    return pd.DataFrame(table).assign(patients=len(label), positives=int(label.sum()))
+    lower, upper = np.percentile(list(map(scores, draws)), [2.5, 97.5], 0)
+    return pd.DataFrame(
+        {"measure": METRICS[1:], "value": scores(np.arange(len(label))), "lower": lower, "upper": upper}
+    )

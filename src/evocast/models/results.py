@@ -43,6 +43,7 @@ class Results:
             },
             "positives" if study.outcome.binary else "events": study.outcome.events,
             "horizon": study.outcome.horizon,
+            "label_names": study.outcome.label_names,
             "folds": round(validation.folds),
             "repeats": validation.plan.folds.shape[1],
             "model_description": validation.plan.estimator.describe(),

@@ -1,14 +1,17 @@
 """Writes what an analysis of models returns, and records it in the run's summary."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from evocast.formats.tables.writing import write_table
+from evocast.inference.characteristics import stored_summary
 from evocast.models.model import Model
 from evocast.models.results import Results
-from evocast.report.document import listing
+from evocast.report.document import duration, listing
+from evocast.report.names import set_name
 from evocast.toolkit.declaration import Output
 from evocast.toolkit.job import Job
 
@@ -27,6 +30,9 @@ def write_results(
     job.warn(*results.warnings)
     if results.model:
         file = results.model.file.with_steps(steps)
+        if "characteristics" in results.tables:
+            summary = stored_summary(results.tables["characteristics"])
+            file = replace(file, content=file.content | {"characteristics": summary})
         Model(file).save(job.folder / "model.json")
         job.details["time_unit"] = file.content["time_unit"]
 
@@ -35,13 +41,21 @@ def model_methods(step: Mapping[str, Any], score: str, more: str = "") -> str:
     """The sentences in Methods of a cross-validated model. `more` follows the model's own."""
     if "model_description" not in step:  # a shard
         return ""
-    blocks = listing([f"{name} ({block['features']:,})" for name, block in step["blocks"].items()])
-    text = f"The blocks of features, with their numbers, were {blocks}. {step['model_description']} {more}".strip()
+    predictors = listing([f"{set_name(name)} ({block['features']:,})" for name, block in step["blocks"].items()])
+    sentences = [f"The candidate predictors, with their numbers, were {predictors}.", step["model_description"], more]
     if step["horizon"]:
-        time = f"{step['horizon']:g} {step['time_unit']}" if step["time_unit"] else f"time {step['horizon']:g}"
-        text = f"An event by {time} was the poor outcome; patients censored earlier had no label. {text}"
-    return (
-        f"{text} {score} was taken within each fold of {step['repeats']} × {step['folds']}-fold cross-validation, with "
-        "imputation, scaling, selection and tuning inside the training fold. Intervals use the corrected resampled t "
-        "statistic (Nadeau and Bengio 2003)."
+        time = duration(step["horizon"], step["time_unit"])
+        sentences.insert(
+            0, f"Patients were classed by whether they had an event by {time}; those censored earlier were excluded."
+        )
+    sentences.append(
+        "A missing value was replaced by the median of the training patients, or by their mean for a yes-or-no genomic "
+        "feature or a marker of one driver."
     )
+    repeats = f", repeated {step['repeats']} times" if step["repeats"] > 1 else ""
+    sentences.append(
+        f"{score} was estimated by {step['folds']}-fold cross-validation{repeats}. Imputation, scaling, feature "
+        "selection and tuning used only the training folds. Confidence intervals are based on the corrected resampled "
+        "t statistic (Nadeau and Bengio 2003)."
+    )
+    return " ".join(filter(None, sentences))

@@ -24,13 +24,15 @@ def mutated_genes(job: Job, mutations: Mutations, samples: Samples = None) -> No
     for none. A gene off a patient's panel is missing, and a patient whose calls have no genes is left out.
     No gene is chosen here, since that belongs inside a model's training fold.
 
-    Give it to fit-classifier and predict as the block named mutated_genes.
+    Give the table to fit-classifier and predict under the name mutated_genes. For new patients, run this tool with
+    --like and the model, so that each of the model's genes has a column even if nobody has it mutated.
     """
-    terms = read_model(job.like).content.get("terms", ()) if job.like else None
-    if terms is not None and not any(term["block"] == MUTATED_GENES for term in terms):
+    terms = read_model(job.like).content["terms"] if job.like else ()
+    needed = [term["feature"] for term in terms if term["block"] == MUTATED_GENES]
+    if job.like and not needed:
         raise NothingToDo("The model uses no mutated genes.")
     cohort = load_cohort(job, mutations, samples, needs=["panels"])
-    features = every_mutated_gene(cohort)
+    features = every_mutated_gene(cohort, needed)
     write_by_patient(job.folder / "features.tsv", features)
     job.count("patients", {"not_annotated": len(cohort.patients) - len(features)})
     job.details["genes"] = features.shape[1]

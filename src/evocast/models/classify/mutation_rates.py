@@ -86,7 +86,7 @@ def choose_genes(
 ) -> np.ndarray:
     """Columns, the best first. The filter alone needs no number, and may pass none."""
     if selection == "mrmr":
-        return _mrmr(mutated == 1, label, most or mutated.shape[1])
+        return _mrmr(mutated, label, most or mutated.shape[1])
     table = rate_table(mutated, label, rules)
     order = np.argsort(table["fisher_p"].to_numpy(np.float32), kind="stable")
     return (order[table["passes_filter"].to_numpy()[order]] if selection == "filter" else order)[:most]
@@ -115,30 +115,29 @@ def _fisher(a: int, b: int, poor: int, good: int) -> float:
     return min(float(chances[chances <= chances[a] * (1 + 1e-7)].sum()), 1.0)
 
 
-def _mrmr(present: np.ndarray, label: np.ndarray, most: int) -> np.ndarray:
+def _mrmr(mutated: np.ndarray, label: np.ndarray, most: int) -> np.ndarray:
     """Peng's greedy rule: information about the label, less the mean information shared with the genes chosen."""
-    relevance = _information(present.astype(np.float32), label.astype(np.float32))
+    present, known = (mutated == 1).astype(np.float32), (~np.isnan(mutated)).astype(np.float32)
+    relevance = _information(present, known, label.astype(np.float32), np.ones(len(label), np.float32))
     pool = np.argsort(-relevance, kind="stable")[: max(_MRMR_POOL, most)]
-    values, left, shared = present[:, pool].astype(np.float32), relevance[pool], np.zeros(len(pool))
+    present, known, left, shared = present[:, pool], known[:, pool], relevance[pool], np.zeros(len(pool))
     chosen: list[int] = []
     for number in range(min(most, len(pool))):
         chosen.append(int(np.argmax((left - shared / max(number, 1)).round(12))))
-        shared += _information(values, values[:, chosen[-1]])
+        shared += _information(present, known, present[:, chosen[-1]], known[:, chosen[-1]])
         left[chosen[-1]] = -np.inf
     return pool[chosen]
 
 
-def _information(columns: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The mutual information of each 0/1 column with another."""
+def _information(columns: np.ndarray, known: np.ndarray, other: np.ndarray, other_known: np.ndarray) -> np.ndarray:
+    """The mutual information of each 0/1 column with another, in the patients for whom both are known.
 
-    def entropy(*counts: np.ndarray | float) -> np.ndarray:
-        return sum((entr(count / len(other)) for count in counts), np.zeros(1))
+    It is multiplied by their share of all patients, since an unknown value carries no information.
+    """
+    (both, own), (theirs, n) = ((np.stack([other, other_known]) @ each).astype(float) for each in (columns, known))
 
-    both, own, theirs, n = (
-        (other @ columns).astype(float),
-        columns.sum(axis=0, dtype=float),
-        int(other.sum()),
-        len(other),
-    )
+    def entropy(*counts: np.ndarray) -> np.ndarray:
+        return sum((entr(count / np.maximum(n, 1)) for count in counts), np.zeros(1))
+
     joint = entropy(both, own - both, theirs - both, n - own - theirs + both)
-    return (entropy(own, n - own) + entropy(theirs, n - theirs) - joint).round(12)
+    return ((entropy(own, n - own) + entropy(theirs, n - theirs) - joint) * n / len(other)).round(12)

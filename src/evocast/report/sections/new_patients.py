@@ -1,17 +1,22 @@
 """New patients, scored by a saved model of any kind, and how well it did on them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from evocast.formats.results.reading import Steps
+from evocast.models.intervals import USEFUL_GAIN
 from evocast.report import verdicts
 from evocast.report.contents import Part, section
 from evocast.report.document import (
+    Answer,
     Block,
+    Items,
     Table,
     Text,
     duration,
+    headed,
     heading,
     interval,
     listing,
@@ -19,8 +24,7 @@ from evocast.report.document import (
 )
 from evocast.report.names import feature_name
 
-_SHOWN, _MOST_NAMED = 40, 6
-_FLAGS = {"in_training": "in training set", "outside_training_range": "out of range", "imputed": "imputed"}
+_SHOWN, _MOST_NAMED = 20, 6
 _ESTIMATE = ["value", "lower", "upper"]
 
 
@@ -37,103 +41,212 @@ def corrected_features(steps: Steps) -> list[Block]:
 
 
 @section(Part.ANSWERS)
-def survival_answer(validation: pd.DataFrame) -> list[Block]:
-    c_index, slope = (validation.set_index("measure").loc[name] for name in ("harrell_c", "calibration_slope"))
+def survival_answers(validation: pd.DataFrame) -> list[Block]:
+    rows = validation.set_index("measure")
+    c_index, slope = rows.loc["harrell_c"], rows.loc["calibration_slope"]
     text = (
-        f"Among {c_index['patients']:,.0f} patients with {c_index['events']:,.0f} events, none of them in the training "
-        f"set, the C-index is {interval(*c_index[_ESTIMATE])}; 0.5 is chance."
+        f"Among {c_index['patients']:,.0f} patients with {c_index['events']:,.0f} events, none of them recognised from "
+        f"the training set, the C-index is {_estimate(c_index)}; 0.5 is chance."
     )
     if pd.notna(slope["value"]):
         text += (
-            f" The calibration slope is {interval(*slope[_ESTIMATE], form='.2f')}; under 1, the model overstates the "
-            "differences between patients."
+            f" The calibration slope of the risk score is {interval(*slope[_ESTIMATE], form='.2f')}; a slope below 1 "
+            "means that the model overstates the differences between patients."
         )
-    return _answer(c_index, text)
+    return [_signal_answer(c_index, text), *_gain_answer(rows, "harrell_c", "C-index")]
 
 
 @section(Part.ANSWERS)
-def classifier_answer(label_validation: pd.DataFrame) -> list[Block]:
-    auroc, accuracy = (label_validation.set_index("measure").loc[name] for name in ("auroc", "balanced_accuracy"))
+def classifier_answers(label_validation: pd.DataFrame, steps: Steps) -> list[Block]:
+    rows = label_validation.set_index("measure")
+    auroc, accuracy = rows.loc["auroc"], rows.loc["balanced_accuracy"]
     text = (
-        f"Among {auroc['patients']:,.0f} patients, {auroc['positives']:,.0f} with the poor outcome and none in the "
-        f"training set, the AUROC is {interval(*auroc[_ESTIMATE])} and the balanced accuracy "
-        f"{interval(*accuracy[_ESTIMATE])}; 0.5 is chance."
+        f"Among {auroc['patients']:,.0f} patients, none of them recognised from the training set, "
+        f"{auroc['positives']:,.0f} are in the group '{_classes(steps)[1]}'. The AUROC is {_estimate(auroc)}, and the "
+        f"balanced accuracy is {interval(*accuracy[_ESTIMATE])}; 0.5 is chance."
     )
-    return _answer(auroc, text)
+    return [_signal_answer(auroc, text), *_gain_answer(rows, "auroc", "AUROC")]
 
 
-def _answer(score: pd.Series, text: str) -> list[Block]:
+def _estimate(score: pd.Series, form: str = ".3f") -> str:
+    value, lower, upper = (number(each, form) for each in score[_ESTIMATE])
+    return f"{value} (95% CI {lower} to {upper})" if lower else f"{value} (too few patients for an interval)"
+
+
+def _signal_answer(score: pd.Series, text: str) -> Answer:
     question = "Does the model predict these new patients' outcomes?"
-    return [verdicts.signal_answer(question, verdicts.signal_in(score["lower"], score["upper"]), score["upper"], text)]
+    return verdicts.signal_answer(question, verdicts.signal_in(score["lower"], score["upper"]), score["upper"], text)
+
+
+def _gain_answer(rows: pd.DataFrame, measure: str, name: str) -> list[Block]:
+    if "gain_over_clinical" not in rows.index:
+        return []
+    gain, before, after = rows.loc["gain_over_clinical"], rows.loc[f"clinical_{measure}"], rows.loc[measure]
+    text = (
+        f"A model of the clinical covariates alone, fitted to the same training patients, reaches {before['value']:.3f}"
+        f", and the full model reaches {after['value']:.3f}. The paired difference in {name} is "
+        f"{_estimate(gain, '+.3f')}."
+    )
+    if gain["verdict"] == verdicts.GAIN:
+        verdict = "Yes: a gain."
+    elif gain["upper"] < 0:
+        verdict = "No: it does worse."
+    elif gain["verdict"] == verdicts.NO_USEFUL_GAIN:
+        verdict = "No useful gain."
+        text += f" The interval rules out a gain of {USEFUL_GAIN[measure]:g} or more for this model."
+    else:
+        verdict = "Inconclusive."
+        text += f" The data neither establish nor rule out a useful gain ({USEFUL_GAIN[measure]:g} or more)."
+    return [Answer("Does it predict better than the clinical covariates alone?", verdict, text)]
+
+
+@section(Part.ANSWERS + 1)
+def survival_summary(scores: pd.DataFrame, steps: Steps) -> list[Block]:
+    text = "A high risk is one above the median of the training patients."
+    return _summary(scores, scores["risk_group"].eq("high").sum(), "at high risk", text, steps)
+
+
+@section(Part.ANSWERS + 1)
+def classifier_summary(label_scores: pd.DataFrame, steps: Steps) -> list[Block]:
+    return _summary(label_scores, label_scores["predicted"].sum(), f"predicted as '{_classes(steps)[1]}'", "", steps)
+
+
+@section(Part.ANSWERS + 1)
+def signature_summary(signature_scores: pd.DataFrame, steps: Steps) -> list[Block]:
+    low, middle, high = (signature_scores["risk_group"].eq(name).sum() for name in ("low", "intermediate", "high"))
+    text = f"The risk is intermediate for {middle:,} and low for {low:,}."
+    return _summary(signature_scores, high, "at high risk", text, steps)
+
+
+def _summary(scores: pd.DataFrame, count: int, state: str, text: str, steps: Steps) -> list[Block]:
+    facts, scored = steps.facts("predict"), scores["risk"].count()
+    sentences = [text]
+    if unscored := len(scores) - scored + len(facts.get("no_clinical_data", ())):
+        sentences.append(f"There is no score for {unscored:,} of the patients; the reasons are listed below.")
+    if facts and not facts.get("validated"):
+        sentences.append("The model was not validated here, so these results say nothing of its accuracy.")
+    verdict = f"{count:,.0f} of {scored:,} {state}." if scored else "Nobody could be scored."
+    return [Answer("How did the patients score?", verdict, " ".join(sentences).strip())]
+
+
+def _classes(steps: Steps) -> Sequence[str]:
+    """The names of the labels 0 and 1."""
+    return steps.facts("predict").get("label_names") or ("Good outcome", "Poor outcome")
 
 
 @section(Part.FINDINGS)
 def survival_risks(scores: pd.DataFrame, steps: Steps, contributions: pd.DataFrame | None = None) -> list[Block]:
-    times = [name for name in scores if name.startswith("survival_at_")]
+    times, facts = [name for name in scores if name.startswith("survival_at_")], steps.facts("predict")
     middle = times[len(times) // 2]
-    columns = {"Risk": scores["risk_group"] + scores["percentile"].map(" ({:.0f})".format)}
-    when = duration(float(middle.removeprefix("survival_at_")), steps.facts("predict").get("time_unit"))
-    columns[f"Event-free at {when}"] = scores[middle].map(lambda value: number(value, ".0%"))
-    text = (
-        f"Of {len(scores):,} patients, {scores['risk_group'].eq('high').sum():,} have a risk above the training "
-        "patients' median. Beside each risk is its percentile among the training patients."
-    )
-    return _highest_risks(scores, columns, text, contributions)
+    when = duration(float(middle.removeprefix("survival_at_")), facts.get("time_unit"))
+    columns = {
+        "Group (percentile)": scores["risk_group"] + scores["percentile"].map(" ({:.0f})".format),
+        f"Risk by {when}": (1 - scores[middle]).map(_percentage),
+    }
+    text = "A percentile is the patient's place among the training patients."
+    if facts.get("competing_events"):
+        text += " The risk by a time is the cumulative incidence, which allows for competing events."
+    return _highest_risks(scores, columns, text, contributions, steps)
 
 
 @section(Part.FINDINGS)
-def classifier_risks(label_scores: pd.DataFrame, contributions: pd.DataFrame | None = None) -> list[Block]:
-    outcome = label_scores["predicted"].map({1: "poor", 0: "good"})
-    if label_scores["vote"].notna().all():
-        outcome += label_scores["confidence"].map(" ({:.0%} of votes)".format)
-    text = (
-        f"Of {len(label_scores):,} patients, {label_scores['predicted'].sum():,.0f} are predicted to have the poor "
-        "outcome."
-    )
-    columns = {"Predicted outcome": outcome}
-    if label_scores["probability"].notna().any():
-        columns["Probability of the poor outcome"] = label_scores["probability"].map(lambda each: number(each, ".0%"))
+def classifier_risks(
+    label_scores: pd.DataFrame, steps: Steps, contributions: pd.DataFrame | None = None
+) -> list[Block]:
+    scores, classes = label_scores.dropna(subset="risk"), _classes(steps)
+    predicted, text = scores["predicted"].map(dict(enumerate(classes))), ""
+    if len(scores) and scores["vote"].notna().all():
+        predicted += scores["confidence"].map(" ({:.0%} of votes)".format)
+    columns = {"Prediction": predicted}
+    if scores["probability"].notna().any():
+        columns[f"Probability of '{classes[1]}'"] = scores["probability"].map(_percentage)
     else:
-        columns["Risk"] = label_scores["risk"].map(number)
-        text += " A risk is not a probability: the model was trained as if both outcomes were equally common."
-    return _highest_risks(label_scores, columns, text, contributions)
+        columns["Risk score"] = scores["risk"].map(number)
+        text = "The risk score ranks the patients, and is not a probability."
+    return _highest_risks(label_scores, columns, text, contributions, steps)
 
 
 @section(Part.FINDINGS)
-def signature_risks(signature_scores: pd.DataFrame, contributions: pd.DataFrame | None = None) -> list[Block]:
+def signature_risks(
+    signature_scores: pd.DataFrame, steps: Steps, contributions: pd.DataFrame | None = None
+) -> list[Block]:
     scores = signature_scores
     columns = {
         "Group": scores["risk_group"],
         "Votes, high to low": scores["high_votes"].map("{:.0f} to ".format) + scores["low_votes"].map("{:.0f}".format),
-        "Risk": scores["risk"].map(lambda value: number(value, ".2f")),
+        "Risk score": scores["risk"].map(lambda value: number(value, ".2f")),
     }
-    low, middle, high = (scores["risk_group"].eq(name).sum() for name in ("low", "intermediate", "high"))
     text = (
-        f"Of {len(scores):,} patients, {low:,} are at low risk, {middle:,} intermediate and {high:,} high. A risk of "
-        "−1 is like the training patients who stayed free of recurrence, and 1 like those who did not."
+        "A risk score of −1 is like the training patients who stayed free of recurrence, and 1 like those who did not."
     )
-    return _highest_risks(scores, columns, text, contributions)
+    return _highest_risks(scores, columns, text, contributions, steps)
+
+
+def _percentage(chance: float) -> str:
+    """No model is certain."""
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else number(chance, ".0%")
 
 
 def _highest_risks(
-    scores: pd.DataFrame, columns: Mapping[str, pd.Series], text: str, contributions: pd.DataFrame | None
+    scores: pd.DataFrame, columns: Mapping[str, pd.Series], text: str, contributions: pd.DataFrame | None, steps: Steps
 ) -> list[Block]:
-    """The patients at the highest risk, with their flags, their main features, and the given columns."""
-    shown = scores.nlargest(_SHOWN, "risk")
-    flags = [", ".join(word for name, word in _FLAGS.items() if row[name]) for row in shown.to_dict("records")]
-    table = pd.DataFrame({"Patient": shown["patient"], "Flags": flags})
+    """The patients at the highest risk, with the given columns and their main features; then those without a score."""
+    scored = scores.dropna(subset="risk")
+    shown = scored.nlargest(_SHOWN, "risk")
+    table, sentences = pd.DataFrame({"Patient": shown["patient"]}), [text]
+    if len(scored) > _SHOWN:
+        sentences.insert(0, f"These are the {_SHOWN} highest risks among {len(scored):,}; patients.tsv has everyone.")
     if contributions is not None:
-        own = contributions[contributions["patient"].isin(shown["patient"])]
-        largest = own.sort_values("contribution", key=abs, ascending=False, kind="stable").groupby("patient").head(2)
-        words = (
-            largest["feature"].map(feature_name)
-            + " "
-            + largest["contribution"].map(lambda value: number(value, "+.2f"))
-        )
-        table["Main features"] = shown["patient"].map(words.groupby(largest["patient"]).agg(", ".join)).fillna("")
-        text += " The main features are the two that moved a risk most; contributions.tsv has the others."
-    table = table.assign(**columns)
-    if len(scores) > _SHOWN:
-        text += f" The {_SHOWN} highest risks are shown."
-    text += " The table predictions.tsv has every patient, and names each flagged feature."
-    return [heading("Scores"), Text(text), Table(list(table), table.to_numpy().tolist())]
+        table["Main features"] = _main_features(contributions, shown["patient"])
+        sentences.append("The main features are the two that moved the score most, up (+) or down (−).")
+    flags = pd.Series([_flags(row, contributions) for row in shown.itertuples()], shown.index, object)
+    if flags.ne("").any():
+        table["Notes"] = flags
+    table = table.assign(**{name: column[shown.index] for name, column in columns.items()})
+    blocks: list[Block] = [Text(" ".join(sentences).strip()), Table(list(table), table.to_numpy().tolist(), key=True)]
+    return [*headed("Scores", blocks if len(shown) else []), *_unscored(scores, steps)]
+
+
+def _main_features(contributions: pd.DataFrame, patients: pd.Series) -> pd.Series:
+    own = contributions[contributions["patient"].isin(patients) & _matter(contributions, 0.005)]
+    largest = own.sort_values("contribution", key=abs, ascending=False, kind="stable").groupby("patient").head(2)
+    words = [
+        # A table from an earlier version has no reasons, and the bare name would suggest that the patient has it.
+        f"{row.reason or f'value of {feature_name(row.feature)}'} ({number(row.contribution, '+.2f')})"
+        for row in largest.itertuples()
+    ]
+    return patients.map(pd.Series(words, largest["patient"], object).groupby(level=0).agg("; ".join)).fillna("")
+
+
+def _flags(row: Any, contributions: pd.DataFrame | None) -> str:
+    """Among hundreds of features some are always out of range, so only those that moved the score are mentioned."""
+    outside, imputed = (names.split("|") if names else [] for names in (row.outside_training_range, row.imputed))
+    if contributions is not None and hasattr(row, "percentile"):
+        moving = contributions["feature"][contributions["patient"].eq(row.patient) & _matter(contributions, 0.05)]
+        outside = [name for name in outside if name in set(moving)]
+    notes = ["training patient"] if row.in_training else []
+    for names, word in ((outside, "out of range"), (imputed, "imputed")):
+        if names:
+            notes.append(f"{len(names)} features {word}" if names[1:] else f"{feature_name(names[0])} {word}")
+    return "; ".join(notes)
+
+
+def _matter(contributions: pd.DataFrame, least: float) -> pd.Series:
+    return contributions["contribution"].abs() >= least
+
+
+def _unscored(scores: pd.DataFrame, steps: Steps) -> list[Block]:
+    rows = scores[scores["risk"].isna()][["patient", "not_scored"]].to_numpy().tolist()
+    rows += [
+        [name, "sequenced, but not in the clinical table"]
+        for name in steps.facts("predict").get("no_clinical_data", ())
+    ]
+    if not rows:
+        return []
+    blocks: list[Block] = [
+        heading("Patients without a score"),
+        Items([f"{name}: {why}." for name, why in rows[:_SHOWN]]),
+    ]
+    if len(rows) > _SHOWN:
+        blocks.append(Text(f"The other {len(rows) - _SHOWN:,} are in patients.tsv, each with the reason."))
+    return blocks
