@@ -280,7 +280,7 @@ def test_one_patient_with_nothing_optional_still_gets_a_report(run, file):
     results = [out / "counts.tsv", assessed / "correlations.tsv", assessed / "prognosis.tsv", assessed / "summary.json"]
     results.append(run("compare-clones", assignments={"all": out / "clusterings.tsv"}) / "agreement.tsv")
     page = (run("report", result={f"r{n}": path for n, path in enumerate(results)}) / "report.html").read_text()
-    assert "Do the methods agree" in page and "Not tested" in page and "improve prediction" not in page
+    assert "Do the methods agree" in page and "was not tested" in page and "improve prediction" not in page
 
 
 def test_calls_without_read_counts(refused, maf):

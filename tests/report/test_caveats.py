@@ -13,7 +13,7 @@ def test_rejected_rows_are_counted_and_their_patients_named(run, maf):
     rows = [{"Tumor_Sample_Barcode": f"P{number % 20}", "t_alt_count": 10, "t_ref_count": 30} for number in range(400)]
     rows[7]["Start_Position"] = "12x4"
     page = page_of(run, run("import-cohort", mutations=maf(*rows)) / "summary.json")
-    assert "were set aside (1)" in page and "Rows of 'P7' were set aside" in page
+    assert "were excluded (1 in all)" in page and "Rows of 'P7' were set aside" in page
     assert "an unreadable row" in page
 
 
@@ -23,6 +23,6 @@ def test_a_panel_cohort_with_genes_alone(run, file):
     cohort = run("import-cohort", mutations=file(calls), sample_sheet=sheet)
     counts = run("mutation-features", mutations=cohort / "mutations.maf", samples=cohort / "samples.tsv")
     page = page_of(run, cohort / "summary.json", counts / "summary.json", counts / "features.tsv")
-    assert "no variant class for 4 calls in genes. They were taken as non-silent" in page
-    assert "large (2 samples, no gene list)" in page and "missing, not wild type" in page
+    assert "no variant class for 4 calls in genes. They were assumed to be non-silent" in page
+    assert "large (2 samples, no gene list)" in page and "missing, not as wild type" in page
     assert "Mutation spectrum" not in page

@@ -64,7 +64,7 @@ def test_what_cannot_be_shown_is_refused(refused, file):
     assert "nothing to report" in refused("report", result={"gains": file("patient")})
     renamed = file(PERFORMANCE.replace("c_index", "concordance"))
     assert "needs the columns 'c_index'" in refused("report", result={"performance": renamed})
-    assert "no section for a result named 'x'" in refused("report", result={"x": DATA / "clones/patients.tsv"})
+    assert "no section for a result named 'x'" in refused("report", result={"x": DATA / "clones/clones.tsv"})
     assert "'gains' without 'performance'" in refused("report", outputs=[DATA / "survival/gains.tsv"])
     twice = {"performance": file(PERFORMANCE), "other": DATA / "survival/performance.tsv"}
     assert "a second result" in refused("report", result=twice)

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 from evocast.formats.results.kinds import KINDS
+from evocast.formats.results.reading import Steps
 from evocast.report import verdicts
 from evocast.report.document import p_value
+from evocast.report.outcomes import ClassNames
 from evocast.report.sections import gains as gain_sections
 
 USEFUL = 0.02
@@ -54,7 +56,7 @@ def test_the_test_decides_an_association_whatever_the_gain(ratio, direction):
     shared = {"question": "clonal_structure", "events": 150, "detectable_ratio": 1.37, "ratio_type": "hazard"}
     for verdict, gain in itertools.product(("associated", "no evidence", "not assessed"), [None, *possible_gains()]):
         answer = SimpleNamespace(verdict=verdict, p=0.01, associated_markers="math", reason="it is so", **shared)
-        box = verdicts.association_answer("?", answer, markers, gain)
+        box = verdicts.association_answer("?", answer, markers, ClassNames(), gain)
         assert box.verdict.lower().startswith(verdict)
         assert (f"Higher MATH score is associated with a {direction}" in box.text) == (verdict == "associated")
         assert ("hazard ratio of 1.37" in box.text) == (verdict == "no evidence")
@@ -62,7 +64,7 @@ def test_the_test_decides_an_association_whatever_the_gain(ratio, direction):
         assert not re.search("rules out|minimum detectable|[Nn]o useful", box.text)
         with_gain = gain is not None and "not assessed" not in (verdict, gain.verdict)
         assert ("C-index" in box.text) == with_gain
-        assert ("only a lead" in box.text) == (with_gain and verdict == "no evidence" and gain.lower > 0)
+        assert ("only exploratory" in box.text) == (with_gain and verdict == "no evidence" and gain.lower > 0)
         assert ("not established" in box.text) == (with_gain and verdict == "associated" and gain.lower <= 0)
 
 
@@ -87,10 +89,10 @@ def test_a_classifier_claims_a_gain_only_over_every_baseline():
     )
     gains = gains.assign(smallest_visible_gain=0.1, useful_gain=0.03)
     scores = pd.DataFrame(0.7, [*names, "all"], KINDS["label_performance"].numbers.split())
-    boxes = gain_sections.classifier_answers.write(scores.reset_index(names="feature_set"), gains)
+    boxes = gain_sections.classifier_answers.write(scores.reset_index(names="feature_set"), Steps(), gains)
     assert boxes[0].verdict == "Inconclusive."
     gains["comparison"] = gains["comparison"].to_numpy()[::-1]
-    boxes = gain_sections.classifier_answers.write(scores.reset_index(names="feature_set"), gains)
+    boxes = gain_sections.classifier_answers.write(scores.reset_index(names="feature_set"), Steps(), gains)
     assert boxes[0].verdict == "Inconclusive."
 
 
@@ -98,4 +100,6 @@ def test_a_finding_is_not_given_an_interval_that_includes_no_effect():
     marker = {"feature": "x", "name": "x", "question": "named", "contrast": "per SD", "p": 0.002}
     markers = pd.DataFrame([marker | {"ratio": 7.4, "lower": 0.5, "upper": 100.0}])
     answer = SimpleNamespace(question="named", verdict="associated", p=0.002, associated_markers="x", ratio_type="odds")
-    assert verdicts.association_answer("?", answer, markers).text.endswith("cannot be estimated reliably).")
+    assert verdicts.association_answer("?", answer, markers, ClassNames()).text.endswith(
+        "cannot be estimated reliably)."
+    )

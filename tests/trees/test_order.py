@@ -1,5 +1,7 @@
 """The order of drivers: within a patient, across a cohort, and in the report."""
 
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -108,9 +110,9 @@ def test_a_large_cohort_gets_only_the_pages_that_are_named(run, panel):
     outputs = [panel[1] / name for name in ("summary.json", "order.tsv", "pairs.tsv", "drivers.tsv", "clonality.tsv")]
     page = (run("report", outputs=outputs, patients="P00007") / "report.html").read_text()
     assert page.count("Patient P0") == 1 and "Patient P00007" in page
-    assert "Drivers by clonality" in page and "Earlier than the average driver: SF3B1" in page
+    assert "Drivers by clonality" in page and re.search("SF3B1.* earlier than the average driver", page)
     page = (run("report", outputs=outputs, patients="unsequenced") / "report.html").read_text()
-    assert "Patient unsequenced" in page and "has no clones and no tree" in page
+    assert "Patient unsequenced" in page and "no results for a patient of this name" in page
 
 
 def test_a_small_cohort_gets_every_page(run):
@@ -120,4 +122,4 @@ def test_a_small_cohort_gets_every_page(run):
     page = (run("report", outputs=outputs) / "report.html").read_text()
     assert "Patient TREE-1" in page and "3 clones were found in 3 samples" in page
     page = (run("report", outputs=outputs, patients="unmutated") / "report.html").read_text()
-    assert "Patient unmutated" in page and "has no clones and no tree" in page
+    assert "Patient unmutated" in page and "no results for a patient of this name" in page

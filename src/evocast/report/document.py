@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
+
+from evocast.data.outcome import PER_YEAR
+
+if TYPE_CHECKING:  # tools that draw nothing also use this module's wording
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Table:
 @dataclass(frozen=True)
 class Picture:
     name: str
-    svg: str
+    figure: "Figure"
     caption: str
     kind: str = field(default="picture", init=False)
 
@@ -61,16 +67,28 @@ def headed(title: str, blocks: Sequence[Block]) -> list[Block]:
 
 
 def number(value: float, form: str = ".3f") -> str:
-    """With a true minus sign. A missing value is an empty text."""
+    """With a true minus sign, and with no sign if it rounds to zero. A missing value is an empty text."""
     if form.endswith("g") and abs(value) >= 99.95:  # rather than an exponent, or a bare decimal point
         form = ",.0f"
-    return "" if pd.isna(value) else f"{value:{form}}".replace("-", "−")
+    if pd.isna(value):
+        return ""
+    text = f"{value:{form}}"
+    return text.lstrip("+-") if not text.strip("+-0.%") else text.replace("-", "−")
 
 
 def duration(time: float, unit: str | None) -> str:
-    """To three significant figures, or to a whole number if that is finer."""
-    rounded = number(time, ".3g")
-    return f"{rounded} {unit}" if unit else f"time {rounded}"
+    """To three significant figures, and in years if it is a whole number of them."""
+    if unit is None:
+        return f"time {number(time, '.3g')}"
+    years = time / PER_YEAR[unit]
+    if round(years) >= 1 and abs(time - round(years) * PER_YEAR[unit]) <= (0.5 if unit in ("days", "weeks") else 0):
+        time, unit = round(years), "years"
+    return f"{number(time, '.3g')} {unit.removesuffix('s') if time == 1 else unit}"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """As `1 patient` or `1,200 patients`."""
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
 def interval(value: float, lower: float, upper: float, *, form: str = ".3f") -> str:

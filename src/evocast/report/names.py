@@ -21,12 +21,15 @@ _FEATURES = {
     "clones": "number of clones",
     "shannon_index": "Shannon diversity of clones",
     "math": "MATH score",
+    "corrected_clones": "number of clones at equal detection power",
+    "corrected_subclonal_share": "subclonal fraction at equal detection power",
     "subclonal_driver": "subclonal driver mutation",
     "subclonal_cn_fraction": "subclonal copy-number fraction",
     "recent_expansion": "recent subclonal expansion",
     "purity": "tumour purity",
     "depth": "sequencing depth",
     "panel": "gene panel",
+    "ploidy": "tumour ploidy",
     "regions": "number of regions",
     "nice_risk": "NICE risk group",
     "snv": "number of SNVs",
@@ -71,9 +74,19 @@ _PREFIXES = {
     "sv": "structural variants in {}",
     "sv_tree": "{} of the SV tree",
     "set": "weighted burden in {}",
+    "order": "driver order {}",
 }
 _TREE_LENGTH = re.compile(r"(height|largest_clone_depth|branch_[a-z]+)_(edges|snv|indel|cna|sv)")
 _UNITS = {"edges": "branches", "snv": "SNVs", "indel": "indels", "cna": "copy-number changes", "sv": "SVs"}
+_METHODS = {
+    "beta-binomial": "PyClone model",
+    "sciclone-model": "SciClone model",
+    "expands-model": "EXPANDS model",
+    "phylowgs-model": "PhyloWGS model",
+    "density-peaks": "Density peaks",
+    "consensus": "Consensus",
+    "pyclone-vi": "PyClone-VI",
+}
 _SETS = {
     ALL: "all features",
     CHANCE: "chance",
@@ -83,7 +96,7 @@ _SETS = {
     "genomic": "all genomic features",
     "mutations": "mutation and copy-number counts",
     "clones": "clone and tree features",
-    "markers": "listed and per-driver markers",
+    "markers": "markers of burden and clonal structure",
     "pathways": "pathway scores",
     "conservation": "conservation-weighted burden",
     "heat": "network propagation scores",
@@ -93,9 +106,14 @@ _SETS = {
     "nice_risk_without_psa": "NICE risk group without PSA",
     "clinical (logistic)": "clinical covariates in a logistic model",
     "other": "other features",
+    "order": "order of drivers",
+    "corrected": "measures at equal detection power",
+    "measures": "measures of heterogeneity",
+    "evolutionary features": "burden and clonal structure",
     "evolutionary": "evolutionary features",
     "evolutionary, shuffled": "evolutionary features, shuffled",
 }
+_SHORT_SETS = {"clinical": "clinical", "technical": "technical", "evolution": "burden + clonal structure"}
 
 
 def feature_name(feature: str) -> str:
@@ -103,9 +121,23 @@ def feature_name(feature: str) -> str:
     prefix, _, subject = feature.partition(":")
     if subject and prefix in _PREFIXES:
         return _PREFIXES[prefix].format(feature_name(subject))
+    method, _, measure = feature.partition("/")
+    if measure in _FEATURES:  # as the heterogeneity benchmark names each method's measures
+        return (
+            f"{_FEATURES[measure]} ({method_name(method)})"
+            if method.partition("@")[0] in _METHODS
+            else _FEATURES[measure]
+        )
     if length := _TREE_LENGTH.fullmatch(feature):
         return f"{feature_name(length[1])} in {_UNITS[length[2]]}"
     return _FEATURES.get(feature, feature)
+
+
+def method_name(clustering: str) -> str:
+    """A method of clustering in the heterogeneity benchmark. After an `@` comes the input that was exchanged."""
+    method, _, exchanged = clustering.partition("@")
+    name = _METHODS.get(method) or {"math": "MATH score", "corrected": "Equal detection power"}.get(method, method)
+    return f"{name}, other {exchanged.replace('-', ' ')}" if exchanged else name
 
 
 def with_names(markers: pd.DataFrame) -> pd.DataFrame:
@@ -133,7 +165,8 @@ def set_label(feature_set: str) -> str:
     """The same, short enough for an axis or a table."""
     if "+" not in feature_set:
         return capitalised(set_name(feature_set))
-    return capitalised(feature_set.replace("+", " + ").replace("clonal_structure", "clonal structure"))
+    parts = [_SHORT_SETS.get(part) or _SETS.get(part, part) for part in feature_set.split("+")]
+    return capitalised(" + ".join(parts))
 
 
 def with_groups(features: pd.DataFrame, evolutionary: Collection[str] = ()) -> pd.DataFrame:

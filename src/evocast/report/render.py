@@ -4,16 +4,17 @@ import base64
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 
 from evocast.formats.tables.writing import header_line, lines, write_table
-from evocast.parallel import ordered_map
 from evocast.report.document import Answer, Block, Picture, Table, Text
-from evocast.report.figures.style import as_svg, notice_figure
+from evocast.report.figures.style import all_as_svg, as_svg, notice_figure
 from evocast.report.typesetting import as_png, figure_files, typeset
 
 
@@ -22,19 +23,22 @@ def write_report(folder: Path, title: str, blocks: Sequence[Block], threads: int
 
     findings.tsv, key_table.tsv and key_figure.png are the report in brief, in forms that Galaxy can embed in a page.
     """
-    (folder / "report.html").write_text(as_html(title, blocks), encoding="utf-8")
-    (folder / "report.pdf").write_bytes(as_pdf(title, blocks))
-
     pictures = [block for block in blocks if isinstance(block, Picture)]
-    converted = list(ordered_map(figure_files, [picture.svg for picture in pictures], threads))
-    files = {
-        f"{picture.name}.{ending}": data
-        for picture, formats in zip(pictures, converted, strict=True)
-        for ending, data in formats.items()
-    }
+    drawn = all_as_svg([picture.figure for picture in pictures], threads)
+    svgs = {picture.name: svg for picture, svg in zip(pictures, drawn, strict=True)}
+    content = {"title": title, "blocks": [_as_data(block, svgs) for block in blocks]}
+    (folder / "report.html").write_text(_as_html(content), encoding="utf-8")
+
+    with ThreadPoolExecutor(threads) as pool:  # Typst works outside Python's lock
+        pdf = pool.submit(typeset, "report.typ", content, "pdf")
+        converted = dict(zip(svgs, pool.map(figure_files, drawn), strict=True))
+    (folder / "report.pdf").write_bytes(pdf.result())
+    files = {f"{name}.{ending}": data for name, formats in converted.items() for ending, data in formats.items()}
     _write_archive(folder / "figures.zip", files)
-    key_figure = converted[0]["png"] if converted else as_png([as_svg(notice_figure("This report has no figure."))])
-    (folder / "key_figure.png").write_bytes(key_figure)
+    if pictures:
+        (folder / "key_figure.png").write_bytes(converted[pictures[0].name]["png"])
+    else:
+        (folder / "key_figure.png").write_bytes(as_png([as_svg(notice_figure("This report has no figure."))]))
 
     tables = dict(_named_tables(blocks))
     _write_archive(folder / "tables.zip", {name: _as_tsv(table) for name, table in tables.items()})
@@ -43,18 +47,22 @@ def write_report(folder: Path, title: str, blocks: Sequence[Block], threads: int
     (folder / "key_table.tsv").write_bytes(_as_tsv(key_table))
 
     answers = [(block.question, block.verdict, block.text) for block in blocks if isinstance(block, Answer)]
+    answers = answers or [("What was found?", "See the report.", "These results have tables and figures only.")]
     write_table(folder / "findings.tsv", pd.DataFrame(answers, columns=["Question", "Answer", "Details"], dtype=str))
 
 
-def as_html(title: str, blocks: Sequence[Block]) -> str:
+def _as_data(block: Block, svgs: Mapping[str, str]) -> dict[str, Any]:
+    """A block as the templates take it."""
+    if isinstance(block, Picture):
+        return {"kind": block.kind, "name": block.name, "svg": svgs[block.name], "caption": block.caption}
+    return asdict(block)
+
+
+def _as_html(content: Mapping[str, Any]) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    return environment.get_template("report.html").render(title=title, blocks=blocks)
-
-
-def as_pdf(title: str, blocks: Sequence[Block]) -> bytes:
-    return typeset("report.typ", {"title": title, "blocks": [asdict(block) for block in blocks]}, "pdf")
+    return environment.get_template("report.html").render(content)
 
 
 def _named_tables(blocks: Sequence[Block]) -> Iterator[tuple[str, Table]]:

@@ -10,6 +10,7 @@ import pandas as pd
 from evocast.data.ladder import NAMED
 from evocast.report.document import Answer, interval, listing, p_equals
 from evocast.report.names import PER_SD, capitalised, set_name
+from evocast.report.outcomes import ClassNames
 
 ASSOCIATED, NO_EVIDENCE, NOT_ASSESSED = "associated", "no evidence", "not assessed"
 GAIN, NO_USEFUL_GAIN, INCONCLUSIVE = "gain", "no useful gain", "inconclusive"
@@ -26,13 +27,16 @@ _USEFUL_SIGNAL = 0.6  # no verdict of "no signal" stands unless the interval exc
 _MOST_WITH_RATIOS, _MOST_NAMED = 2, 7
 
 
-def association_answer(question: str, answer: Any, markers: pd.DataFrame, gain: Any = None) -> Answer:
+def association_answer(
+    question: str, answer: Any, markers: pd.DataFrame, names: ClassNames, gain: Any = None
+) -> Answer:
     """The box for one joint test.
 
     Parameters
     ----------
     answer : the test's row of answers.tsv or further_answers.tsv.
     markers : markers.tsv, with the `name` of each marker in words.
+    names : what to call the groups of a binary outcome.
     gain : the matching row of a table of gains, with the name of its `measure`, if there is one.
     """
     if answer.verdict == NOT_ASSESSED:
@@ -40,12 +44,14 @@ def association_answer(question: str, answer: Any, markers: pd.DataFrame, gain: 
     associated = answer.verdict == ASSOCIATED
     if associated:
         own = markers[markers["question"].isin([answer.question, NAMED])]
-        text = _findings(own[own["feature"].isin(answer.associated_markers.split("|"))], answer.ratio_type)
+        text = _findings(own[own["feature"].isin(answer.associated_markers.split("|"))], answer.ratio_type, names)
     else:
         text = _detectable(answer)
         named = markers[(markers["question"] == NAMED) & (markers["associated"] == 1)]
         if named["rung"].eq(answer.question).any():
-            text += " This test covers the whole group, so it is stricter than that of the markers that you named."
+            text += (
+                " This test covers the whole group of markers, so it is stricter than that of the prespecified ones."
+            )
     if gain is not None and gain.verdict != NOT_ASSESSED:
         text += f" {_effect_size(gain, associated)}"
     return Answer(question, f"{answer.verdict.capitalize()} ({p_equals(answer.p)}).", text)
@@ -62,7 +68,7 @@ def plain_comparison(answer: Any, gain: Any = None) -> str:
     return f"{text}. This is not the answer above, as drivers, purity or depth could account for it."
 
 
-def _findings(markers: pd.DataFrame, ratio_type: str) -> str:
+def _findings(markers: pd.DataFrame, ratio_type: str, names: ClassNames) -> str:
     """Every marker's direction, with the adjusted ratios of the few that have the smallest p-values."""
     markers = markers.sort_values("p", kind="stable")
     sentences = []
@@ -71,12 +77,11 @@ def _findings(markers: pd.DataFrame, ratio_type: str) -> str:
         size = f"{ratio_type} ratio {marker.ratio:.2f}{scale}, 95% CI {marker.lower:.2f} to {marker.upper:.2f}"
         if marker.lower < 1 < marker.upper:  # as when a marker separates the outcomes
             size = f"its {ratio_type} ratio cannot be estimated reliably"
-        outcome = "worse" if marker.ratio > 1 else "better"
-        sentences.append(f"{_subject(marker, first=True)} is associated with a {outcome} outcome ({size}).")
+        sentences.append(f"{_subject(marker, first=True)} is associated with {names.direction(marker.ratio)} ({size}).")
     others = markers[_MOST_WITH_RATIOS:_MOST_NAMED]
-    for outcome, own in (("worse", others[others["ratio"] > 1]), ("better", others[others["ratio"] <= 1])):
-        if len(own):
-            sentences.append(f"The outcome is also {outcome} with {listing(list(map(_subject, own.itertuples())))}.")
+    for direction, own in others.groupby(others["ratio"].map(names.direction), sort=False):
+        subjects = listing([_subject(marker, first=place == 0) for place, marker in enumerate(own.itertuples())])
+        sentences.append(f"{subjects} {'is' if len(own) == 1 else 'are'} also associated with {direction}.")
     if len(markers) > _MOST_NAMED:
         sentences.append(f"In all, {len(markers):,} markers are associated; markers.tsv lists them.")
     return " ".join(sentences)
@@ -90,15 +95,12 @@ def _subject(marker: Any, first: bool = False) -> str:
 
 def _detectable(answer: Any) -> str:
     article = "an" if answer.ratio_type == "odds" else "a"
+    size = f"{answer.patients:,.0f} patients" if answer.ratio_type == "odds" else f"{answer.events:,.0f} events"
     return (
-        f"With {answer.events:,.0f} {events_word(answer.ratio_type)}, the test had "
+        f"With {size}, the test had "
         f"80% power to detect {article} {answer.ratio_type} ratio of {answer.detectable_ratio:.2f} per SD in a typical "
         "marker; a smaller effect could have been missed."
     )
-
-
-def events_word(ratio_type: str) -> str:
-    return "poor outcomes" if ratio_type == "odds" else "events"
 
 
 def _effect_size(gain: Any, associated: bool) -> str:
@@ -106,7 +108,7 @@ def _effect_size(gain: Any, associated: bool) -> str:
         return f"The penalised prediction model gave these features no weight, so its {gain.measure} did not change."
     text = f"Adding these features to the model changes its {gain.measure} by {change(gain)}"
     if gain.lower > 0 and not associated:
-        return f"{text}. The model also uses features that were not tested, so that rise is only a lead."
+        return f"{text}. The model also uses features that were not tested, so that rise is only exploratory."
     if gain.lower <= 0 and associated:
         return f"{text}, so better prediction for individual patients is not established."
     return f"{text}."
@@ -137,13 +139,13 @@ def gain_answer(question: str, gain: Any, after: float, more: str = "") -> Answe
     if gain.verdict == NO_USEFUL_GAIN:
         text += f" The interval rules out {useful} for this model."
     elif gain.verdict == INCONCLUSIVE and gain.upper < 0:
-        text += " This model did worse with the features, as when it overfits. Another might still gain from them."
+        text += " The model did worse with these features, which suggests overfitting. Another might gain from them."
     elif gain.verdict == INCONCLUSIVE:
         if gain.upper >= getattr(gain, "useful_gain", 0):
             text += f" The data neither establish nor rule out {useful}."
         else:
             text += (
-                " The model learned little from these features, which is no evidence that there is nothing to learn."
+                " This model gained little from the features, but that does not show that they carry no information."
             )
         if gain.smallest_visible_gain > max(gain.gain, 0):
             text += f" The minimum detectable gain in this cohort is about {gain.smallest_visible_gain:.3f}."

@@ -76,6 +76,9 @@ KINDS = {
         "cohort? group variable level unit",
         "patients percent missing median lower_quartile upper_quartile",
     ),
+    "patient_table": _with_outcome(
+        "patients.tsv", "patient note risk_group?", "risk percentile? probability? time? event? label? risk_at_*"
+    ),
     # Survival models
     "gains": ResultKind("gains.tsv", "comparison feature_set baseline verdict", f"{_GAIN} events"),
     "performance": ResultKind("performance.tsv", "feature_set", "c_index lower upper patients events"),

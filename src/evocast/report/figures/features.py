@@ -1,6 +1,7 @@
 """The features that matter most: their selection frequencies, correlations, and the map they make of the patients."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from evocast.data.outcome import PER_YEAR
 from evocast.report.figures.style import BLUE, CLONE_COLOURS, GREY, WIDTH, shortened, styled
 from evocast.report.names import feature_label, set_label
+from evocast.report.outcomes import outcome_of, time_axis
 
 
 @styled
@@ -60,12 +63,22 @@ def correlation_plot(correlations: pd.DataFrame) -> Figure:
 
 
 @styled
-def map_plot(places: pd.DataFrame, time_label: str) -> Figure:
+def map_plot(places: pd.DataFrame, time_unit: str | None = None) -> Figure:
+    """From tsne.tsv. `time_unit` is for a table that does not state its own."""
+    outcome = outcome_of(places)
+    scale, time_label = time_axis(outcome, time_unit if time_unit in PER_YEAR else None)
+    places = places.assign(time=places["time"] / scale)
     figure = Figure((WIDTH * 0.8, 4))
     axes = figure.subplots()
     shade = LogNorm(*places["time"].quantile([0.05, 1]))
-    for event, label, look in ((0, "Censored", {"marker": "+", "linewidths": 0.6}), (1, "Event", {"linewidths": 0})):
-        members = places[places["event"] == event]
+    endings: dict[str, tuple[np.ndarray, dict[str, Any]]] = {
+        "Censored": (~outcome.event & ~outcome.competing, {"marker": "+", "linewidths": 0.6}),
+        "Event": (outcome.event, {"linewidths": 0}),
+    }
+    if outcome.has_competing:
+        endings["Competing event"] = (outcome.competing, {"marker": "^", "linewidths": 0})
+    for label, (rows, look) in endings.items():
+        members = places[rows]
         points = axes.scatter(
             members["tsne_1"], members["tsne_2"], 16, members["time"], norm=shade, cmap="plasma", **look
         )
@@ -73,7 +86,7 @@ def map_plot(places: pd.DataFrame, time_label: str) -> Figure:
     if "survival" in places and places["survival"].nunique() > 1:
         _survival_contours(axes, places.dropna(subset="survival"))
     axes.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
-    figure.legend(loc="outside upper left", ncols=2)
+    figure.legend(loc="outside upper left", ncols=3)
     bar = figure.colorbar(
         points, shrink=0.6, label=time_label, ticks=LogLocator(subs=(1, 2, 5)), format=StrMethodFormatter("{x:g}")
     )

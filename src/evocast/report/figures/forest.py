@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from evocast.report.document import interval
-from evocast.report.figures.style import CHANCE_LINE, WIDTH, shortened, styled
+from evocast.report.figures.style import CHANCE_LINE, WIDTH, figure_without_layout, shortened, styled, text_width
 
 
 @styled
@@ -24,12 +24,15 @@ def forest_plot(
     """`estimates` has three columns: a value and its two limits. With no effect at 1, they are ratios."""
     value, lower, upper = estimates.to_numpy(float).T
     rows = np.arange(len(labels))
-    figure = Figure((WIDTH, 0.65 + 0.24 * len(rows)))
-    axes = figure.subplots()
+    labels = [shortened(label, 62) for label in labels]
+    texts = [interval(*numbers, form=form) or "not estimable" for numbers in estimates.to_numpy(float)]
+    left, right, height = text_width(labels) + 0.12, text_width(texts) + 0.16, 0.6 + 0.24 * len(rows)
+    figure = figure_without_layout(WIDTH, height)
+    axes = figure.add_axes((left / WIDTH, 0.48 / height, 1 - (left + right) / WIDTH, 1 - 0.54 / height))
     axes.axvline(no_effect, **CHANCE_LINE)
     axes.hlines(rows, lower, upper, list(colours), linewidth=1.5)
     axes.scatter(value, rows, 24, list(colours), zorder=3)
-    axes.set_yticks(rows, [shortened(label, 50) for label in labels])
+    axes.set_yticks(rows, labels)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis_label)
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
@@ -38,8 +41,7 @@ def forest_plot(
         ratio_axis(axes)
     else:
         axes.locator_params("x", nbins=6)
-    for row, numbers in enumerate(estimates.to_numpy(float)):
-        text = interval(*numbers, form=form) or "not estimable"
+    for row, text in enumerate(texts):
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     return figure
 

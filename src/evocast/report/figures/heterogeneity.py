@@ -16,7 +16,7 @@ _VERDICTS = {"reliable": BLUE, "uncertain": ORANGE, "unreliable": VERMILION}
 
 @styled
 def counts_plot(counts: pd.DataFrame) -> Figure:
-    """`counts` has a row a clustering, and the tumours with 1, 2 and more clones in its columns."""
+    """`counts` has one row per clustering, and the tumours with 1, 2 and more clones in its columns."""
     figure = Figure((WIDTH, 0.8 + 0.2 * len(counts)))
     axes = figure.subplots()
     shares, rows = counts.div(counts.sum(axis=1), axis=0), np.arange(len(counts))
@@ -24,7 +24,9 @@ def counts_plot(counts: pd.DataFrame) -> Figure:
     for (name, width), (_, end), colour in zip(shares.items(), shares.cumsum(axis=1).items(), colours, strict=True):
         axes.barh(rows, width, 0.75, end - width, color=colour, label=name)
     axes.set_yticks(rows, [f"{shortened(name)} ({total:,.0f})" for name, total in counts.sum(axis=1).items()])
-    axes.set(ylim=(len(rows) - 0.5, -0.5), xlim=(0, 1), xlabel="Share of the tumours that it could cluster")
+    axes.set(
+        ylim=(len(rows) - 0.5, -0.5), xlim=(0, 1), xlabel="Proportion of the tumours that the method could cluster"
+    )
     figure.legend(title="Clones", loc="outside right upper")
     return figure
 
@@ -68,9 +70,9 @@ def _heatmap(axes: Axes, table: pd.DataFrame, texts: pd.DataFrame, limit: float)
         if not np.isnan(value):
             colour, text = "white" if abs(value) > 0.62 * limit else "black", texts.iloc[row, column].replace("-", "−")
             axes.text(column + 0.5, row + 0.55, text, ha="center", va="center", fontsize=6.5, color=colour)
-    names = [shortened(name, 26) for name in table.columns]
+    names = [shortened(name, 28) for name in table.columns]
     axes.set_xticks(np.arange(table.shape[1]) + 0.5, names, rotation=35, ha="right", rotation_mode="anchor", fontsize=7)
-    axes.set_yticks(np.arange(len(table)) + 0.5, [shortened(name, 40) for name in table.index], fontsize=7)
+    axes.set_yticks(np.arange(len(table)) + 0.5, [shortened(name, 44) for name in table.index], fontsize=7)
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -1,7 +1,8 @@
-"""The outcome by group of patients: Kaplan-Meier curves with the numbers at risk, or proportions."""
+"""The outcome by group of patients: curves over time with the numbers at risk, or proportions."""
 
 from collections.abc import Iterator, Mapping
 from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,96 +10,187 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from evocast.data.outcome import PER_YEAR, Outcome
-from evocast.inference.curves import proportion_limits, stratum_weights, survival_curve
-from evocast.report.figures.style import BLUE, CLONE_COLOURS, GREY, VERMILION, WIDTH, shortened, styled
+from evocast.data.outcome import Outcome
+from evocast.inference.curves import proportion_limits, risk_curve, stratum_weights
+from evocast.report.document import number, p_equals
+from evocast.report.figures.style import (
+    BLUE,
+    CLONE_COLOURS,
+    GREY,
+    VERMILION,
+    WIDTH,
+    figure_without_layout,
+    shortened,
+    styled,
+)
+from evocast.report.outcomes import ClassNames, outcome_of, time_axis
 
 _COLOURS = {"low": BLUE, "no": BLUE, "intermediate": GREY, "high": VERMILION, "yes": VERMILION}
 _FEWEST_AT_RISK = 10  # the axis ends where fewer remain, as the curves are noise from there on
+_RESOLUTION = 600  # steps of a curve that can be told apart in print
+_ROW = 0.15  # inches, for a row of the numbers at risk
+
+
+class Comparison(NamedTuple):
+    """A ratio between two of a panel's groups, as a tool estimated it."""
+
+    contrast: str  # such as "high vs low"
+    ratio: float
+    lower: float
+    upper: float
+    p: float
+
+
+class Group(NamedTuple):
+    name: str
+    colour: str
+    outcome: Outcome
+    weights: np.ndarray
 
 
 @styled
-def kaplan_meier_plot(panels: Mapping[str, pd.DataFrame], time_unit: str | None) -> Figure:
-    """A panel for each table, by title. A table has time, event and group, and may have stratum."""
-    scale, time_label = _time_axis(max(table["time"].max() for table in panels.values()), time_unit)
+def kaplan_meier_plot(
+    panels: Mapping[str, pd.DataFrame], time_unit: str | None, comparisons: Mapping[str, Comparison] | None = None
+) -> Figure:
+    """Kaplan-Meier curves or, if there are competing events, curves of cumulative incidence.
+
+    Parameters
+    ----------
+    panels : a table for each panel, by title, with each patient's `group` and outcome.
+    time_unit : for tables that do not state their own.
+    comparisons : the hazard ratio and log-rank p-value to print on a panel, by its title.
+    """
+    everyone = outcome_of(pd.concat(panels.values()))
+    scale, time_label = time_axis(everyone, time_unit)
     columns = min(len(panels), 2)
     rows = -(-len(panels) // columns)
     # Placed by hand, in inches: Matplotlib's automatic layout of these panels takes longer than drawing them.
-    at_risk = 0.15 * max(table["group"].nunique() for table in panels.values())
-    cell_width, cell_height = WIDTH / 2 if columns > 1 else WIDTH * 0.6, 2.6 + at_risk
-    figure = Figure((cell_width * columns, cell_height * rows))
-    figure.set_layout_engine("none")
+    at_risk = _ROW * max(table["group"].nunique() for table in panels.values())
+    cell_width, cell_height = WIDTH / 2 if columns > 1 else WIDTH * 0.6, 2.72 + at_risk
+    figure = figure_without_layout(cell_width * columns, cell_height * rows)
     inches = np.tile(figure.get_size_inches(), 2)
-    for number, (title, table) in enumerate(panels.items()):
-        row, column = divmod(number, columns)
-        left, bottom, width = column * cell_width + 0.75, (rows - 1 - row) * cell_height + 0.12, cell_width - 0.9
-        curves = figure.add_axes(tuple((left, bottom + at_risk + 0.58, width, 1.65) / inches))
-        numbers = figure.add_axes(tuple((left, bottom, width, at_risk) / inches))
-        _panel(curves, numbers, table.assign(time=table["time"] / scale))
-        curves.set_xlabel(time_label)
-        curves.set_title(shortened(title, 56), x=-0.7 / width, y=1.02, fontsize=7.5)
+    for place, (title, table) in enumerate(panels.items()):
+        row, column = divmod(place, columns)
+        left, bottom = column * cell_width + 0.8, (rows - 1 - row) * cell_height + at_risk + 0.68
+        axes = figure.add_axes(tuple((left, bottom, cell_width - 0.95, 1.5) / inches))
+        groups = list(_groups(table))
+        ticks = _draw_curves(axes, groups, scale, everyone.has_competing)
+        _write_numbers_at_risk(axes, groups, ticks, scale)
+        axes.set_xlabel(time_label)
+        _write_title(axes, title, _in_words((comparisons or {}).get(title), "HR", "log-rank "))
     return figure
 
 
 @styled
-def proportion_plot(panels: Mapping[str, pd.DataFrame]) -> Figure:
+def proportion_plot(panels: Mapping[str, pd.DataFrame], comparisons: Mapping[str, Comparison] | None = None) -> Figure:
     """As `kaplan_meier_plot`, for tables with a label. The intervals are Clopper and Pearson's."""
+    names = ClassNames(outcome_of(pd.concat(panels.values())).label_names)
     columns = min(len(panels), 2)
     rows = -(-len(panels) // columns)
-    figure = Figure((WIDTH if columns > 1 else WIDTH * 0.6, 2.2 * rows))
-    for number, (title, table) in enumerate(panels.items(), start=1):
-        axes = figure.add_subplot(rows, columns, number)
-        for name, colour, members in _groups(table):
-            weights = members["weight"]
-            share, size = np.average(members["label"], weights=weights), weights.sum() ** 2 / (weights**2).sum()
+    cell_width, cell_height = WIDTH / 2 if columns > 1 else WIDTH * 0.6, 2.55
+    figure = figure_without_layout(cell_width * columns, cell_height * rows)
+    inches = np.tile(figure.get_size_inches(), 2)
+    for place, (title, table) in enumerate(panels.items()):
+        row, column = divmod(place, columns)
+        left, bottom = column * cell_width + 0.8, (rows - 1 - row) * cell_height + 0.5
+        axes = figure.add_axes(tuple((left, bottom, cell_width - 0.95, 1.5) / inches))
+        for name, colour, outcome, weights in _groups(table):
+            share, size = np.average(outcome.label, weights=weights), weights.sum() ** 2 / (weights**2).sum()
             lower, upper = proportion_limits(share * size, (1 - share) * size)
-            label = f"{name}\n{members['label'].sum():,.0f} of {len(members):,}"
+            label = f"{name}\n{outcome.label.sum():,.0f} of {len(outcome):,}"
             axes.bar(label, share, 0.55, color=colour, yerr=[[share - lower], [upper - share]], capsize=3)
-        axes.set(ylim=(0, 1), ylabel="Patients with the poor outcome")
-        axes.set_title(shortened(title, 50), fontsize=7.5)
+        axes.set(ylim=(0, 1), ylabel=shortened(names.poor, 26))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+        _write_title(axes, title, _in_words((comparisons or {}).get(title), "OR", ""))
     return figure
 
 
-def _groups(table: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """Each group's name, colour and patients, weighted so that all groups have the same mix of strata."""
+def _groups(table: pd.DataFrame) -> Iterator[Group]:
+    """The patients of each group, weighted so that all groups have the same mix of strata."""
     strata = table["stratum"] if "stratum" in table else pd.Series("", table.index)
-    table = table.assign(weight=stratum_weights(table["group"], strata))
+    outcome, weights = outcome_of(table), stratum_weights(table["group"], strata).to_numpy()
     levels = sorted(set(table["group"]) - set(_COLOURS))  # of a category
     for group, colour in (_COLOURS | dict(zip(levels, cycle(CLONE_COLOURS)))).items():
-        if len(members := table[(table["group"] == group) & (table["weight"] > 0)]):
-            yield shortened(group if group in levels else group.capitalize(), 12), colour, members
+        members = table["group"].eq(group).to_numpy() & (weights > 0)
+        if members.any():
+            name = shortened(group if group in levels else group.capitalize(), 12)
+            yield Group(name, colour, outcome.take(members), weights[members])
 
 
-def _panel(curves: Axes, numbers: Axes, table: pd.DataFrame) -> None:
-    times = np.sort(table["time"])
+def _draw_curves(axes: Axes, groups: list[Group], scale: float, incidence: bool) -> np.ndarray:
+    """Returns the times at which the axis has ticks."""
+    times = np.sort(np.concatenate([group.outcome.time for group in groups] or [np.array([scale])])) / scale
     end = times[-_FEWEST_AT_RISK] if len(times) > 10 * _FEWEST_AT_RISK else times[-1]
-    ticks = [tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end]
-    names = []
-    for row, (name, colour, members) in enumerate(_groups(table)):
-        curve = survival_curve(Outcome.from_frame(members[["time", "event"]]), members["weight"].to_numpy())
-        curves.step(curve.index, curve["survival"], colour, where="post", linewidth=1.3, label=name)
-        curves.fill_between(curve.index, curve["lower"], curve["upper"], step="post", color=colour, alpha=0.15, lw=0)
-        censored = curve.loc[members["time"][members["event"] == 0].unique(), "survival"]
-        curves.plot(censored.index, censored, "|", color=colour, markersize=3, markeredgewidth=0.4)
-        for tick in ticks:
-            numbers.text(
-                tick, row, f"{(members['time'] >= tick).sum():,}", ha="center", va="center", color=colour, size=7
-            )
-        names.append(name)
-    limits = (-0.07 * end, 1.02 * end)
-    curves.set(xlim=limits, ylim=(0, 1.02), xticks=ticks, ylabel="Proportion event-free")
-    if names:
-        curves.legend(loc="best")
-    numbers.set(xlim=limits, ylim=(max(len(names), 1) - 0.5, -0.5), xticks=[])
-    numbers.set_yticks(range(len(names)), names, fontsize=7)
-    numbers.set_title("Number at risk", fontsize=7, fontweight="normal", pad=3, y=1)
-    numbers.tick_params(length=0)
-    numbers.spines[:].set_visible(False)
+    highest_risk = early_risk = 0.0
+    for name, colour, outcome, weights in groups:
+        curve = risk_curve(outcome, weights)
+        curve = curve.set_axis(curve.index / scale)
+        highest_risk = max(highest_risk, curve["upper"][curve.index <= end].max())
+        early_risk = max(early_risk, curve["risk"][curve.index <= end / 4].max())
+        curve = curve if incidence else 1 - curve
+        steps = _visible_steps(curve, end)
+        axes.step(steps.index, steps["risk"], colour, where="post", linewidth=1.3, label=name)
+        axes.fill_between(steps.index, steps["lower"], steps["upper"], step="post", color=colour, alpha=0.15, lw=0)
+        censored = np.unique(outcome.time[~outcome.event & ~outcome.competing]) / scale
+        marks = curve["risk"][censored[_last_at_each_place(censored, end)]]
+        axes.plot(marks.index, marks, "|", color=colour, markersize=3, markeredgewidth=0.4)
+    ticks = np.array([tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end])
+    axes.set(xlim=(-0.07 * end, 1.02 * end), xticks=ticks, ylim=(0, 1.02), ylabel="Event-free probability")
+    corner: Any = "upper right" if early_risk > 0.6 else "lower left"
+    if incidence:
+        axes.set(ylim=(0, min(max(1.25 * highest_risk, 0.05), 1.02)), ylabel="Cumulative incidence")
+        corner = "lower right" if early_risk > 0.6 * highest_risk else "upper left"
+    if groups:
+        axes.legend(loc=corner, fontsize=7)
+    return ticks
 
 
-def _time_axis(longest: float, unit: str | None) -> tuple[float, str]:
-    """What to divide the times by, so that long ones are in years, and the label of the axis."""
-    if unit not in PER_YEAR:
-        return 1, "Time (in the clinical table's unit)"
-    return (PER_YEAR[unit], "Years") if longest > 3 * PER_YEAR[unit] else (1, unit.title())
+def _visible_steps(curve: pd.DataFrame, end: float) -> pd.DataFrame:
+    """Without the rows that would not show. A large cohort's figure is otherwise megabytes of SVG."""
+    changes = curve.ne(curve.shift()).any(axis=1).to_numpy()
+    changes[-1] = True
+    steps = curve[changes]
+    kept = _last_at_each_place(steps.index.to_numpy(), end)
+    kept[0] = True
+    return steps[kept]
+
+
+def _last_at_each_place(times: np.ndarray, end: float) -> np.ndarray:
+    """Of rising times, True for the last of those that are drawn at the same place. All beyond the axis share one."""
+    places = np.minimum(times / end, 1.1) * _RESOLUTION // 1
+    return np.diff(places, append=np.inf) > 0
+
+
+def _write_numbers_at_risk(axes: Axes, groups: list[Group], ticks: np.ndarray, scale: float) -> None:
+    def write(across: float, row: float, text: str, system: str, side: str, colour: str) -> None:
+        offset = (0, -72 * (0.47 + _ROW * row))
+        place: dict[str, Any] = {
+            "xycoords": (system, "axes fraction"),
+            "textcoords": "offset points",
+            "annotation_clip": False,
+        }
+        axes.annotate(text, (across, 0), offset, ha=side, va="center", color=colour, size=7, **place)
+
+    write(0, 0, "Number at risk", "axes fraction", "left", "black")
+    for row, group in enumerate(groups, start=1):
+        write(-0.03, row, group.name, "axes fraction", "right", group.colour)
+        for tick, count in zip(ticks, group.outcome.at_risk(ticks * scale), strict=True):
+            write(tick, row, f"{count:,}", "data", "center", group.colour)
+
+
+def _write_title(axes: Axes, title: str, comparison: str) -> None:
+    """The title and, under it, the comparison of the groups. Both start at the left edge of the panel."""
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
+    axes.annotate(shortened(title, 56), (0, 1), (-54, 35), size=7.5, weight="bold", **place)
+    axes.annotate(comparison, (0, 1), (-54, 24), size=7, **place)
+
+
+def _in_words(comparison: Comparison | None, ratio_name: str, test: str) -> str:
+    if comparison is None:
+        return ""
+    ratio, lower, upper = (number(each, ".2f") for each in (comparison.ratio, comparison.lower, comparison.upper))
+    estimate = f"{ratio_name} {ratio} (95% CI {lower} to {upper})" if ratio else f"{ratio_name} not estimable"
+    lines = [f"{estimate}, {shortened(comparison.contrast, 26)}"]
+    if not np.isnan(comparison.p):
+        lines.append(f"{test}{p_equals(comparison.p)}")
+    return "\n".join(lines)

@@ -7,12 +7,21 @@ from matplotlib.transforms import blended_transform_factory
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, DRIVERS, EVOLUTION, NAMED, PER_DRIVER
 from evocast.report.document import interval, number, p_value
 from evocast.report.figures.forest import ratio_axis
-from evocast.report.figures.kaplan_meier import kaplan_meier_plot, proportion_plot
-from evocast.report.figures.style import BLUE, CHANCE_LINE, GREY, VERMILION, WIDTH, shortened, styled
-from evocast.report.names import YES_OR_NO, with_names
+from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
+from evocast.report.figures.style import (
+    BLUE,
+    CHANCE_LINE,
+    GREY,
+    VERMILION,
+    WIDTH,
+    figure_without_layout,
+    shortened,
+    styled,
+)
+from evocast.report.names import PER_SD, YES_OR_NO, with_names
 
 HEADINGS = {
-    NAMED: "Markers that you named",
+    NAMED: "Prespecified markers",
     CLONAL_STRUCTURE: "Clonal structure",
     BURDEN: "Burden",
     DRIVERS: "Drivers",
@@ -26,9 +35,10 @@ _WIDEST = 20  # a longer interval runs off the axis
 
 
 @styled
-def marker_forest(markers: pd.DataFrame, ratio_type: str) -> Figure:
+def marker_forest(markers: pd.DataFrame, ratio_type: str, label_names: tuple[str, str] | None = None) -> Figure:
     """The adjusted and unadjusted ratios in markers.tsv. `ratio_type` is hazard or odds.
 
+    The `label_names` of a binary outcome name the two ends of the axis.
     Of drivers and of per-driver markers, which may be hundreds, only the strongest findings are drawn.
     """
     markers = with_names(markers.dropna(subset="ratio"))
@@ -39,8 +49,7 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str) -> Figure:
     groups = {title: markers[headings == name] for name, title in HEADINGS.items() if headings.eq(name).any()}
     rows = max(len(markers) + len(groups), 1)
     height = 0.62 + _ROW * rows
-    figure = Figure((WIDTH, height))
-    figure.set_layout_engine("none")
+    figure = figure_without_layout(WIDTH, height)
     axes = figure.add_axes((_LEFT, 0.42 / height, _RIGHT - _LEFT, _ROW * rows / height))
     across = blended_transform_factory(figure.transFigure, axes.transData)
 
@@ -66,7 +75,9 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str) -> Figure:
         row += 1
     reach = markers[["lower", "upper", "unadjusted_ratio"]].clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
     limits = reach.min(initial=0.8) / 1.05, reach.max(initial=1.25) * 1.05
-    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[], xlabel="Better  ←  outcome  →  Worse")
+    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
+    better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
+    axes.set_xlabel(f"← {better}      {worse} →", fontsize=7)
     ratio_axis(axes, crowded=True)
     axes.axvline(1, **CHANCE_LINE)
     axes.spines["left"].set_visible(False)
@@ -76,15 +87,20 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str) -> Figure:
 
 def marker_curves(groups: pd.DataFrame, markers: pd.DataFrame, time_unit: str | None) -> Figure:
     """A panel for each marker in groups.tsv: Kaplan-Meier curves, or the proportions of a binary outcome."""
-    labels = with_names(markers).drop_duplicates("feature").set_index("feature")["label"]
-    panels = {}
+    by_feature = with_names(markers).drop_duplicates("feature").set_index("feature")
+    panels, comparisons = {}, {}
     for feature, members in groups.groupby("feature", sort=False):
-        title, cuts = labels[feature], members["cut"][members["group"] == "high"].unique()
+        marker = by_feature.loc[feature]
+        title, cuts = marker["label"], members["cut"][members["group"] == "high"].unique()
         if len(cuts) == 1 and feature == "mutation_burden":  # log10(1 + the count)
             title = f"Mutation burden (high: more than {10 ** cuts[0] - 1:,.0f} mutations)"
         elif len(cuts) == 1:
             title += f" (high: above {number(cuts[0], '.3g')})"
         panels[title] = members
+        estimates = marker.reindex(["group_ratio", "group_lower", "group_upper", "group_p"]).astype(float)
+        if estimates.notna().any():  # tables from earlier releases have none
+            contrast = "high vs low" if marker["contrast"] == PER_SD else marker["contrast"]
+            comparisons[title] = Comparison(contrast, *estimates)
     if groups["label"].notna().any():
-        return proportion_plot(panels)
-    return kaplan_meier_plot(panels, time_unit)
+        return proportion_plot(panels, comparisons)
+    return kaplan_meier_plot(panels, time_unit, comparisons)

@@ -5,15 +5,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evocast.report.figures.style import BLUE, VERMILION, WIDTH, shortened, styled
+from evocast.report.outcomes import ClassNames
 
 
 @styled
-def oncoplot(patients: pd.DataFrame, rates: pd.DataFrame) -> Figure:
-    """`patients` has a label and its mutated genes, separated by spaces; `rates` gives their order."""
+def oncoplot(patients: pd.DataFrame, rates: pd.DataFrame, label_names: tuple[str, str] | None = None) -> Figure:
+    """`patients` has a label and its mutated genes, separated by spaces; `rates` gives their order.
+
+    `label_names` are the user's names for the labels 0 and 1.
+    """
+    names = ClassNames(label_names)
     cells = patients["mutated_genes"].str.get_dummies(" ")
     rates = rates[rates["gene"].isin(cells.columns)]
     rates = rates.iloc[np.argsort(-cells.sum()[rates["gene"]].to_numpy(), kind="stable")]
-    figure = Figure((WIDTH, 0.8 + 0.17 * len(rates)))
+    figure = Figure((WIDTH, 0.9 + 0.17 * len(rates)))
     sizes = [patients["label"].eq(code).sum() for code in (1, 0)]
     panels = figure.subplots(1, 2, sharey=True, width_ratios=[max(size, sum(sizes) / 4) for size in sizes])
     for axes, code, name, colour in zip(panels, (1, 0), ("poor", "good"), (VERMILION, BLUE), strict=True):
@@ -24,7 +29,8 @@ def oncoplot(patients: pd.DataFrame, rates: pd.DataFrame) -> Figure:
             axes.broken_barh([(0, len(marks))], (row - 0.42, 0.84), color="#EEEEEE", linewidth=0)
             axes.broken_barh([(a, b - a) for a, b in edges], (row - 0.42, 0.84), color=colour, linewidth=0)
             axes.text(len(marks), row, f" {rate:.0%}", va="center", fontsize=7)
-        axes.set(xlim=(0, own.shape[1]), xticks=[], title=f"{name.capitalize()} outcome ({own.shape[1]:,})")
+        title = f"{shortened(names.poor if code else names.good, 26)}\n(n = {own.shape[1]:,})"
+        axes.set(xlim=(0, own.shape[1]), xticks=[], title=title)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     panels[0].set_yticks(range(len(rates)), [shortened(gene, 20) for gene in rates["gene"]], style="italic")

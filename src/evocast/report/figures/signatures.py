@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from evocast.report.figures.style import BLUE, GREY, VERMILION, WIDTH, shortened, styled
 
@@ -35,6 +34,8 @@ def subnetwork_plot(shifts: Mapping[str, pd.Series], links: pd.DataFrame, limit:
 
 def _ring(axes: Axes, shift: pd.Series, links: pd.DataFrame, limit: float) -> PathCollection:
     """Genes on a ring, where no label hides another, with those that share partners side by side."""
+    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import, and few reports have signatures
+
     ends = np.column_stack([shift.index.get_indexer(links[end]) for end in ("source", "target")])
     linked = np.eye(len(shift))
     linked[ends[:, 0], ends[:, 1]] = linked[ends[:, 1], ends[:, 0]] = 1

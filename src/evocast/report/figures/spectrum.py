@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from evocast.report.figures.style import BLUE, WIDTH, styled
+from evocast.report.figures.style import BLUE, WIDTH, figure_without_layout, styled
 
 _SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
 _COLOURS = ("#1EBFF0", "#333333", "#E62725", "#B0B0B0", "#A1CF64", "#EDB7B5")  # as is usual for signatures
@@ -20,12 +20,14 @@ def spectrum_plot(features: pd.DataFrame) -> Figure:
     contexts = mutated.filter(like="context:").dropna(axis=1, how="all").dropna()
     with_alleles = mutated.dropna(subset=_SUBSTITUTIONS)
     mosaic = "ab;cc" if contexts.size else "ab" if len(with_alleles) else "a."
-    figure = Figure((WIDTH, 4.1 if contexts.size else 2.2))
-    panels = figure.subplot_mosaic(mosaic)
+    height = 4.4 if contexts.size else 2.2
+    figure = figure_without_layout(WIDTH, height)
+    margins = {"left": 0.1, "right": 0.99, "bottom": 0.45 / height, "top": 1 - 0.25 / height}
+    panels = figure.subplot_mosaic(mosaic, gridspec_kw=margins | {"wspace": 0.25, "hspace": 0.5})
 
     burden = np.sort(mutated["snv"])
     panels["a"].plot(np.arange(len(burden)) + 1, burden, ".", color=BLUE, markersize=2.5)
-    panels["a"].set(yscale="log", title="Burden", xlabel="Patients, in order", ylabel="SNVs")
+    panels["a"].set(yscale="log", title="Mutation burden", xlabel="Patients, ranked", ylabel="SNVs")
     panels["a"].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     narrow = burden[-1] < 20 * burden[0]
     panels["a"].yaxis.set_minor_formatter(
@@ -62,6 +64,6 @@ def _contexts(axes: Axes, shares: pd.Series) -> None:
     labels = shares.index.str.replace(r"context:(.)\[(.)>.\](.)", r"\1\2\3", regex=True)
     axes.set_xticks(range(96), labels, rotation=90, fontsize=4.6, family="monospace")
     axes.tick_params(axis="x", length=0)
-    axes.set(xlim=(-1, 96), ylim=(0, 1.2 * shares.max()), title="Contexts", ylabel="Mean % of SNVs")
+    axes.set(xlim=(-1, 96), ylim=(0, 1.2 * shares.max()), title="Trinucleotide contexts", ylabel="Mean % of SNVs")
     for number, change in enumerate(_SUBSTITUTIONS):
         axes.text(16 * number + 7.5, 0.96, change, transform=axes.get_xaxis_transform(), ha="center", va="top")

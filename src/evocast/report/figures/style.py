@@ -1,14 +1,17 @@
 """The look that all figures share."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
+from evocast.parallel import forked_map
 from evocast.report.document import Picture
 from evocast.report.typesetting import figure_files
 
@@ -48,11 +51,22 @@ def styled(function: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]
     return draw
 
 
+def figure_without_layout(width: float, height: float) -> Figure:
+    """For axes that are placed by hand. Matplotlib's automatic layout draws a figure twice, and measures it often."""
+    return Figure((width, height), layout="none")  # type: ignore[arg-type]
+
+
 def as_svg(figure: Figure) -> str:
     text = io.StringIO()
     with mpl.rc_context(_STYLE):
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
+
+
+def all_as_svg(figures: Sequence[Figure], threads: int) -> list[str]:
+    """Drawing is the slowest part of a report, so it is spread over processes."""
+    with mpl.rc_context(_STYLE):  # where threads stand in for processes, none then resets the style of another
+        return list(forked_map(as_svg, figures, threads, cells=0))
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -64,9 +78,15 @@ def save_figure(figure: Figure, path: Path) -> None:
 @styled
 def notice_figure(text: str) -> Figure:
     """A line of text, to stand where a picture is promised and there is nothing to draw."""
-    figure = Figure((WIDTH, 0.5))
+    figure = figure_without_layout(WIDTH, 0.5)
     figure.text(0.02, 0.5, text, va="center", color=GREY)
     return figure
+
+
+def text_width(texts: Sequence[str]) -> float:
+    """The width in inches of the widest of these texts, in the current font."""
+    widths = (text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] for text in texts)
+    return max(widths, default=0) / 72
 
 
 def shortened(text: str, limit: int = 44) -> str:
@@ -74,4 +94,5 @@ def shortened(text: str, limit: int = 44) -> str:
 
 
 def picture(name: str, figure: Figure, caption: str) -> Picture:
-    return Picture(name, as_svg(figure), caption)
+    """A figure of the report. `name` is that of its files in figures.zip."""
+    return Picture(name, figure, caption)

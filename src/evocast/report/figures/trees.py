@@ -12,13 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evocast.data.trees import NO_TREE_FITS, NORMAL_CELLS
-from evocast.report.figures.style import CLONE_COLOURS, GREY, VERMILION, WIDTH, shortened, styled
+from evocast.report.figures.style import CLONE_COLOURS, GREY, VERMILION, WIDTH, figure_without_layout, shortened, styled
 
 WELL_SUPPORTED = 0.95
 TREE_CAPTION = (
-    "Each clone has its cancer cell fraction (CCF), what it adds to its parent, and its drivers in italics. A CNA is a "
-    f"copy-number event. A dotted branch has support under {WELL_SUPPORTED}. A misfit is how far the tree moves a CCF "
-    "from the observed one, which is marked in red."
+    "Each clone is labelled with its cancer cell fraction (CCF), the mutations and copy-number alterations (CNAs) that "
+    "it adds to its parent, and its drivers in italics. A dotted branch is uncertain: its support, the weighted "
+    f"proportion of the fitting trees that have it, is below {WELL_SUPPORTED}. Where the tree's CCF differs from the "
+    "observed one, the difference is given as a misfit and the observed value is marked in red."
 )
 _MARKED_MOVE = 0.1
 _ASIDE = "#B0B0B0"
@@ -43,8 +44,7 @@ def tree_plot(tree: nx.DiGraph) -> Figure:
     rows = _rows(tree)
     ccf = pd.DataFrame([row.get("sample_ccf", {}) for row in rows]).sort_index(axis=1)
     height, foot = _ROW * len(rows), 0.8 if ccf.shape[1] > 1 else 0.1
-    figure = Figure((WIDTH, height + foot + 0.25))
-    figure.set_layout_engine("none")  # quicker, for a report of many pages
+    figure = figure_without_layout(WIDTH, height + foot + 0.25)
     bottom, tall = np.array([foot, height]) / figure.get_figheight()
     sizes_width = min(0.08 * ccf.shape[1], 0.36)
     _draw_tree(figure.add_axes((0.01, bottom, 0.97 - sizes_width, tall)), tree, rows)
@@ -57,14 +57,17 @@ def tree_plot(tree: nx.DiGraph) -> Figure:
 def examples_plot(trees: Sequence[nx.DiGraph], assignments: pd.DataFrame) -> Figure:
     """For each patient, the tree and a histogram of the mutations' own CCFs."""
     heights = [max(_ROW * len(tree), 1.2) for tree in trees]
-    figure = Figure((WIDTH, sum(heights) + 0.4 * len(trees)))
-    grid = figure.subplots(len(trees), 2, squeeze=False, height_ratios=heights, width_ratios=[2.2, 1])
-    for tree, (drawing, histogram) in zip(trees, grid, strict=True):
+    top = sum(heights) + 0.5 * len(trees)
+    figure, inches = figure_without_layout(WIDTH, top), np.array([WIDTH, top, WIDTH, top])
+    for tree, height in zip(trees, heights, strict=True):
+        top -= height + 0.5
+        drawing = figure.add_axes(tuple((0.07, top + 0.26, 4.3, height) / inches))
+        histogram = figure.add_axes(tuple((4.95, top + 0.42, 1.9, height - 0.1) / inches))
         rows, calls = _rows(tree), assignments[assignments["patient"] == tree.graph["patient"]]
         _draw_tree(drawing, tree, rows)
         colours = calls["clone"].map({row["clone"]: row["colour"] for row in rows[1:]}).fillna(_ASIDE)
         names, groups = zip(*calls["ccf"].clip(_BINS[0], _BINS[-1]).groupby(colours), strict=True)
-        histogram.hist(groups, _BINS, color=names, stacked=True, histtype="stepfilled")
+        histogram.hist(groups, list(_BINS), color=names, stacked=True, histtype="stepfilled")
         histogram.set(
             xlim=(0, max(calls["ccf"].clip(upper=_BINS[-1]).max(), 1) + 0.05),
             xlabel="Cancer cell fraction (CCF)",
@@ -96,7 +99,9 @@ def _draw_tree(axes: Axes, tree: nx.DiGraph, rows: Sequence[Mapping[str, Any]]) 
         style = "-" if tree.nodes[clone]["support"] >= WELL_SUPPORTED else ":"
         axes.plot([left, left, across], [top, down, down], style, color="black", linewidth=1.1, zorder=1)
     axes.scatter(0, 0, 60, "white", edgecolors=GREY, zorder=2)
-    axes.text(margin, 0, "Normal cells" if len(tree) > 1 else "No tree is claimed", va="center", fontsize=7, color=GREY)
+    axes.text(
+        margin, 0, "Normal cells" if len(tree) > 1 else "No tree could be inferred", va="center", fontsize=7, color=GREY
+    )
     for row in rows[1:]:
         across, down = places[row["clone"]]
         axes.scatter(across, down, 170, row["colour"], zorder=2)

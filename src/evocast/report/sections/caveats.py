@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from evocast.data.ladder import EVOLUTION, NAMED
+from evocast.formats.cohort.roster import ANY_TYPE
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
 from evocast.report.document import (
@@ -14,20 +15,21 @@ from evocast.report.document import (
     listing,
 )
 from evocast.report.names import feature_name, set_name
+from evocast.report.sections.clones import describe_clustering
 from evocast.report.verdicts import NOT_ASSESSED
 
 _FITTING = ("fit-survival", "fit-classifier")
 _MOST_PANELS, _MOST_MARKERS = 4, 10
 _MOST_PATIENTS = 0.8  # an answer that rests on a smaller share of the patients gets a caveat
-_UNCLUSTERED = {
-    "too_few_mutations": "too few mutations",
-    "ccf_only": "published cancer cell fractions but no read counts",
-    "no_read_counts": "no read counts",
-    "no_mutations": "no mutations",
-}
 _ABSENT = {
-    ("import-cohort", "segments"): "No copy-number segments were given, so clones assume no local gain or loss.",
-    ("import-cohort", "purity"): "No purities were given. Those estimated from the reads are less certain.",
+    (
+        "import-cohort",
+        "segments",
+    ): "No copy-number segments were given, so no correction for local gains or losses was made.",
+    (
+        "import-cohort",
+        "purity",
+    ): "No tumour purities were given. Where they had to be estimated, they are less certain.",
     ("conservation", "alignments"): "No alignments were given, so conservation played no part.",
     ("propagate", "network"): "No network was given, so mutations were not propagated.",
     ("geneset-scores", "gene_sets"): "No gene sets were given, so the model has no pathway features.",
@@ -39,7 +41,9 @@ def caveats(steps: Steps, answers: pd.DataFrame | None = None, markers: pd.DataF
     notes = [*_on_the_clones(steps), *_on_the_calls(steps), *_on_the_settings(steps), *_warnings(steps)]
     if answers is not None and markers is not None:
         notes = [*_on_the_tests(answers, markers, steps), *notes]
-        notes.append("An association is not a cause, and needs confirming in another cohort. For research only.")
+        notes.append(
+            "An association does not show causation, and needs confirmation in another cohort. For research only."
+        )
     elif steps.facts(*_FITTING, "screen-signatures"):
         notes.append("Cross-validation in one cohort is not an independent validation. For research only.")
     else:
@@ -67,7 +71,7 @@ def _on_the_tests(answers: pd.DataFrame, markers: pd.DataFrame, steps: Steps) ->
     for answer in answers[answers["verdict"] != NOT_ASSESSED].itertuples():
         if answer.patients < _MOST_PATIENTS * (everyone := answers["patients"].max()):
             yield (
-                f"The answer on {set_name(answer.question)} rests on the {answer.patients:,.0f} of {everyone:,.0f} "
+                f"The answer on {set_name(answer.question)} is based on the {answer.patients:,.0f} of {everyone:,.0f} "
                 "patients who have those markers, and they may differ from the rest."
             )
     answered = answers["question"][answers["verdict"] != NOT_ASSESSED]
@@ -85,22 +89,24 @@ def _on_the_clones(steps: Steps) -> Iterator[str]:
     if not (clustering := steps.facts("cluster-clones")):
         return
     counts = clustering["patients"]
-    clustered = f"{counts['ok']:,}" if counts.get("ok") else "none"
-    note = f"Clones could be inferred for {clustered} of the {counts['in']:,} sequenced patients"
-    others = [f"{counts[status]:,} had {words}" for status, words in _UNCLUSTERED.items() if counts.get(status)]
-    note += f"; {listing(others)}." if others else "."
     counted = steps.facts("evolution-markers").get("patients_with", {}).get("clones")
-    if counted is not None and counted < _MOST_PATIENTS * counts.get("ok", 0):
-        note += f" The number of clones is a marker only where there are enough mutations: here, in {counted:,}."
-    yield note
+    few_counted = counted is not None and counted < _MOST_PATIENTS * counts.get("ok", 0)
+    if few_counted:
+        have = f"{counted:,}" if counted else "none"
+        yield (
+            f"{describe_clustering(counts)} The number of clones is used as a marker only in tumours with enough "
+            f"mutations, and {have} had enough."
+        )
+    elif counts.get("ok", 0) < counts["in"]:
+        yield describe_clustering(counts)
 
 
 def _on_the_calls(steps: Steps) -> Iterator[str]:
     cohort = steps.facts("import-cohort")
     if rejected := cohort.get("rejected_rows"):
-        yield f"Unreadable rows of the input were set aside ({rejected:,}); rejected.tsv gives the reasons."
+        yield f"Unreadable rows of the input were excluded ({rejected:,} in all); rejected.tsv gives the reasons."
     if assumed := cohort.get("calls_without_class_column"):
-        yield f"The table gives no variant class for {assumed:,} calls in genes. They were taken as non-silent."
+        yield f"The table gives no variant class for {assumed:,} calls in genes. They were assumed to be non-silent."
     if panels := steps.get("import-cohort", {}).get("details", {}).get("panels"):
         yield _panels(panels, cohort.get("common_genes"))
 
@@ -109,19 +115,24 @@ def _panels(panels: dict[str, dict[str, int | None]], common_genes: int | None) 
     sizes = {name: f"{each['genes']:,} genes" if each["genes"] else "no gene list" for name, each in panels.items()}
     described = [f"{name} ({each['samples']:,} samples, {sizes[name]})" for name, each in panels.items()]
     note = f"The samples were sequenced on {listing(described, _MOST_PANELS)}."
-    note += " A gene off a sample's panel is missing, not wild type."
+    note += " A gene outside a sample's panel is treated as missing, not as wild type."
     if not all(each["genes"] for each in panels.values()):
-        note += " A panel without a gene list is taken to hold just the genes that were seen mutated on it."
+        note += " A panel without a gene list is assumed to cover only the genes found mutated on it."
     if len(panels) > 1 and common_genes is not None:
         note += f" Mutation burden is counted on the {common_genes:,} genes that all panels share."
     return note
 
 
 def _on_the_settings(steps: Steps) -> Iterator[str]:
+    clinical = steps.facts("import-clinical")
+    if clinical.get("time") and not clinical.get("time_unit"):
+        yield "The unit of the follow-up time is not known, so times are shown as they are in the clinical table."
     for step in steps.values():
         if allowed := step["parameters"].get("allow_follow_up"):
-            yield f"Allowed although usually recorded at follow-up: {listing(allowed)}. Scores may be inflated."
-        if step["parameters"].get("sample_type", "primary") != "primary":
+            yield f"The analysis uses {listing(allowed)}, usually recorded at follow-up, so accuracy may be overstated."
+        if step["parameters"].get("sample_type", "primary") == ANY_TYPE:
+            yield "All tumour samples were used, including any recurrences and metastases."
+        elif step["parameters"].get("sample_type", "primary") != "primary":
             yield f"Patients are represented by samples of the type '{step['parameters']['sample_type']}'."
 
 
@@ -138,5 +149,5 @@ def _on_missing_values(steps: Steps) -> Iterator[str]:
             elif (lacking := fit["patients"]["out"] - block["patients"]) > 0:
                 yield f"The {set_name(name)} are missing for {lacking:,} of the patients; the model imputes medians."
     covariates = steps.get("import-clinical", {}).get("details", {}).get("covariates", {})
-    if gaps := [f"{name} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]]:
+    if gaps := [f"{feature_name(name)} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]]:
         yield f"Some patients lack a value in the clinical table: {listing(gaps)}."

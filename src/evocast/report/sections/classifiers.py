@@ -13,17 +13,18 @@ from evocast.report.figures.features import frequency_plot
 from evocast.report.figures.forest import forest_plot
 from evocast.report.figures.style import BLUE, GREY, picture, shortened
 from evocast.report.names import in_reading_order, set_label, with_groups
+from evocast.report.outcomes import class_names
 
 _SHOWN, _SHOWN_ROWS, _MOST_SETS = 25, 10, 6
 _VARIANTS = {
-    "composite": "Composite weights",
+    "composite": "Conservation and statistics",
     "evolutionary": "Conservation alone",
-    "statistical": "Statistical weights alone",
+    "statistical": "Statistics alone",
     "none": "No weights",
-    "shuffled": "Composite, shuffled rates",
+    "shuffled": "Shuffled conservation and statistics",
     "filter": "Three-rule filter",
-    "top-n": "Top N",
-    "mrmr": "mRMR",
+    "top-n": "Smallest p-values",
+    "mrmr": "Minimum redundancy (mRMR)",
 }
 _GENE_GROUPS = {
     "all": "All",
@@ -48,13 +49,13 @@ def conservation_answer(variants: pd.DataFrame) -> list[Block]:
         return []
     gain, upper, lower = 0.0 - whole.loc["shuffled", ["difference", "difference_lower", "difference_upper"]]
     text = (
-        f"In the comparison of weights, the AUROC is {whole.loc['shuffled', 'auroc']:.3f} with the genes' rates "
-        f"shuffled and {whole.loc['composite', 'auroc']:.3f} with the real ones, a change of "
-        f"{interval(gain, lower, upper, form='+.3f')}. Only this difference may be credited to conservation."
+        f"The AUROC is {whole.loc['shuffled', 'auroc']:.3f} when the evolutionary rates are shuffled between genes, "
+        f"and {whole.loc['composite', 'auroc']:.3f} with the real rates, a change of "
+        f"{interval(gain, lower, upper, form='+.3f')}. Only this difference can be attributed to conservation."
     )
     if upper < 0:
         text += " Here the shuffled rates did better."
-    return [Answer("Does conservation help to choose the features?", verdicts.helps(lower, upper), text)]
+    return [Answer("Does evolutionary conservation help to select the features?", verdicts.helps(lower, upper), text)]
 
 
 @section(Part.MODELS)
@@ -63,7 +64,10 @@ def accuracy(label_performance: pd.DataFrame, label_gains: pd.DataFrame | None =
     names, estimates = list(map(set_label, scores["feature_set"])), scores[["auroc", "lower", "upper"]]
     colours = [BLUE if name == ALL else GREY for name in scores["feature_set"]]
     figure = forest_plot(names, estimates, colours, "AUROC", 0.5)
-    caption = "The mean over the folds, with its 95% interval. A set on its own may stand in for others."
+    caption = (
+        "The AUROC of a model of each set of features, averaged over the cross-validation folds, with its 95% "
+        "confidence interval. A set used alone may be a proxy for others."
+    )
     if scores["feature_set"].eq("clinical (logistic)").any():
         caption += " The clinical covariates are also given to a plain logistic regression, which may suit them better."
     gains = pd.DataFrame(columns=["feature_set"]) if label_gains is None else label_gains
@@ -83,7 +87,7 @@ def accuracy(label_performance: pd.DataFrame, label_gains: pd.DataFrame | None =
     return [
         heading("Accuracy by feature set"),
         picture("auroc", figure, caption),
-        Table(["Features", "Balanced accuracy", "Average precision", "Gain in AUROC with all features"], rows),
+        Table(["Features", "Balanced accuracy (95% CI)", "Average precision", "AUROC gain of all features"], rows),
     ]
 
 
@@ -91,19 +95,24 @@ def accuracy(label_performance: pd.DataFrame, label_gains: pd.DataFrame | None =
 def curves(label_curves: pd.DataFrame) -> list[Block]:
     shown = _main_sets(label_curves)
     figure = curves_plot(shown.assign(feature_set=shown["feature_set"].map(set_label)))
-    caption = "Out-of-fold risks, ranked within each fold and pooled. The dashed lines are chance."
+    caption = (
+        "Receiver operating characteristic (ROC) and precision-recall curves of held-out patients. Predictions were "
+        "ranked within each fold and then pooled. The dashed lines are chance."
+    )
     return [picture("roc_and_precision_recall", figure, caption)]
 
 
 @section(Part.MODELS)
-def confusion_matrix(confusion: pd.DataFrame) -> list[Block]:
-    own = confusion.set_index("feature_set").loc[ALL]
+def confusion_matrix(confusion: pd.DataFrame, steps: Steps) -> list[Block]:
+    own, names = confusion.set_index("feature_set").loc[ALL], class_names(steps)
     rows = [
-        ("Poor", f"{own['true_poor']:,.1f}", f"{own['false_good']:,.1f}", f"{own['sensitivity']:.0%}"),
-        ("Good", f"{own['false_poor']:,.1f}", f"{own['true_good']:,.1f}", f"{own['specificity']:.0%}"),
+        (names.poor, f"{own['true_poor']:,.1f}", f"{own['false_good']:,.1f}", f"{own['sensitivity']:.0%}"),
+        (names.good, f"{own['false_poor']:,.1f}", f"{own['true_good']:,.1f}", f"{own['specificity']:.0%}"),
     ]
-    text = "The confusion matrix of the model with all features counts held-out patients, averaged over the repeats."
-    return [Text(text), Table(["Outcome", "Predicted poor", "Predicted good", "Correct"], rows)]
+    text = "The table counts held-out patients under the model with all features, averaged over the repeats."
+    good, poor = names.own or ("good", "poor")
+    header = ["Observed", f"Predicted {poor}", f"Predicted {good}", "Correct"]
+    return [heading("Confusion matrix"), Text(text), Table(header, rows)]
 
 
 @section(Part.MODELS)
@@ -121,14 +130,19 @@ def weights_and_size(variants: pd.DataFrame, steps: Steps) -> list[Block]:
         )
         for place, row in variants[variants["size"] == 0].iterrows()
     ]
-    text = "Each variant has all features to choose from, and the same folds. The best of them is best partly by luck."
+    text = (
+        "Each way of selecting features started from all features and used the same cross-validation folds. The "
+        "highest score is partly due to chance."
+    )
+    if not weighted:
+        text += " The three-rule filter and the other methods are those of Zhang et al. (2017)."
     if weighted and settings and settings["variant_submodels"] < settings["submodels"]:
         text += f" Each has only {settings['variant_submodels']} submodels, so scores differ a little from those above."
     caption = "Accuracy when each model is limited to its best few features, with 95% intervals."
     return [
         heading("Weights and model size" if weighted else "Choice of genes and model size"),
         Text(text),
-        Table(["Variant", "Features", "AUROC", "Balanced accuracy", "Difference from the first"], rows),
+        Table(["Selection", "Features", "AUROC (95% CI)", "Balanced accuracy", "Difference from first row"], rows),
         picture("model_size", size_plot(variants[variants["size"] > 0]), caption),
     ]
 
@@ -140,10 +154,10 @@ def selected_features(selections: pd.DataFrame, steps: Steps) -> list[Block]:
         return []
     figure = frequency_plot(with_groups(shown))
     figure.axes[0].set(xlim=(0, 1), xlabel="Proportion of the training folds' models that used it")
-    caption = "The features selected most often. Some come first even when none predicts anything."
+    caption = "The features that were selected most often. Some rank first by chance even when none is predictive."
     text = f"The final model, trained on all patients, uses {selections['final_frequency'].gt(0).sum():,} features"
     if (details := steps.facts("fit-classifier")) and "tuned" not in details:
-        text += f", {details['features_per_model']:.0f} in an average submodel"
+        text += f", and its submodels use {details['features_per_model']:.0f} on average"
     return [heading("Selected features"), Text(text + "."), picture("selected_features", figure, caption)]
 
 
@@ -151,7 +165,7 @@ def selected_features(selections: pd.DataFrame, steps: Steps) -> list[Block]:
 def weights(selections: pd.DataFrame, gene_groups: pd.DataFrame | None = None) -> list[Block]:
     blocks: list[Block] = []
     if selections["statistical_weight"].notna().any() and selections["weight"].nunique() > 1:
-        caption = "The two weights of every feature, on all patients. A feature with more weight is penalised less."
+        caption = "The distributions of the two weights, computed on all patients. More weight means a smaller penalty."
         blocks.append(picture("weights", weights_plot(selections), caption))
     if gene_groups is not None:
         rows = [
@@ -170,12 +184,16 @@ def weights(selections: pd.DataFrame, gene_groups: pd.DataFrame | None = None) -
             "rate of evolution means more conserved. The weights themselves favour conserved features with small "
             "p-values, so these differences describe the selection and are not findings."
         )
-        blocks += [Text(text), Table(["Features", "Number", "Median rate", "p", "Median −ln p", "p"], rows)]
+        blocks += [
+            Text(text),
+            Table(["Features", "Number", "Median evolutionary rate", "p (rate)", "Median −ln p", "p (−ln p)"], rows),
+        ]
     return headed("Weights of the features", blocks)
 
 
 @section(Part.MODELS + 1)
-def nice_group_by_outcome(nice_groups: pd.DataFrame) -> list[Block]:
+def nice_group_by_outcome(nice_groups: pd.DataFrame, steps: Steps) -> list[Block]:
+    names = class_names(steps)
     blocks: list[Block] = [heading("NICE risk group and outcome")]
     for covariate, groups in nice_groups.groupby("covariate", sort=False):
         rows = [
@@ -184,14 +202,14 @@ def nice_group_by_outcome(nice_groups: pd.DataFrame) -> list[Block]:
         ]
         if pd.notna(p := groups["p"].iloc[0]):
             blocks.append(Text(f"A chi-square test of the group against the outcome gives {p_equals(p)}."))
-        blocks.append(Table([set_label(covariate), "Poor outcome", "Good outcome", "Proportion poor"], rows))
+        blocks.append(Table([set_label(covariate), names.poor, names.good, f"{names.poor} (%)"], rows))
     return blocks
 
 
 @section(Part.FEATURES)
 def gene_sets(enrichment: pd.DataFrame) -> list[Block]:
     text = (
-        f"Of {len(enrichment):,} gene sets, {enrichment['q'].le(0.05).sum() or 'none'} hold more selected genes than "
+        f"Of {len(enrichment):,} gene sets, {enrichment['q'].le(0.05).sum() or 'none'} had more selected genes than "
         "expected from the measured genes, at a false discovery rate of 5%. A gene is selected if a tenth of the final "
         "submodels use it. Conservation weights themselves favour sets of conserved genes."
     )
@@ -205,4 +223,4 @@ def gene_sets(enrichment: pd.DataFrame) -> list[Block]:
         )
         for row in enrichment[:_SHOWN_ROWS].itertuples()
     ]
-    return [heading("Gene sets"), Text(text), Table(["Gene set", "Selected", "Expected", "p", "q"], rows)]
+    return [heading("Gene sets"), Text(text), Table(["Gene set", "Genes selected", "Expected", "p", "q"], rows)]

@@ -1,51 +1,74 @@
 """How many tumours were clustered into clones, with examples."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from evocast.data.trees import Trees
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Text, headed, listing
+from evocast.report.document import Block, Text, counted, headed, listing
+from evocast.report.examples import typical_patients
 from evocast.report.figures.style import CLONE_COLOURS, picture
-from evocast.report.figures.trees import examples_plot
+from evocast.report.figures.trees import WELL_SUPPORTED, examples_plot
 
 _STATUSES = {
-    "ok": "with clones",
-    "too_few_mutations": "with too few mutations or reads to tell clones apart",
-    "ccf_only": "with CCFs but no read counts",
-    "no_read_counts": "without read counts",
-    "no_mutations": "without mutations",
+    "too_few_mutations": "too few mutations or reads",
+    "ccf_only": "cancer cell fractions but no read counts",
+    "no_read_counts": "no read counts",
+    "no_mutations": "no mutations",
 }
+_PURITY_SOURCES = {
+    "given": "was given for",
+    "estimated": "was estimated from the reads for",
+    "revised": "was re-estimated, because the reads contradicted it, for",
+}
+
+
+def describe_clustering(counts: Mapping[str, int]) -> str:
+    """How many tumours were clustered, and why the others were not, from the counts of cluster-clones."""
+    clustered, total = counts.get("ok", 0), counts["in"]
+    if clustered == total:
+        return "Clones were inferred for " + (f"all {total:,} sequenced patients." if total > 1 else "the patient.")
+    others = listing([f"{counts[status]:,} had {words}" for status, words in _STATUSES.items() if counts.get(status)])
+    text = (
+        f"Clones could be inferred for {f'{clustered:,}' if clustered else 'none'} of "
+        f"{counted(total, 'sequenced patient')}"
+    )
+    return f"{text}; {others}." if others else f"{text}."
 
 
 @section(Part.TUMOURS)
 def example_clones(assignments: pd.DataFrame, trees: pd.DataFrame, steps: Steps) -> list[Block]:
     blocks: list[Block] = []
     if clustering := steps.facts("cluster-clones"):
-        counts, sources = clustering["patients"], clustering.get("patients_by_purity_source", {})
-        statuses = [f"{counts[status]:,} {words}" for status, words in _STATUSES.items() if status in counts]
-        text = f"The tumours comprise {listing(statuses)}." if counts["in"] > 1 else ""
-        if sources := [f"{name.replace('_', ' ')} for {count:,}" for name, count in sorted(sources.items())]:
-            text += f" Purity was {listing(sources)}."
-        blocks.append(Text(text.strip()))
-    trees = trees[trees["status"] == "ok"]
-    trees = trees[trees.groupby("patient")["clone"].transform("size") <= len(CLONE_COLOURS)]
-    if (trees := trees[trees["patient"].isin(assignments["patient"][assignments["ccf"].notna()])]).empty:
+        text, sources = describe_clustering(clustering["patients"]), clustering.get("patients_by_purity_source", {})
+        if purity := [
+            f"{words} {counted(sources[name], 'patient')}"
+            for name, words in _PURITY_SOURCES.items()
+            if sources.get(name)
+        ]:
+            text += f" Tumour purity {listing(purity)}."
+        blocks.append(Text(text))
+    drawable = trees.groupby("patient")["clone"].transform("size") <= len(CLONE_COLOURS)
+    trees = trees[drawable & trees["patient"].isin(assignments["patient"][assignments["ccf"].notna()])]
+    if not (examples := _examples(trees)):
         return headed("Clones", blocks)
     caption = (
-        "Example tumours, each with the median mutation count for its number of clones. Left: the most "
-        "typical tree, with what each clone adds. A dotted branch has support under 0.95. Right: each mutation's own "
-        "CCF, coloured by clone; grey is in no clone."
+        "Tumours with a typical number of mutations. Left: the clone tree, with each clone's cancer cell fraction "
+        "(CCF), the mutations and copy-number alterations (CNAs) that it adds, and its drivers in italics. A dotted "
+        f"branch is uncertain, with support below {WELL_SUPPORTED}. Right: the CCFs of the individual mutations, "
+        "coloured by clone; grey mutations are in no clone."
     )
     if (trees["samples"] > 1).any():
-        caption += " For a patient with several samples, a CCF is their mean."
-    graphs = Trees(trees[trees["patient"].isin(examples := _examples(trees))])
+        caption += " For a patient with several samples, a CCF is the mean over them."
+    graphs = Trees(trees[trees["patient"].isin(examples)])
     figure = examples_plot([graphs[patient] for patient in examples], assignments)
     return headed("Clones", [*blocks, picture("clones", figure, caption)])
 
 
 def _examples(trees: pd.DataFrame) -> list[str]:
-    """For the three commonest numbers of clones, the tumour at the median of mutation counts."""
-    tumours = trees.groupby("patient")["mutations"].agg(["size", "sum"]).sort_values(["sum", "patient"])
-    groups = [tumours.index[tumours["size"] == size] for size in sorted(tumours["size"].value_counts().index[:3])]
-    return [group[len(group) // 2] for group in groups]
+    """Of the more typical half of the tumours, the most typical with each of the three commonest numbers of clones."""
+    typical = typical_patients(trees, (trees["patient"][trees["status"] == "ok"].nunique() + 1) // 2)
+    clones = trees["patient"].value_counts()[typical]
+    return [clones.index[clones == count][0] for count in sorted(clones.value_counts().index[:3])]

@@ -3,11 +3,13 @@
 import pandas as pd
 
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, DRIVERS, EVOLUTION
+from evocast.formats.results.reading import Steps
 from evocast.models.blocks import ALL
 from evocast.report import verdicts
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, heading, interval
 from evocast.report.names import capitalised, set_label
+from evocast.report.outcomes import class_names
 
 PLAIN = "evolution_vs_clinical"
 _ALL = "all_features"
@@ -47,12 +49,15 @@ def survival_answers(
 
 @section(Part.ANSWERS)
 def classifier_answers(
-    label_performance: pd.DataFrame, label_gains: pd.DataFrame | None = None, answers: pd.DataFrame | None = None
+    label_performance: pd.DataFrame,
+    steps: Steps,
+    label_gains: pd.DataFrame | None = None,
+    answers: pd.DataFrame | None = None,
 ) -> list[Block]:
     if answers is not None:
         return []
     boxes = _answers(either_gains(None, label_gains), label_performance, "auroc")
-    return [*boxes, _classifier_accuracy(label_performance)]
+    return [*boxes, _classifier_accuracy(label_performance, steps)]
 
 
 @section(Part.MODELS - 1)
@@ -61,9 +66,11 @@ def survival_ladder(performance: pd.DataFrame, gains: pd.DataFrame, answers: pd.
 
 
 @section(Part.MODELS - 1)
-def classifier_ladder(label_performance: pd.DataFrame, label_gains: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
+def classifier_ladder(
+    label_performance: pd.DataFrame, label_gains: pd.DataFrame, answers: pd.DataFrame, steps: Steps
+) -> list[Block]:
     gains = either_gains(None, label_gains)
-    return _ladder(_classifier_accuracy(label_performance), gains, label_performance, "auroc", answers)
+    return _ladder(_classifier_accuracy(label_performance, steps), gains, label_performance, "auroc", answers)
 
 
 def _answers(gains: pd.DataFrame, performance: pd.DataFrame, column: str) -> list[Block]:
@@ -77,9 +84,9 @@ def _answers(gains: pd.DataFrame, performance: pd.DataFrame, column: str) -> lis
         # With several baselines, the answer is yes only if all of them are beaten.
         unbeaten = rows[rows["verdict"] != verdicts.GAIN]
         gain = next((unbeaten if len(unbeaten) else rows).sort_values("gain").itertuples())
-        more = f"This is the least favourable of {len(rows)} clinical baselines." if len(rows) > 1 else ""
+        more = f"This is the least favourable comparison with {len(rows)} clinical models." if len(rows) > 1 else ""
         if comparison == _ALL and on_evolution:
-            more += " This comparison says nothing about evolution."
+            more += " This comparison does not separate tumour evolution from the other features."
         question = f"Does adding {subject} improve prediction {verdicts.beyond(gain.baseline)}?"
         blocks.append(verdicts.gain_answer(question, gain, scores.get(gain.feature_set), more.strip()))
     return blocks
@@ -102,7 +109,7 @@ def _ladder(
         "Each row compares two models on the same cross-validation folds. A change is the size of an effect on "
         "prediction, and not a test of association: a marker can be clearly associated and add little to prediction."
     )
-    header = ["Features added", "To a model of", measure, "Change (95% CI)"]
+    header = ["Features added", "Baseline model", measure, "Change (95% CI)"]
     return [heading("What each group of features adds to prediction"), accuracy, Text(text), Table(header, rows)]
 
 
@@ -116,12 +123,13 @@ def _survival_accuracy(performance: pd.DataFrame) -> Text:
     )
 
 
-def _classifier_accuracy(performance: pd.DataFrame) -> Text:
+def _classifier_accuracy(performance: pd.DataFrame, steps: Steps) -> Text:
     best = performance.set_index("feature_set").loc[ALL]
     accuracy = interval(best["balanced_accuracy"], best["balanced_accuracy_lower"], best["balanced_accuracy_upper"])
     return Text(
-        f"Among {best['patients']:,.0f} patients, {best['positives']:,.0f} with the poor outcome, the model with all "
-        f"features has an AUROC of {interval(best['auroc'], best['lower'], best['upper'])} and a balanced accuracy of "
-        f"{accuracy} on patients it was not trained on. The AUROC is how often it ranks a poor outcome above a good "
-        "one. For both, 0.5 is chance and 1 is perfect. Ranges are 95% confidence intervals."
+        f"Among {best['patients']:,.0f} patients, {best['positives']:,.0f} of them {class_names(steps).having_poor}, "
+        f"the model with all features has an AUROC of {interval(best['auroc'], best['lower'], best['upper'])} and a "
+        f"balanced accuracy of {accuracy} on patients it was not trained on. The AUROC (area under the ROC curve) is "
+        "how often the model correctly ranks two patients from different groups. For both measures, 0.5 is chance and "
+        "1 is perfect. Ranges are 95% confidence intervals."
     )

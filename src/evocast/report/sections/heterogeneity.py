@@ -12,6 +12,7 @@ from evocast.report.document import (
     Block,
     Table,
     Text,
+    counted,
     heading,
     interval,
     listing,
@@ -21,15 +22,20 @@ from evocast.report.document import (
 from evocast.report.figures.forest import forest_plot
 from evocast.report.figures.heterogeneity import agreement_plot, confounder_plot, counts_plot, reliability_plot
 from evocast.report.figures.style import BLUE, GREY, picture
-from evocast.report.names import feature_name, with_names
+from evocast.report.names import feature_name, method_name, with_names
+from evocast.report.outcomes import ClassNames
 
-_INPUTS = {"calls": "the other calls", "copy-number": "the other purity and copy number"}
-_WORDS = {"mutation_count": "mutation count", "genome_altered": "copy-number burden", "regions": "number of regions"}
+_INPUTS = {"calls": "the other mutation calls", "copy-number": "the other purity and copy number"}
+_WORDS = {
+    "mutation_count": "mutation count",
+    "genome_altered": "fraction of genome altered",
+    "regions": "number of regions",
+}
 _SHOWN = {
-    "clones": "{}: clones",
-    "math": "MATH",
-    "corrected_clones": "Corrected: clones",
-    "corrected_subclonal_share": "Corrected: subclonal share",
+    "clones": "{}: number of clones",
+    "math": "MATH score",
+    "corrected_clones": "Clones at equal power",
+    "corrected_subclonal_share": "Subclonal fraction at equal power",
 }
 _MOST_CONFOUNDERS = 12
 
@@ -49,11 +55,12 @@ def agreement_answer(agreement: pd.DataFrame) -> list[Block]:
     same = pairs["same_count"].mean()
     text = (
         f"Two methods find the same number of clones in {same:.0%} of the tumours, on average over the pairs. "
-        f"Their score 2A, for which mutations go together, is {pairs['score_2a'].mean():.2f} out of 1."
+        f"Their agreement on which mutations share a clone (SMC-Het score 2A) is {pairs['score_2a'].mean():.2f} out of "
+        "1."
     )
     for varies, words in _INPUTS.items():
         if len(rows := table[table["varies"] == varies]):
-            text += f" With {words}, a method keeps its own number in {rows['same_count'].mean():.0%}."
+            text += f" With {words}, a method finds the same number as before in {rows['same_count'].mean():.0%}."
     return [Answer("Do the methods agree on the number of clones?", verdicts.agreement(same), text)]
 
 
@@ -64,15 +71,17 @@ def confounder_answer(confounding: pd.DataFrame) -> list[Block]:
     if counts.empty:
         return []
     found = counts[counts["q"] <= 0.05].sort_values("r", key=abs, ascending=False).drop_duplicates("correlate")
-    named = [f"{_words(row.correlate)} (r = {row.r:.2f}, {row.feature_set})" for row in found[:3].itertuples()]
-    text = f"The strongest links are with {listing(named)}.".replace("= -", "= −")
+    named = [
+        f"{_words(row.correlate)} (r = {row.r:.2f}, {method_name(row.feature_set)})" for row in found[:3].itertuples()
+    ]
+    text = f"The strongest correlations are with {listing(named)}.".replace("= -", "= −")
     if found.empty:
         widest = counts[["lower", "upper"]].abs().max(axis=None)
-        text = f"No link survives the correction for many tests, but correlations up to {widest:.2f} are not ruled out."
+        text = f"None is significant after correction for multiple testing, but r up to {widest:.2f} is not ruled out."
     if len(corrected := tests[tests["measure"] == "corrected_clones"]):
         top = corrected.loc[corrected["r"].abs().idxmax()]
         text += (
-            f" For the number of clones at equal power, the strongest is with {_words(top['correlate'])}: "
+            f" For the number of clones at equal detection power, the strongest is with {_words(top['correlate'])}: "
             f"r = {interval(top['r'], top['lower'], top['upper'], form='.2f')}."
         )
     question = "Is the number of clones associated with other properties of the samples?"
@@ -95,8 +104,9 @@ def reliability_answer(reliability: pd.DataFrame) -> list[Block]:
 @section(Part.ANSWERS)
 def association_answer(measure_test: pd.DataFrame, measure_ratios: pd.DataFrame) -> list[Block]:
     test, markers = next(measure_test.itertuples()), with_names(measure_ratios)
-    markers["name"] = [" by ".join(name.replace("_", " ").split("/")[::-1]) for name in markers["feature"]]
-    blocks: list[Block] = [verdicts.association_answer("Is heterogeneity associated with the outcome?", test, markers)]
+    blocks: list[Block] = [
+        verdicts.association_answer("Is heterogeneity associated with the outcome?", test, markers, ClassNames())
+    ]
     if test.verdict != verdicts.NOT_ASSESSED:
         names = [feature_name(name.removesuffix(" (non-linear)")) for name in test.adjusted_for.split("|") if name]
         adjusted = listing(list(dict.fromkeys(names))) or "nothing, since no covariate was given"
@@ -110,7 +120,7 @@ def prognosis_answer(prognostic_value: pd.DataFrame) -> list[Block]:
     baseline = max(prognostic_value["baseline"], key=lambda name: (name != CHANCE, name.count("+")))
     rows = prognostic_value[prognostic_value["baseline"] == baseline].set_index("feature_set")
     row = next(rows.loc[[ALL]].assign(measure="C-index").itertuples())
-    more = "This is a survival SVM with all measures together."
+    more = "The model is a survival support vector machine with all measures together."
     question = f"Does heterogeneity improve prediction {verdicts.beyond(baseline)}?"
     return [verdicts.gain_answer(question, row, row.c_index, more)]
 
@@ -123,20 +133,22 @@ def numbers_of_clones(clone_counts: pd.DataFrame, steps: Steps) -> list[Block]:
         counts.groupby(["clustering", clones], sort=False)["patients"].sum().unstack(fill_value=0).sort_index(axis=1)
     )
     table = table.loc[counts["clustering"].unique()].rename(columns=lambda n: "5 or more" if n == 5 else str(n))
-    caption = "Clones of at least five SNVs. In brackets, the tumours that had enough usable mutations"
+    caption = (
+        "The numbers of clones that each method found, counting those with at least five single-nucleotide variants. "
+        "Brackets give the number of tumours with enough usable mutations"
+    )
     step = steps.facts("benchmark-clones")
     caption += f", of {step['patients']['in']:,}." if step else "."
-    caption += "".join(
-        f" @{name}: with {text}." for name, text in _INPUTS.items() if table.index.str.endswith(f"@{name}").any()
-    )
-    return [heading("Numbers of clones"), picture("clone_counts", counts_plot(table), caption)]
+    if table.index.str.contains("@").any():
+        caption += " Rows marked 'other' repeat a method on the alternative input that was given."
+    return [heading("Numbers of clones"), picture("clone_counts", counts_plot(table.rename(method_name)), caption)]
 
 
 @section(Part.FINDINGS)
 def failures_by_method(failures: pd.DataFrame) -> list[Block]:
     rows = [
         (
-            name,
+            method_name(name),
             status.replace("_", " "),
             f"{len(own):,}",
             *(number(own[each].median(), ".3g") for each in ("purity", "mutation_count")),
@@ -145,8 +157,8 @@ def failures_by_method(failures: pd.DataFrame) -> list[Block]:
     ]
     methods = failures["patient"].value_counts()
     text = (
-        f"The number of tumours on which some method gives no measures is {len(methods):,}, of which "
-        f"{(methods == 1).sum():,} fail with one method only. failures.tsv names them."
+        f"At least one method gave no result for {counted(len(methods), 'tumour')}; for {(methods == 1).sum():,} of "
+        "them, only one method failed. They are listed in failures.tsv."
     )
     header = ["Method", "Reason", "Tumours", "Median purity", "Median mutations"]
     return [heading("Where the methods fail"), Text(text), Table(header, rows)]
@@ -157,8 +169,11 @@ def agreement_of_methods(agreement: pd.DataFrame, confounding: pd.DataFrame | No
     blocks: list[Block] = [heading("Agreement")]
     pairs = agreement[(agreement["varies"] == "method") & ~agreement["reference"].str.contains("@")]
     if len(names := pairs["reference"].unique()):
-        titles = {"clones_r": "Correlation of the numbers of clones", "score_1b": "1B: numbers of clones"}
-        titles |= {"score_1c": "1C: their CCFs", "score_2a": "2A: which mutations go together"}
+        titles = {"clones_r": "Numbers of clones (correlation)", "score_1b": "Numbers of clones (score 1B)"}
+        titles |= {
+            "score_1c": "Cancer cell fractions (score 1C)",
+            "score_2a": "Mutations that share a clone (score 2A)",
+        }
         panels = {
             title: pairs.pivot(index="reference", columns="compared", values=column).reindex(names, columns=names)
             for column, title in titles.items()
@@ -168,24 +183,25 @@ def agreement_of_methods(agreement: pd.DataFrame, confounding: pd.DataFrame | No
             if math.index.isin(names).any():
                 panels[titles["clones_r"]]["MATH"] = math[~math.index.duplicated()]
         caption = (
-            "Means over the tumours that both methods could cluster. The row is the reference; 1 is full agreement. "
-            "The methods share their inputs and several assumptions, so agreement does not show that they are right. "
-            "Any table below sets each method against itself on another input."
+            "Agreement between methods, averaged over the tumours that both could cluster. The scores are those of the "
+            "SMC-Het challenge, with the row's method as the reference; 1 is full agreement. The methods share their "
+            "inputs and several assumptions, so agreement does not show that they are right."
         )
+        panels = {title: table.rename(index=method_name, columns=method_name) for title, table in panels.items()}
         blocks.append(picture("agreement", agreement_plot(panels), caption))
-    for varies in _INPUTS:
+    for varies, words in _INPUTS.items():
         rows = agreement[(agreement["varies"] == varies) & ~agreement["reference"].str.contains("@")]
         if len(rows := rows[rows["patients"] > 0]):
             values = rows[["clones_r", "score_1b", "score_1c", "score_2a"]].map(lambda x: number(x, ".2f"))
             cells = [
-                (row.reference, f"{row.same_count:.0%}", *numbers, f"{row.patients:,.0f}")
+                (method_name(row.reference), f"{row.same_count:.0%}", *numbers, f"{row.patients:,.0f}")
                 for row, numbers in zip(rows.itertuples(), values.to_numpy(), strict=True)
             ]
-            header = [f"With other {varies.replace('-', ' ')}", "Same count", "r", "1B", "1C", "2A", "Tumours"]
-            blocks.append(Table(header, cells))
+            header = ["Method", "Same number", "Correlation", "Score 1B", "Score 1C", "Score 2A", "Tumours"]
+            blocks += [Text(f"The table compares each method with itself on {words}."), Table(header, cells)]
         else:
             blocks.append(
-                Text(f"Not tested, for want of a second source: the effect of the {varies.replace('-', ' ')}.")
+                Text(f"No second set of {words.removeprefix('the other ')} was given, so its effect was not tested.")
             )
     return blocks
 
@@ -199,15 +215,16 @@ def confounders(confounding: pd.DataFrame) -> list[Block]:
     strongest = shown["r"].abs().groupby(shown["correlate"]).max()
     strongest += strongest.index.isin([*_WORDS, "purity", "depth"])
     columns = [name for name in shown["correlate"].unique() if name in strongest.nlargest(_MOST_CONFOUNDERS)]
-    labels = [_SHOWN[row.measure].format(row.feature_set) for row in shown.itertuples()]
+    labels = [_SHOWN[row.measure].format(method_name(row.feature_set)) for row in shown.itertuples()]
     r, q = (
         shown.assign(label=labels).pivot_table(name, "label", "correlate").loc[list(dict.fromkeys(labels)), columns]
         for name in ("r", "q")
     )
     caption = (
-        f"Pearson's r. A star marks q ≤ 0.05 among all {len(tests):,} tests, which correlations.tsv lists with the "
-        "other measures. A link may be biology, or it may be what the method can see: purer and deeper samples "
-        "with more mutations show more clones. The corrected measures are built to remove that part."
+        f"Pearson correlations of the measures with possible confounders. A star marks q ≤ 0.05 among all "
+        f"{len(tests):,} tests, which correlations.tsv lists. A correlation may be biological or technical: purer and "
+        "more deeply sequenced samples with more mutations show more clones. The measures at equal power are "
+        "corrected for that effect. MATH is mutant-allele tumour heterogeneity."
     )
     if len(columns) < len(strongest):
         caption += f" Of {len(strongest)} confounders, the usual and the strongest are shown."
@@ -218,7 +235,8 @@ def confounders(confounding: pd.DataFrame) -> list[Block]:
 @section(Part.FINDINGS)
 def reliability_by_patient(reliability: pd.DataFrame) -> list[Block]:
     caption = (
-        "Left: the CCF at which four in five mutations would be called. Right: how often the number of clones stays "
+        "Left: the cancer cell fraction (CCF) at which "
+        " four in five mutations would be called. Right: how often the number of clones stays "
         "the same when the mutations are resampled. reliability.tsv has each patient's intervals."
     )
     blocks: list[Block] = [heading("Reliability"), picture("reliability", reliability_plot(reliability), caption)]
@@ -226,7 +244,7 @@ def reliability_by_patient(reliability: pd.DataFrame) -> list[Block]:
     if len(doubted):
         reasons = doubted.assign(reason=doubted["reason"].str.split("; ")).explode("reason")
         counts = reasons.value_counts(["verdict", "reason"]).sort_index(level=0, sort_remaining=False, kind="stable")
-        rows = [(verdict, reason, f"{count:,}") for (verdict, reason), count in counts.items()]
+        rows = [(verdict.capitalize(), reason, f"{count:,}") for (verdict, reason), count in counts.items()]
         blocks.append(Table(["Verdict", "Reason (a patient may have several)", "Patients"], rows))
     return blocks
 
@@ -237,7 +255,7 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
     for baseline, rows in prognostic_value[prognostic_value["baseline"].isin([CHANCE, CLINICAL])].groupby("baseline"):
         shift, alone = (0.5, True) if baseline == CHANCE else (0.0, False)
         figure = forest_plot(
-            ["All together" if name == ALL else name for name in rows["feature_set"]],
+            ["All together" if name == ALL else method_name(name) for name in rows["feature_set"]],
             rows[["gain", "lower", "upper"]] + shift,
             [BLUE if verdict == "gain" else GREY for verdict in rows["verdict"]],
             "C-index of the measures alone" if alone else "Change in C-index when added to the clinical covariates",
@@ -245,12 +263,14 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
             ".3f" if alone else "+.3f",
         )
         caption = (
-            f"Survival SVM on {rows['patients'].iloc[0]:,.0f} patients, out of fold, with 95% intervals. Where a "
-            "method has no result, medians stand in. Blue marks a gain that survives the correction for many tests. "
-            "The row of all together leaves out the other calls and copy numbers. These are the comparisons of "
-            "Abécassis et al., and purity or the mutation count could account for them."
+            "Cross-validated C-index of a survival support vector machine with each method's measures, in "
+            f"{rows['patients'].iloc[0]:,.0f} patients, with 95% confidence intervals. Missing measures were imputed "
+            "by their medians. Blue marks a gain that is significant after correction for multiple testing. 'All "
+            "together' leaves out the alternative inputs. These are the comparisons of Abécassis et al. (2019), and "
+            "purity or the mutation count could account for them."
             if alone
-            else f"The same folds. The clinical covariates alone have {rows['baseline_c_index'].iloc[0]:.3f}."
+            else "The change in C-index when each method's measures are added to the clinical covariates, on the same "
+            f"folds. The clinical covariates alone have a C-index of {rows['baseline_c_index'].iloc[0]:.3f}."
         )
         blocks.append(picture(f"prognosis_{baseline}", figure, caption))
     return blocks
@@ -260,8 +280,8 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
 def other_forms(model_forms: pd.DataFrame) -> list[Block]:
     rows = [
         (
-            row.feature_set,
-            row.form,
+            "All together" if row.feature_set == ALL else method_name(row.feature_set),
+            {"squared": "With quadratic terms", "clones only": "Number of clones only"}.get(row.form, row.form),
             *map(number, (row.linear_c_index, row.c_index)),
             interval(row.gain, row.lower, row.upper, form="+.3f"),
             p_value(row.q),
@@ -269,8 +289,8 @@ def other_forms(model_forms: pd.DataFrame) -> list[Block]:
         for row in model_forms.itertuples()
     ]
     text = (
-        "Each set of measures was fitted again with its squares, which allow a risk that peaks at moderate "
+        "Each set of measures was fitted again with quadratic terms, which allow a risk that peaks at moderate "
         "heterogeneity, and with its number of clones alone. The C-indices are of the measures alone."
     )
-    header = ["Measures", "Form", "Linear", "This form", "Difference (95% CI)", "q"]
+    header = ["Measures", "Form", "C-index, linear", "C-index, this form", "Difference (95% CI)", "q"]
     return [heading("Other forms of the model"), Text(text), Table(header, rows)]

@@ -9,6 +9,7 @@ from evocast.report.document import Block, Table, Text, duration, heading, inter
 from evocast.report.figures.features import class_frequency_plot, correlation_plot, frequency_plot, map_plot
 from evocast.report.figures.style import picture
 from evocast.report.names import set_label, with_groups
+from evocast.report.outcomes import outcome_of, time_unit
 
 _SHOWN, _SHOWN_BY_CLASS = 20, 8
 _SUMS = {
@@ -26,10 +27,10 @@ def shares_of_risk(shares: pd.DataFrame) -> list[Block]:
             Text("No shares are given, as the model of all features does not clearly separate the patients."),
         ]
     text = (
-        "The total is the log ratio between the high-risk and low-risk groups of the model with all features. A share "
-        "is the part of it that a group of features adds to those above it, so purity, panel, regions and chromosome "
-        "arms are never credited to burden or clonal structure. The unadjusted shares of Tao et al. (2021), which "
-        "credit the same information to every group that carries it, are in shares.tsv."
+        "The table divides the log hazard ratio (or log odds ratio) between the high-risk and low-risk groups of the "
+        "full model among the groups of features. Each group's share is what it adds to the groups listed above it, so "
+        "it can be negative. The unadjusted shares of Tao et al. (2021), which count shared information once for "
+        "every group that carries it, are in shares.tsv."
     )
     labels = [_SUMS.get(name, set_label(name)) for name in shares["feature_set"]]
     if shares["unadjusted"].isna().all():  # a table from an earlier version
@@ -84,8 +85,9 @@ def permutation_control(
 @section(Part.FEATURES)
 def ranking(importance: pd.DataFrame, steps: Steps) -> list[Block]:
     caption = (
-        "The features that forward selection picked most often, over bootstraps of 80% of patients and features; about "
-        "0.8 is the most possible. Some come first even when none predicts anything."
+        "The features that forward selection chose most often. Each bootstrap sample had 80% of the patients and of "
+        "the features, so the highest possible frequency is about 0.8. Some features rank first by chance even when "
+        "none is predictive."
     )
     figure = frequency_plot(with_groups(importance[:_SHOWN], steps.facts("fit-survival").get("evolutionary", ())))
     return [heading("Features selected most often"), picture("selection_frequencies", figure, caption)]
@@ -109,12 +111,16 @@ def correlations_of_features(correlations: pd.DataFrame) -> list[Block]:
 
 @section(Part.FEATURES)
 def map_of_patients(tsne: pd.DataFrame, steps: Steps) -> list[Block]:
-    unit = steps.facts("import-clinical").get("time_unit")
+    outcome = outcome_of(tsne)
+    unit = outcome.time_unit or time_unit(steps)
     features = "evolutionary features" if steps.facts("rank-features").get("map_of_evolution") else "features"
     caption = f"Patients mapped by t-SNE on the most selected {features}, and coloured by their follow-up time."
     if tsne["survival"].notna().any():
         time = steps.facts("rank-features").get("map_time")
         when = f" at {duration(time, unit)}" if time else ""
-        caption += f" Contours give the Kaplan-Meier proportion event-free{when} among each patient's neighbours."
-    caption += " The features were picked on these outcomes, so the map is an illustration and not evidence."
-    return [picture("tsne", map_plot(tsne, f"Time ({unit})" if unit else "Time"), caption)]
+        estimate = (
+            "1 − the cumulative incidence" if outcome.has_competing else "the Kaplan-Meier event-free probability"
+        )
+        caption += f" Contours give {estimate}{when} among each patient's neighbours."
+    caption += " The features were selected on these outcomes, so the map is an illustration and not evidence."
+    return [picture("tsne", map_plot(tsne, unit), caption)]

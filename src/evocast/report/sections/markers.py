@@ -22,11 +22,19 @@ from evocast.report.document import (
 )
 from evocast.report.figures.markers import HEADINGS, marker_curves, marker_forest
 from evocast.report.figures.style import picture
-from evocast.report.names import capitalised, feature_name, with_names
+from evocast.report.names import feature_name, set_name, with_names
+from evocast.report.outcomes import (
+    ClassNames,
+    class_names,
+    describe_curves,
+    describe_proportions,
+    outcome_of,
+    time_unit,
+)
 from evocast.report.sections.gains import PLAIN, either_gains
 
 _QUESTIONS = {
-    NAMED: "Are the markers that you named associated with the outcome?",
+    NAMED: "Are the prespecified markers associated with the outcome?",
     CLONAL_STRUCTURE: "Is clonal structure (how the changes are spread over clones) associated with the outcome?",
     BURDEN: "Is burden (how much of the genome has changed) associated with the outcome?",
     DRIVERS: "Are drivers (which genes and chromosome arms are altered) associated with the outcome?",
@@ -45,6 +53,7 @@ def association(
     further_answers: pd.DataFrame | None = None,
     gains: pd.DataFrame | None = None,
     label_gains: pd.DataFrame | None = None,
+    marker_groups: pd.DataFrame | None = None,
 ) -> list[Block]:
     tests = {row.question: row for row in pd.concat([answers, further_answers]).itertuples()}
     effects = {row.comparison: row for row in either_gains(gains, label_gains).itertuples()}
@@ -53,26 +62,29 @@ def association(
         tests.pop(NAMED, None)
     if PER_DRIVER in tests and tests[PER_DRIVER].verdict != verdicts.ASSOCIATED:
         del tests[PER_DRIVER]  # the table of markers has it
-    blocks: list[Block] = [Text(_design(answers, steps))]
+    names = class_names(steps, marker_groups)
+    blocks: list[Block] = [Text(_design(answers, steps, names))]
     for name, question in _QUESTIONS.items():
         if name in tests:
-            blocks.append(verdicts.association_answer(question, tests[name], markers, effects.get(name)))
+            blocks.append(verdicts.association_answer(question, tests[name], markers, names, effects.get(name)))
     if PLAIN in tests and tests[PLAIN].verdict != verdicts.NOT_ASSESSED:
         blocks.append(Text(verdicts.plain_comparison(tests[PLAIN], effects.get(PLAIN)), "aside"))
     return blocks
 
 
-def _design(answers: pd.DataFrame, steps: Steps) -> str:
-    largest = answers.loc[answers["patients"].idxmax()]
-    events = verdicts.events_word(largest["ratio_type"])
-    text = f"The analysis has {largest['patients']:,.0f} patients, with {largest['events']:,.0f} {events}"
-    clinical = steps.facts("import-clinical")
-    if clinical.get("label") and clinical.get("positive"):
-        text += f" ({clinical['label']} = {' or '.join(clinical['positive'])})"
-    elif clinical.get("event"):
-        text += f" in the column '{clinical['event']}'"
+def _design(answers: pd.DataFrame, steps: Steps, names: ClassNames) -> str:
+    largest, clinical = answers.loc[answers["patients"].idxmax()], steps.facts("import-clinical")
+    text = f"The analysis includes {largest['patients']:,.0f} patients"
+    if largest["ratio_type"] == "odds":
+        text += f", {largest['events']:,.0f} of them {names.having_poor}"
+    else:
+        text += f" with {largest['events']:,.0f} events"
+        if clinical.get("event"):
+            text += f" (column '{clinical['event']}')"
     strata = steps.facts("test-markers").get("strata", 1)
     text += f", compared within {strata:,} strata." if strata > 1 else "."
+    if largest["ratio_type"] != "odds" and clinical.get("competing_events"):
+        text += " Some patients had a competing event, so hazard ratios are cause-specific."
     adjusted = [_adjusted_for(row) for row in answers[answers["verdict"] != verdicts.NOT_ASSESSED].itertuples()]
     if not adjusted:
         return text
@@ -90,19 +102,20 @@ def _adjusted_for(answer: Any) -> list[str]:
 
 
 @section(Part.ANSWERS + 1)
-def forest(markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
+def forest(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> list[Block]:
     always_drawn = markers["question"].isin([NAMED, *EVOLUTION]) & markers["ratio"].notna()
     if not (always_drawn | markers["associated"].eq(1)).any():
         return []
     caption = (
-        "Ratios are per standard deviation (SD), or for yes against no. Squares are adjusted ratios, orange if "
-        "associated; circles are unadjusted. A q-value is a p-value corrected for the number of markers in its group. "
-        "Of drivers, only the strongest findings are drawn."
+        "Ratios are per standard deviation (SD), or for yes versus no. Squares are adjusted ratios, in orange if "
+        "q < 0.05, and circles are unadjusted ratios. A q-value is a p-value corrected for the number of markers in "
+        "its group. Only the drivers with the strongest associations are shown. MATH is mutant-allele tumour "
+        "heterogeneity, LOH is loss of heterozygosity, and CCF is cancer cell fraction."
     )
-    return [picture("markers", marker_forest(markers, answers["ratio_type"].iloc[0]), caption)]
+    return [picture("markers", marker_forest(markers, answers["ratio_type"].iloc[0], class_names(steps).own), caption)]
 
 
-@section(Part.FINDINGS - 1)
+@section(Part.FINDINGS - 10)
 def end_of_first_page(answers: pd.DataFrame) -> list[Block]:
     return [END_OF_FIRST_PAGE]
 
@@ -115,26 +128,26 @@ def outcome_by_marker(marker_groups: pd.DataFrame, markers: pd.DataFrame, steps:
         for question in _QUESTIONS
         for feature in ranked["feature"][ranked["question"] == question][: _MOST_PANELS[question]]
     ]
-    caption = "Kaplan-Meier curves with 95% bands; ticks mark censoring."
-    if marker_groups["label"].notna().any():
-        caption = "The proportion of patients with the poor outcome, with 95% intervals."
-    caption += " The groups were formed without looking at the outcome, and are not adjusted for covariates."
-    if marker_groups["stratum"].nunique() > 1:
-        caption += " They are compared within strata: each is weighted to have the same mix of strata."
+    outcome = outcome_of(marker_groups)
+    describe = describe_proportions if outcome.binary else describe_curves
+    caption = (
+        f"{describe(outcome, 'patients grouped by each marker')} A continuous marker is split as near to its median as "
+        f"ties allow. The {'odds ratios (OR)' if outcome.binary else 'hazard ratios (HR)'} and p-values compare these "
+        "groups, and are adjusted neither for covariates nor for multiple testing."
+    )
     if len(features) < len(ranked):
-        caption += f" The strongest {len(features)} of {len(ranked)} markers are shown."
-    time_unit = steps.facts("import-clinical").get("time_unit")
+        caption += f" Of {len(ranked)} markers, the {len(features)} with the strongest associations are shown."
     by_feature = marker_groups.set_index("feature")
     blocks: list[Block] = [heading("Outcome by marker")]
     for start in range(0, len(features), _PANELS_ON_A_PAGE):
         groups = by_feature.loc[features[start : start + _PANELS_ON_A_PAGE]].reset_index()
         name = f"outcome_by_marker_{start // _PANELS_ON_A_PAGE + 1}"
-        blocks.append(picture(name, marker_curves(groups, markers, time_unit), "" if start else caption))
+        blocks.append(picture(name, marker_curves(groups, markers, time_unit(steps)), "" if start else caption))
     return blocks
 
 
 @section(Part.FINDINGS)
-def all_markers(markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
+def all_markers(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> list[Block]:
     markers, ratio_type = with_names(markers), answers["ratio_type"].iloc[0]
     tested = markers.dropna(subset="ratio")
     rows: list[list[str]] = []
@@ -149,15 +162,19 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
             subheadings.append(len(rows))
             rows.append([title if len(shown) == len(own) else f"{title} ({len(shown)} of {len(own):,})", *[""] * 5])
         rows += [_row(marker) for marker in shown.itertuples()]
+    names, short = class_names(steps), "OR" if ratio_type == "odds" else "HR"
     text = (
-        f"The table gives {ratio_type} ratios with 95% confidence intervals, per SD or for yes against no; above 1 is "
-        "worse. A per-driver marker is tested among the patients who have that driver. Of these and of drivers, the "
-        "table has those with the smallest p-values; markers.tsv has all."
+        f"The table gives {ratio_type} ratios ({short}) per standard deviation, or for yes versus no. A ratio above 1 "
+        f"goes with {names.direction(2)}. The p-values and q-values are of the adjusted models; each p-value is the "
+        "most conservative of several tests, so it can be larger than its interval suggests. A per-driver marker is "
+        "tested among the patients who have that driver. Of the drivers and per-driver markers, those with the "
+        "smallest p-values are shown; markers.tsv lists them all."
     )
-    header = ["Marker", f"Patients ({verdicts.events_word(ratio_type)})", "Unadjusted", "Adjusted", "p", "q"]
+    counts = f"Patients ({names.poor})" if ratio_type == "odds" else "Patients (events)"
+    header = ["Marker", counts, f"Unadjusted {short} (95% CI)", f"Adjusted {short} (95% CI)", "p", "q"]
     blocks: list[Block] = [Text(text), Table(header, rows, subheadings, key=True)] if rows else []
     notes = [
-        f"{HEADINGS[answer.question]}: adjusted for {listing(_adjusted_for(answer))}."
+        f"The tests of {set_name(answer.question)} are adjusted for {listing(_adjusted_for(answer))}."
         for answer in answers.itertuples()
         if answer.adjusted_for
     ]
@@ -165,8 +182,12 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
         markers["note"].ne("") & (markers["question"].isin([NAMED, *EVOLUTION]) | markers["associated"].eq(1))
     ]
     for (untested, note), own in noted.groupby([noted["ratio"].isna(), "note"], sort=False):
-        names = listing(list(own["name"]))
-        notes.append(f"Not assessed ({note}): {names}." if untested else f"{capitalised(note)}: {names}.")
+        those = listing(list(own["name"]))
+        notes.append(
+            f"These markers were not assessed, because {note}: {those}."
+            if untested
+            else f"The estimates for {those} are {note}."
+        )
     return headed("Markers", [*blocks, Items(notes)] if notes else blocks)
 
 

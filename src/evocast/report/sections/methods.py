@@ -3,7 +3,6 @@
 import platform
 from collections import defaultdict
 from importlib.metadata import version
-from itertools import groupby
 
 from evocast import __version__
 from evocast.formats.results.reading import Steps
@@ -16,14 +15,27 @@ _OWN_FILES = {
     *("gene_lists", "cell_lines", "copy_number", "copy_number_expression", "folds", "model", "hgnc"),
 }
 _MOST_FILES = 5  # of one input; the summaries list them all
+# Within a stage of the analysis, these tools' sentences come first, whatever the order of the report's inputs.
+_READING_ORDER = (
+    *("import-clinical", "import-cohort", "filter-quality", "conservation", "cluster-clones", "benchmark-clones"),
+    *("clone-tree", "driver-features", "evolution-markers", "build-network", "propagate", "test-markers"),
+    *("compare-rates", "fit-survival", "fit-classifier"),
+)
+_OWN_PARAGRAPH = ("test-markers", "fit-survival", "fit-classifier", "screen-signatures")
 
 
 @section(Part.METHODS)
 def methods(steps: Steps) -> list[Block]:
-    recorded = sorted((step["methods"] for step in steps.values() if "methods" in step), key=lambda each: each["order"])
-    # A paragraph for each stage of the analysis, such as the import, the clones or the models.
-    stages = groupby(recorded, lambda each: each["order"])
-    paragraphs = [" ".join(each["text"] for each in stage).strip() for _, stage in stages]
+    def place(tool: str) -> tuple[int, int]:
+        return steps[tool]["methods"]["order"], (*_READING_ORDER, tool).index(tool)
+
+    # A paragraph for each stage of the analysis, such as the import or the clones, and one for each model.
+    paragraphs, stage = [], None
+    for tool in sorted((tool for tool in sorted(steps) if "methods" in steps[tool]), key=place):
+        if steps[tool]["methods"]["order"] != stage or tool in _OWN_PARAGRAPH:
+            paragraphs.append("")
+        stage = steps[tool]["methods"]["order"]
+        paragraphs[-1] = f"{paragraphs[-1]} {steps[tool]['methods']['text']}".strip()
     sentences = []
     if earlier := [tool for tool, step in steps.items() if "methods" not in step]:
         sentences.append(f"The summaries of {listing(earlier)} do not describe their methods: run those steps again.")
@@ -50,4 +62,4 @@ def input_files(steps: Steps) -> list[Block]:
             rows.append((name, f"{len(own):,} files", ""))
         else:
             rows += [(name, file, checksum) for checksum, file in own.items()]
-    return [Table(["Input", "File", "SHA-256 begins"], rows)] if rows else []
+    return [heading("Input files"), Table(["Input", "File", "SHA-256 checksum (start)"], rows)] if rows else []

@@ -2,22 +2,24 @@
 
 import pandas as pd
 
+from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, heading, p_value
 from evocast.report.figures.oncoplot import oncoplot as draw_oncoplot
 from evocast.report.figures.style import picture
+from evocast.report.outcomes import class_names
 
 _SHOWN_ROWS = 10
 
 
 @section(Part.FEATURES + 1)
-def rates_by_outcome(gene_rates: pd.DataFrame, oncoplot: pd.DataFrame | None = None) -> list[Block]:
-    rates = gene_rates
+def rates_by_outcome(gene_rates: pd.DataFrame, steps: Steps, oncoplot: pd.DataFrame | None = None) -> list[Block]:
+    rates, names = gene_rates, class_names(steps, oncoplot)
     text = (
-        f"Of {len(rates):,} mutated genes, {rates['fisher_q'].le(0.05).sum():,} differ between the outcomes at a "
+        f"Of {len(rates):,} mutated genes, {rates['fisher_q'].le(0.05).sum():,} differ between the groups at a "
         f"false discovery rate of 5% by Fisher's test, and {rates['chi_square_q'].le(0.05).sum():,} by chi-square, "
         f"which is unreliable for rarely mutated genes. On all patients, {rates['passes_filter'].sum():,.0f} pass the "
-        "three-rule filter; no score in this report rests on that list."
+        "three-rule filter of Zhang et al. (2017). No cross-validated score in this report uses that list."
     )
     rows = [
         (
@@ -28,9 +30,11 @@ def rates_by_outcome(gene_rates: pd.DataFrame, oncoplot: pd.DataFrame | None = N
         )
         for row in rates[:_SHOWN_ROWS].itertuples()
     ]
-    header = ["Gene", "Poor outcome", "Good outcome", "Chi-square p", "Fisher p", "Fisher q"]
+    header = ["Gene", names.poor, names.good, "Chi-square p", "Fisher p", "Fisher q"]
     blocks: list[Block] = [heading("Mutation rates by outcome"), Text(text), Table(header, rows)]
     if oncoplot is not None:
-        caption = "A column is a patient. Shown are the genes most often mutated, and those with the smallest p-values."
-        blocks.append(picture("oncoplot", draw_oncoplot(oncoplot, rates), caption))
+        caption = (
+            "Each column is a patient. The most often mutated genes are shown, and those with the smallest p-values."
+        )
+        blocks.append(picture("oncoplot", draw_oncoplot(oncoplot, rates, names.own), caption))
     return blocks

@@ -4,7 +4,7 @@ import pandas as pd
 
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Table, heading, listing, p_value
+from evocast.report.document import Answer, Block, Table, counted, heading, listing, p_value
 from evocast.report.figures.order import MOST_GENES, MOST_PAIRS, oncoprint, order_plot
 from evocast.report.figures.style import picture
 
@@ -17,7 +17,7 @@ def order_answer(order: pd.DataFrame, steps: Steps, pairs: pd.DataFrame | None =
         return []
     question, timed = "Do the drivers come in a recurring order?", order["timing"].count()
     ordered = steps.facts("order-drivers").get("patients_with_an_order")
-    text = "" if ordered is None else f"The number of patients with drivers in a known order is {ordered:,}. "
+    text = "" if ordered is None else f"Drivers could be ordered in {counted(ordered, 'patient')}. "
     if not timed:
         return [Answer(question, "Not assessed.", f"{text}A driver's timing needs at least three such patients.")]
     early, late = (order["gene"][order["verdict"] == name].tolist() for name in ("early", "late"))
@@ -25,24 +25,25 @@ def order_answer(order: pd.DataFrame, steps: Steps, pairs: pd.DataFrame | None =
     if not (early or late or recurrent):
         text += f"None of the {timed:,} drivers that could be timed is early or late beyond chance, and no pair recurs "
         return [Answer(question, "No evidence.", f"{text}in one order. The intervals show what is not ruled out.")]
-    for genes, when in ((early, "Earlier"), (late[::-1], "Later")):
+    for genes, when in ((early, "earlier"), (late[::-1], "later")):
         if genes:
-            text += f"{when} than the average driver: {_some(genes)}. "
+            text += f"{_some(genes)} {'comes' if len(genes) == 1 else 'come'} {when} than the average driver. "
     if recurrent:
         named = [f"{pair['first']} before {pair['second']}" for pair in recurrent]
-        text += f"Commoner than the reverse order: {_some(named, 3)}."
+        text += f"These orders are more common than their reverse: {_some(named, 3)}."
     return [Answer(question, "Yes.", text.strip())]
 
 
 @section(Part.TUMOURS - 2)
 def drivers_by_clonality(clonality: pd.DataFrame) -> list[Block]:
     states = clonality.drop(columns="patient")
-    if states.empty:
+    if states.empty or len(states) == 1:  # a single patient has a page of their own
         return []
     caption = (
         f"The {states.shape[1]} commonest drivers, with one column per patient, and their frequency among the patients "
-        "who were assessed for them. A clonal driver is in all cancer cells, with a probability of at least 0.8; a "
-        "subclonal one has a probability of at most 0.2. A gene with several mutations is shown by the largest."
+        "who were assessed for them. A driver is called clonal if its probability of being in all cancer cells is at "
+        "least 0.8, and subclonal if it is at most 0.2. A gene with several mutations is represented by the one with "
+        "the highest cancer cell fraction."
     )
     return [heading("Drivers by clonality"), picture("oncoprint", oncoprint(states), caption)]
 

@@ -8,10 +8,24 @@ from evocast.models.blocks import ALL
 from evocast.models.recurrence.groups import RISK_GROUP, SIGNAL, precision_table
 from evocast.report import verdicts
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Table, Text, duration, heading, interval, listing, number, p_value
-from evocast.report.figures.kaplan_meier import kaplan_meier_plot
+from evocast.report.document import (
+    Answer,
+    Block,
+    Table,
+    Text,
+    duration,
+    heading,
+    interval,
+    listing,
+    number,
+    p_equals,
+    p_value,
+)
+from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot
 from evocast.report.figures.signatures import permutation_plot, subnetwork_plot
 from evocast.report.figures.style import picture
+from evocast.report.names import feature_label, feature_name
+from evocast.report.outcomes import describe_curves, outcome_of, time_unit
 
 _DRAWN = 40
 _TOOLS = ("screen-signatures", "predict")
@@ -26,7 +40,7 @@ def answer(
     if row["verdict"] == SIGNAL and row["permutation_p"] > 0.05:
         more += " No run with shuffled outcomes did as well, but there were too few runs to give a p-value."
     elif pd.notna(row["permutation_p"]):
-        more += f" Against shuffled outcomes, p is {p_value(row['permutation_p'])}."
+        more += f" A permutation test gives {p_equals(row['permutation_p'])}."
     if CLINICAL in scores.index:
         more += f" The clinical covariates alone reach {interval(*scores.loc[CLINICAL, ['auroc', 'lower', 'upper']])}."
     return _answers("patients they were not trained on", row, row["verdict"], more, signature_ratios, steps)
@@ -47,8 +61,9 @@ def _answers(
 ) -> list[Block]:
     text = (
         f"Among {auroc['patients']:,.0f} patients, of whom {auroc['positives']:,.0f} recurred{_by_horizon(steps)}, the "
-        f"AUROC is {interval(*auroc[['value', 'lower', 'upper']])}.{more} The AUROC is how often a recurring tumour "
-        "outranks one that did not: 0.5 is chance. Ranges are 95% confidence intervals."
+        f"AUROC is {interval(*auroc[['value', 'lower', 'upper']])}.{more} The AUROC (area under the ROC curve) is "
+        "how often a tumour that recurred gets a higher risk than one that did not; 0.5 is chance. "
+        "Ranges are 95% confidence intervals."
     )
     first = verdicts.signal_answer(f"Do the signatures predict recurrence in {whom}?", verdict, auroc["upper"], text)
     return [first] if ratios is None else [first, *_beyond_covariates(ratios, verdict == SIGNAL)]
@@ -59,14 +74,14 @@ def _beyond_covariates(ratios: pd.DataFrame, signal: bool) -> list[Block]:
     own = adjusted[adjusted["term"] == RISK_GROUP]
     if own.empty or pd.isna((row := own.iloc[0])["hazard_ratio"]):
         return []
-    covariates = listing(adjusted["term"][adjusted["term"] != RISK_GROUP].unique().tolist())
+    covariates = listing([feature_name(term) for term in adjusted["term"].unique() if term != RISK_GROUP])
     text = (
         f"Adjusted for {covariates}, the hazard ratio of {row['contrast'].replace(' vs ', ' against ')} risk is "
         f"{interval(*row[['hazard_ratio', 'lower', 'upper']], form='.2f')}, in the {row['patients']:,.0f} patients "
-        "who have every covariate. A marker that is not among them, such as a known driver, may be all that it shows."
+        "who have every covariate. A marker that is not among them, such as a known driver, could explain it."
     )
     if row["lower"] > 1 and not signal:
-        text += " It is only a lead, because the signatures themselves were not shown to predict."
+        text += " This is only exploratory, because the signatures themselves were not shown to predict."
     verdict = verdicts.shown(signal and row["lower"] > 1)
     return [Answer("Are the risk groups associated with recurrence, beyond the clinical covariates?", verdict, text)]
 
@@ -93,19 +108,20 @@ def precision(signature_groups: pd.DataFrame, steps: Steps) -> list[Block]:
         for row in table.itertuples()
     ]
     text = (
-        f"Low risk is right if the tumour did not recur{_by_horizon(steps)}, and high risk if it did. Precision is "
-        "the share of a group that is right: compare it with that of a group drawn by chance. Recall is the share of "
-        "all such patients that the group holds. No patient's group was set by signatures that had seen them."
+        f"A low-risk call is correct if the tumour did not recur{_by_horizon(steps)}, and a high-risk call if it did. "
+        "Precision is the proportion of a group's calls that are correct, and is shown beside that of random calls. "
+        "Recall is the proportion of all patients with that outcome who are in the group. Each patient was "
+        "classified by signatures that were not trained on them."
     )
     if unlabelled := groups["label"].isna().sum():
         text += (
             f" The {unlabelled:,} patients censored earlier are not in the counts, which overstates how many recur; "
             "the curves below include them."
         )
-    header = ["Risk", "Patients", "Recurred", "Precision", "By chance", "Recall"]
+    header = ["Risk group", "Patients", "Recurred", "Precision (95% CI)", "By chance", "Recall"]
     if table["recurred_by_kaplan_meier"].notna().any():
-        text += " The last column estimates the share that recurs by then, from all of a group's patients."
-        header.append("Kaplan-Meier")
+        text += " The last column estimates the risk of recurrence by then, from all of a group's patients."
+        header.append("Cumulative incidence" if outcome_of(groups).has_competing else "1 − Kaplan-Meier")
     return [
         heading("Precision and recall by risk group"),
         Text(text),
@@ -122,30 +138,36 @@ def curves(signature_groups: pd.DataFrame, steps: Steps, signature_ratios: pd.Da
             *blocks,
             Text("The outcome is a label with no follow-up time, so there are no curves or hazard ratios."),
         ]
-    figure = kaplan_meier_plot(
-        {"Risk groups": followed.rename(columns={"risk_group": "group"})}, steps.facts(*_TOOLS).get("time_unit")
-    )
-    caption = "Kaplan-Meier curves of the risk groups, with 95% bands. Ticks mark censoring."
+    panels = {"Risk groups": followed.rename(columns={"risk_group": "group"})}
+    comparisons = {}
+    if ratios is not None and len(alone := ratios[(ratios["term"] == RISK_GROUP) & (ratios["adjusted"] == 0)]):
+        estimates = alone.iloc[0][["contrast", "hazard_ratio", "lower", "upper", "log_rank_p"]]
+        comparisons["Risk groups"] = Comparison(*estimates)
+    figure = kaplan_meier_plot(panels, time_unit(steps), comparisons)
+    caption = f"{describe_curves(outcome_of(followed), 'the risk groups')} HR is the unadjusted hazard ratio."
     blocks.append(picture("signature_curves", figure, caption))
     if ratios is None:
-        return [*blocks, Text("There is no hazard ratio or log-rank test: it takes events, and two risk groups.")]
+        return [
+            *blocks,
+            Text("There is no hazard ratio or log-rank test, because they need events and two risk groups."),
+        ]
     rows = [
         (
-            f"{row.term}: {row.contrast}",
-            "Adjusted" if row.adjusted else "Alone",
+            f"{feature_label(row.term)}: {row.contrast}",
+            "Adjusted" if row.adjusted else "Unadjusted",
             p_value(row.log_rank_p),
             f"{row.patients:,.0f} ({row.events:,.0f})",
             interval(row.hazard_ratio, row.lower, row.upper, form="#.3g") or "not estimable",
         )
         for row in ratios.itertuples()
     ]
-    text = "Hazard ratios are from Cox models; above 1 is worse."
+    text = "Hazard ratios (HR) are from Cox models. A ratio above 1 means earlier recurrence."
     text += "" if ratios["adjusted"].any() else " No patient has covariates to adjust them for."
     if "screen-signatures" in steps:
         text += " The risk groups' intervals and log-rank p-values allow for the overlap of the folds."
     if (ratios["proportional_hazards_p"][ratios["term"] == RISK_GROUP] < 0.05).any():
         text += " A test suggests that the groups' ratios change with time, so read them as averages."
-    return [*blocks, Text(text), Table(["Contrast", "Model", "Log-rank p", "Patients (events)", "Hazard ratio"], rows)]
+    return [*blocks, Text(text), Table(["Contrast", "Model", "Log-rank p", "Patients (events)", "HR (95% CI)"], rows)]
 
 
 @section(Part.MODELS)
@@ -153,13 +175,17 @@ def permutation_control(
     signature_performance: pd.DataFrame, signature_permutations: pd.DataFrame | None = None
 ) -> list[Block]:
     if (permutations := signature_permutations) is None:
-        return [heading("Permutation control"), Text("None was run. Set --permutations before you rely on the answer.")]
+        return [
+            heading("Permutation control"),
+            Text("No permutation test was run. Run one before relying on the answer."),
+        ]
     scores, real = permutations["auroc"], signature_performance.set_index("feature_set").loc[ALL]
     caption = (
         f"With the outcomes shuffled {len(scores):,} times, the whole screen gave a mean AUROC of {scores.mean():.3f}; "
         f"it should be near 0.5. {(scores >= real['auroc']).sum():,} of these runs reached the true "
-        f"{real['auroc']:.3f}, so p is {p_value(real['permutation_p'])}; it cannot be under 1 in {len(scores) + 1:,}. "
-        f"On average, {permutations['passing_signatures'].mean():.1f} signatures a fold passed the screen on them."
+        f"{real['auroc']:.3f}, so {p_equals(real['permutation_p'])}; the smallest possible p-value is "
+        f"1/{len(scores) + 1:,}. "
+        f"On average, {permutations['passing_signatures'].mean():.1f} signatures per fold passed in these runs."
     )
     figure = permutation_plot(scores, real["auroc"])
     return [heading("Permutation control"), picture("signature_permutations", figure, caption)]
@@ -184,22 +210,30 @@ def signature_genes(
         )
         for row in genes.drop_duplicates("signature").itertuples()
     ]
-    text = "These were fitted to all patients, and are what the model saves. Passing the screen is no evidence."
+    text = (
+        "These signatures were fitted to all patients, and make up the saved model. Passing the screen is not in "
+        "itself evidence of an association."
+    )
     if not genes["sets_passed"].any():
-        text += " No set of genes passed it, so those that came nearest stand in."
+        text += " No set of genes passed it, so those that came closest were used."
     if "training_folds" in details:
         text += (
             f" A set passed in {details['training_folds_with_a_pass']} of the {details['training_folds']} training "
-            f"folds. Votes needed, of {len(shifts)}: {details['low_votes']} for low risk and "
-            f"{details['high_votes']} for high."
+            f"folds. Of {len(shifts)} signatures, {details['low_votes']} must vote for a low-risk call, and "
+            f"{details['high_votes']} for a high-risk call."
         )
     blocks: list[Block] = [heading("Signatures")]
     if signature_performance is not None and not signature_performance["verdict"].eq(SIGNAL).any():
         blocks.append(Text("As no signal was established, these genes are not findings.", "notice"))
-    blocks += [Text(text), Table(["Gene set", "Sets passed", "Genes that differ most", "Folds that chose it"], rows)]
+    blocks += [
+        Text(text),
+        Table(["Gene set", "Random sets that passed", "Genes that differ most", "Folds that chose it"], rows),
+    ]
     links = pd.DataFrame(columns=["signature", "source", "target"]) if signature_links is None else signature_links
     names = list(shifts)[:_DRAWN]
-    caption = "Each signature's genes, with the network's links between them." if len(links) else "No link is known."
+    caption = "The genes of each signature, with the network's links between them."
+    if links.empty:
+        caption = "The genes of each signature. No links between them are known."
     for start in range(0, len(names), 2):
         figure = subnetwork_plot(
             {name: shifts[name] for name in names[start : start + 2]}, links, genes["shift"].abs().max()

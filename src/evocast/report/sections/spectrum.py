@@ -13,9 +13,12 @@ def mutation_spectrum(spectrum: pd.DataFrame) -> list[Block]:
     burdens = spectrum["snv"][spectrum["snv"] > 0]
     if burdens.empty:
         return []
-    caption = f"The SNVs of the {len(burdens):,} sequenced patients who have any (median {burdens.median():,.0f})."
+    caption = (
+        f"Single-nucleotide variants (SNVs) in the {len(burdens):,} sequenced patients who have any. The median is "
+        f"{burdens.median():,.0f} per patient."
+    )
     if spectrum["C>T"].isna().all():
         caption += " There is no spectrum, because the calls have no alleles."
     elif not spectrum.filter(like="context:").notna().any(axis=None):
-        caption += " The 96 contexts are not shown: the calls have no context column, and no genome was given."
+        caption += " Trinucleotide contexts are not shown, because the calls lack them and no genome was given."
     return [heading("Mutation spectrum"), picture("spectrum", spectrum_plot(spectrum), caption)]

@@ -1,7 +1,6 @@
 """The models of fit-survival: their risk groups, ratios, coefficients and accuracy."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from evocast.data.blocks import CLINICAL
 from evocast.formats.results.reading import Steps
@@ -12,21 +11,22 @@ from evocast.report.document import (
     Table,
     Text,
     duration,
-    headed,
     heading,
     interval,
     listing,
     number,
     p_equals,
 )
-from evocast.report.figures.calibration import calibration_plot
 from evocast.report.figures.forest import forest_plot
-from evocast.report.figures.kaplan_meier import kaplan_meier_plot, proportion_plot
+from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import BLUE, GREY, VERMILION, picture
 from evocast.report.names import feature_label, feature_name, in_reading_order, set_label, set_name, with_groups
+from evocast.report.outcomes import class_names, describe_curves, describe_proportions, outcome_of, time_unit
 
 _SET_LABELS = {ALL: "All features", CLINICAL: "Clinical covariates"}
 _MOST_TERMS = 10
+_RISK_GROUPS = "patients above and below the median predicted risk"
+_UNSEEN = "Each patient's risk was predicted by a model that was not trained on them."
 
 
 @section(Part.MODELS)
@@ -41,38 +41,44 @@ def concordance(performance: pd.DataFrame) -> list[Block]:
         no_effect=0.5,
     )
     caption = (
-        "Harrell's C-index of each set of features: the mean over the folds, with a 95% interval that allows for their "
-        "overlap. A set on its own may stand in for others, such as a driver or purity, so judge what it adds by the "
-        "paired changes above. A set whose coefficients were all penalised to zero scores exactly 0.5."
+        "Harrell's C-index of a model of each set of features, averaged over the cross-validation folds. The 95% "
+        "confidence intervals allow for the overlap between training sets. A set used alone may be a proxy for others, "
+        "such as drivers or purity, so its added value should be judged by the paired differences. Technical "
+        "covariates are tumour purity, sequencing depth, gene panel and the number of regions."
     )
     return [heading("C-index by set of features"), picture("c_index", figure, caption)]
 
 
 @section(Part.MODELS)
-def curves(risk_groups: pd.DataFrame, steps: Steps) -> list[Block]:
-    figure = kaplan_meier_plot(_panels(risk_groups), _time_unit(steps))
-    return _risk_groups(risk_groups, figure, "Kaplan-Meier curves, with 95% bands and ticks for censoring,")
+def curves(risk_groups: pd.DataFrame, steps: Steps, hazard_ratios: pd.DataFrame | None = None) -> list[Block]:
+    comparisons = _comparisons(hazard_ratios, ["hazard_ratio", "lower", "upper", "log_rank_p"])
+    figure = kaplan_meier_plot(_panels(risk_groups), time_unit(steps), comparisons)
+    caption = f"{describe_curves(outcome_of(risk_groups), _RISK_GROUPS)} {_UNSEEN} HR is the hazard ratio."
+    return [heading("Risk groups"), picture("kaplan_meier", figure, caption)]
 
 
 @section(Part.MODELS)
-def proportions(label_groups: pd.DataFrame) -> list[Block]:
-    figure = proportion_plot(_panels(label_groups))
-    return _risk_groups(label_groups, figure, "The proportion with the poor outcome, with 95% intervals,")
+def proportions(label_groups: pd.DataFrame, odds_ratios: pd.DataFrame | None = None) -> list[Block]:
+    figure = proportion_plot(_panels(label_groups), _comparisons(odds_ratios, ["odds_ratio", "lower", "upper", "p"]))
+    caption = f"{describe_proportions(outcome_of(label_groups), _RISK_GROUPS)} {_UNSEEN} OR is the odds ratio."
+    return [heading("Risk groups"), picture("risk_groups", figure, caption)]
 
 
 def _panels(groups: pd.DataFrame) -> dict[str, pd.DataFrame]:
     by_set = dict(list(groups.rename(columns={"risk_group": "group"}).groupby("feature_set")))
-    return {f"Risk from {set_name(name)}": by_set[name] for name in (CLINICAL, ALL) if name in by_set}
+    return {_risk_from(name): by_set[name] for name in (CLINICAL, ALL) if name in by_set}
 
 
-def _risk_groups(groups: pd.DataFrame, figure: Figure, shown: str) -> list[Block]:
-    caption = (
-        f"{shown} of patients above and below the median predicted risk. No patient's group was set by a model that "
-        "had seen them."
-    )
-    if groups["stratum"].nunique() > 1:
-        caption += " The groups are compared within strata: each is weighted to have the same mix of strata."
-    return [heading("Risk groups"), picture("risk_groups" if "label" in groups else "kaplan_meier", figure, caption)]
+def _comparisons(ratios: pd.DataFrame | None, columns: list[str]) -> dict[str, Comparison]:
+    """The tool's own estimates, which allow for the cross-validation, by the title of their panel."""
+    if ratios is None:
+        return {}
+    rows = ratios[ratios["kind"] == "risk_group"]
+    return {_risk_from(row["term"]): Comparison(row["contrast"], *row[columns]) for _, row in rows.iterrows()}
+
+
+def _risk_from(feature_set: str) -> str:
+    return f"Risk from {set_name(feature_set)}"
 
 
 @section(Part.MODELS)
@@ -82,11 +88,11 @@ def hazards(hazard_ratios: pd.DataFrame, steps: Steps) -> list[Block]:
         f"{row.label.rpartition(', ')[0]} ({p_equals(row.proportional_hazards_p)})"
         for row in ratios.query("proportional_hazards_p < 0.05").itertuples()
     ]
-    test = "A test of proportional hazards finds no ratio that changes with time (all p ≥ 0.05)."
+    test = "A test of proportional hazards found no evidence that any ratio changes with time (all p ≥ 0.05)."
     if drifting:
         test = (
             "A test of proportional hazards suggests that these ratios change with time, "
-            f"so read them as averages: {'; '.join(drifting)}."
+            f"so they should be read as averages over follow-up: {'; '.join(drifting)}."
         )
     return [*_ratios(ratios, "hazard", "Cox model", steps), Text(test)]
 
@@ -100,8 +106,7 @@ def _labelled(ratios: pd.DataFrame) -> pd.DataFrame:
     """The covariates and the two main risk scores, with a label for each."""
     ratios = ratios[(ratios["kind"] != "risk_group") | ratios["term"].isin(_SET_LABELS)]
     labels = [
-        f"Risk from {set_name(row.term)}" if row.kind == "risk_group" else feature_label(row.term)
-        for row in ratios.itertuples()
+        _risk_from(row.term) if row.kind == "risk_group" else feature_label(row.term) for row in ratios.itertuples()
     ]
     return ratios.assign(label=labels + (", " + ratios["contrast"]))
 
@@ -110,40 +115,35 @@ def _ratios(ratios: pd.DataFrame, ratio_type: str, model: str, steps: Steps) -> 
     estimates, title = ratios[[f"{ratio_type}_ratio", "lower", "upper"]], f"{ratio_type.title()} ratio"
     colours = [VERMILION if kind == "risk_group" else GREY for kind in ratios["kind"]]
     figure = forest_plot(list(ratios["label"]), estimates, colours, title, 1, "#.3g")
-    caption = "A ratio above 1 is worse."
+    caption = f"{title}s with 95% confidence intervals. A ratio above 1 goes with {class_names(steps).direction(2)}."
     if "fit-survival" in steps:
-        caption += " The risk groups' 95% intervals are widened for overlapping folds."
+        caption += " The risk groups' intervals are widened to allow for the overlap between training sets."
     if len(covariates := ratios[ratios["kind"] == "covariate"]):
         caption += (
-            f" The covariates are adjusted for each other in an ordinary {model} of the "
-            f"{covariates['patients'].iloc[0]:,.0f} patients who have them all. "
-            "A unit of a stage or grade is one level."
+            f" The covariates are adjusted for each other in an unpenalised {model} of the "
+            f"{covariates['patients'].iloc[0]:,.0f} patients with complete data. "
+            "For a stage or grade, one unit is one level."
         )
     return [heading(f"{title}s of the risk groups and covariates"), picture(f"{ratio_type}_ratios", figure, caption)]
 
 
 @section(Part.MODELS + 1)
-def accuracy(steps: Steps, metrics: pd.DataFrame | None = None, calibration: pd.DataFrame | None = None) -> list[Block]:
-    time_unit = _time_unit(steps)
-    blocks: list[Block] = []
-    if metrics is not None:
-        words = {"uno_c": "Uno's C up to", "auc": "AUC at", "integrated_brier": "Brier score (lower is better) up to"}
-        shown = metrics[metrics["metric"].isin(words) & metrics["feature_set"].isin(_SET_LABELS)]
-        rows = [
-            [
-                f"{words[metric]} {duration(time, time_unit)}",
-                *(interval(*row) for row in table[["value", "lower", "upper"]].to_numpy()),
-            ]
-            for (metric, time), table in shown.groupby(["metric", "time"], sort=False)
+def accuracy(metrics: pd.DataFrame, steps: Steps) -> list[Block]:
+    words = {"uno_c": "Uno's C-index up to", "auc": "AUC at", "integrated_brier": "Integrated Brier score up to"}
+    shown = metrics[metrics["metric"].isin(words) & metrics["feature_set"].isin(_SET_LABELS)]
+    rows = [
+        [
+            f"{words[metric]} {duration(time, time_unit(steps))}",
+            *(interval(*row) for row in table[["value", "lower", "upper"]].to_numpy()),
         ]
-        blocks.append(Table(["Score", *shown["feature_set"].drop_duplicates().map(_SET_LABELS)], rows))
-    if calibration is not None:
-        caption = (
-            f"Calibration at {duration(calibration['time'].iloc[0], time_unit)}: predicted against "
-            "Kaplan-Meier survival, with 95% intervals, in groups of patients whom the model had not seen."
-        )
-        blocks.append(picture("calibration", calibration_plot(calibration), caption))
-    return headed("Accuracy over time", blocks)
+        for (metric, time), table in shown.groupby(["metric", "time"], sort=False)
+    ]
+    text = (
+        "The scores are cross-validated, with 95% confidence intervals. The AUC is the area under the time-dependent "
+        "ROC curve; like the C-index, it is 0.5 by chance and 1 at best. A lower Brier score is better."
+    )
+    header = ["Score", *shown["feature_set"].drop_duplicates().map(_SET_LABELS)]
+    return [heading("Accuracy over time"), Text(text), Table(header, rows)]
 
 
 @section(Part.MODELS)
@@ -158,13 +158,9 @@ def terms(coefficients: pd.DataFrame, steps: Steps) -> list[Block]:
         for row in largest.itertuples()
     ]
     caption = (
-        "These are the largest non-clinical coefficients of the model fitted to all patients, as penalised log "
-        "ratios per SD. They were picked by size, so they are leads and not findings."
+        "The table gives the largest non-clinical coefficients of the model fitted to all patients, as penalised log "
+        "ratios per standard deviation. They were selected by their size, so they are exploratory."
     )
     if priors := steps.facts("fit-survival").get("priors"):
-        caption += f" A small adverse effect was the prior expectation for {listing(list(map(feature_name, priors)))}."
+        caption += f" The model's prior expected a small adverse effect of {listing(list(map(feature_name, priors)))}."
     return [heading("Largest coefficients"), Text(caption), Table(["Group", "Feature", "Coefficient"], rows)]
-
-
-def _time_unit(steps: Steps) -> str | None:
-    return steps.facts("fit-survival", "predict").get("time_unit")

@@ -5,12 +5,11 @@ import pandas as pd
 from evocast.data.trees import NO_TREE_FITS, Trees
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Text, headed, heading, listing
+from evocast.report.document import Answer, Block, Text, counted, headed, heading, listing
+from evocast.report.examples import typical_patients
 from evocast.report.figures.style import picture
 from evocast.report.figures.trees import TREE_CAPTION, WELL_SUPPORTED, tree_plot
-from evocast.report.sections.tumour_pages import describe_tree
-
-_MOST_DRAWN = 14  # clones that fit on a page
+from evocast.report.sections.tumour_pages import SMALL_COHORT, describe_tree
 
 
 @section(Part.CAVEATS - 1)
@@ -22,7 +21,7 @@ def number_of_regions(steps: Steps) -> list[Block]:
     if (correlation := regions["spearman"].get("tree_clones", regions["spearman"].get("clones"))) is not None:
         text += f" Here the two counts have a Spearman correlation of {correlation:.2f}.".replace("-", "−")
     if "fit-survival" in steps:
-        text += " The number of samples is in the baseline of the gain from evolution, and so is not credited to it."
+        text += " The analysis adjusts for the number of samples."
     return [Text(text, "notice")]
 
 
@@ -36,20 +35,27 @@ def tree_answer(trees: pd.DataFrame, steps: Steps, set_aside: pd.DataFrame | Non
         verdict = "Not assessed." if sizes.empty else "Yes." if sizes.iloc[0] > 1 else "None was found."
         (tree,) = Trees(trees, set_aside=pd.DataFrame() if set_aside is None else set_aside).values()
         return [Answer("Does the tumour have subclones?", verdict, describe_tree(tree))]
-    verdict = f"{(sizes > 1).sum():,} of the {len(sizes):,} with a tree." if len(sizes) else "Not assessed."
+    verdict = f"{(sizes > 1).sum():,} of {len(sizes):,}." if len(sizes) else "Not assessed."
     return [Answer("How many of the tumours have subclones?", verdict, _summary(trees, set_aside, total))]
 
 
 @section(Part.TUMOURS)
 def mutation_trees(
-    trees: pd.DataFrame, steps: Steps, fractions: pd.DataFrame | None = None, set_aside: pd.DataFrame | None = None
+    trees: pd.DataFrame,
+    steps: Steps,
+    fractions: pd.DataFrame | None = None,
+    set_aside: pd.DataFrame | None = None,
+    assignments: pd.DataFrame | None = None,
 ) -> list[Block]:
-    blocks = _example("trees", trees, fractions, set_aside)
-    if "import-clinical" in steps:
+    # The section on clones has example trees already. Only with several samples does this figure show more.
+    repeats_clones = assignments is not None and not trees["samples"].gt(1).any()
+    on_patients_pages = (
+        fractions is not None and "import-clinical" not in steps and trees["patient"].nunique() <= SMALL_COHORT
+    )
+    blocks = [] if repeats_clones or on_patients_pages else _example("trees", trees, fractions, set_aside)
+    if "import-clinical" in steps:  # otherwise the first page has the summary
         total = steps.facts("cluster-clones").get("patients", {}).get("in", trees["patient"].nunique())
         blocks.insert(0, Text(_summary(trees, set_aside, total)))
-    elif fractions is not None:  # the first page has the summary, and the patients' own pages the trees
-        return []
     return headed("Trees from mutations", blocks)
 
 
@@ -63,25 +69,27 @@ def _summary(trees: pd.DataFrame, set_aside: pd.DataFrame | None, total: int) ->
     resolved = trees[trees["status"] == "ok"]
     patients = resolved.groupby("patient")
     sizes, settled = patients.size(), patients["support"].min() >= WELL_SUPPORTED
-    sentences = [f"The data support a tree for {len(sizes):,} of {total:,} {'patient' if total == 1 else 'patients'}."]
+    sentences = [f"A clone tree was inferred for {len(sizes):,} of {counted(total, 'patient')}."]
     if len(sizes):
         sentences.append(f"The {'' if len(sizes) == 1 else 'median '}number of clones is {sizes.median():g}.")
     if (sizes > 1).any():
+        certain = settled[sizes > 1].sum()
         sentences.append(
-            f"Every branch has support of at least {WELL_SUPPORTED} in {settled[sizes > 1].sum():,} of the "
-            f"{(sizes > 1).sum():,} with subclones."
+            f"Of {counted((sizes > 1).sum(), 'tree')} with subclones, {f'{certain:,}' if certain else 'none'} "
+            f"{'have' if certain > 1 else 'has'} support of at least {WELL_SUPPORTED} on every branch."
         )
-    several = resolved[
-        resolved["samples"] > 1
-    ]  # one sample can hardly tell a subclonal event from a smaller clonal one
+    # One sample can hardly tell a subclonal event from a smaller clonal one.
+    several = resolved[resolved["samples"] > 1]
     if "cna" in several and (events := several["cna"].sum()):
         trunk = several["cna"][several["parent"] == 0].sum() / events
         sentences.append(
-            f"In patients with several samples, {trunk:.0%} of {events:,.0f} copy-number events are on a trunk."
+            f"In patients with several samples, {trunk:.0%} of {events:,.0f} copy-number alterations are truncal."
         )
     misfits = {
         "A cluster that fits no tree was set aside for": [] if set_aside is None else set_aside["patient"],
-        "The tree moves a CCF by more than its noise for": resolved["patient"][~resolved["fits"]],
+        "The tree departs from an observed cancer cell fraction by more than sampling error for": resolved["patient"][
+            ~resolved["fits"]
+        ],
         "No tree fits the clusters of": trees["patient"][trees["status"] == NO_TREE_FITS],
     }
     for words, names in misfits.items():
@@ -93,18 +101,12 @@ def _summary(trees: pd.DataFrame, set_aside: pd.DataFrame | None, total: int) ->
 def _example(
     kind: str, trees: pd.DataFrame, fractions: pd.DataFrame | None, set_aside: pd.DataFrame | None
 ) -> list[Block]:
-    """A patient with drivers in several clones if there is one, and among those one with the median of mutations."""
-    patients = trees[trees["status"] == "ok"].assign(named=trees["drivers"] != "").groupby("patient")
-    ranks = patients.agg(clones=("clone", "size"), named=("named", "sum"), mutations=("mutations", "sum"))
-    ranks = ranks[ranks["clones"] <= _MOST_DRAWN]
-    if ranks.empty:
-        return []
-    interest = ranks["named"].clip(upper=2) + ranks["clones"].clip(upper=3)
-    candidates = ranks[interest == interest.max()].sort_values("mutations", kind="stable").index
-    example = candidates[len(candidates) // 2]
-    own = [
-        pd.DataFrame() if table is None else table[table["patient"] == example]
-        for table in (trees, fractions, set_aside)
-    ]
-    tree = Trees(own[0], own[1], set_aside=own[2])[example]
-    return [picture(kind, tree_plot(tree), f"An example. {TREE_CAPTION}")]
+    blocks: list[Block] = []
+    for patient in typical_patients(trees, 1):
+        own = [
+            pd.DataFrame() if table is None else table[table["patient"] == patient]
+            for table in (trees, fractions, set_aside)
+        ]
+        tree = Trees(own[0], own[1], set_aside=own[2])[patient]
+        blocks.append(picture(kind, tree_plot(tree), f"The tree of a typical patient. {TREE_CAPTION}"))
+    return blocks

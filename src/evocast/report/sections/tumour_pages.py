@@ -1,6 +1,7 @@
-"""A page for each patient: the tree with its drivers, and the clones' sizes in each sample."""
+"""A page for each patient: the predicted outcome, the tree with its drivers, and the clones' sizes in each sample."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import networkx as nx
 import pandas as pd
@@ -8,19 +9,21 @@ import pandas as pd
 from evocast.data.trees import NO_TREE_FITS, Trees
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, heading, interval, number
+from evocast.report.document import Block, Table, Text, heading, interval, listing, number
 from evocast.report.figures.style import picture
 from evocast.report.figures.trees import TREE_CAPTION, WELL_SUPPORTED, tree_plot
+from evocast.report.predictions import describe_held_out, describe_scored
 
-_SMALL_COHORT = 100
+SMALL_COHORT = 100  # up to which every patient gets a page, unless the report is about an outcome
 _MOST_DRIVERS = 40
-_NO_RESULTS = (
-    "This patient has no clones and no tree, as when a tumour has no usable mutations or was not sequenced. If you "
-    "expected some, check that the name is spelled as in the patient column of samples.tsv."
+_HOW_TO_ASK = (
+    "A patient's page shows their clone tree and, if there is a model, their predicted outcome. In Galaxy, run the "
+    "report's job again and name the patients under 'Patients to draw a page for'. On the command line, give "
+    "--patients."
 )
 _NO_TREE = {
     "too_few_mutations": "This tumour has too few mutations, or too few reads of them, to tell clones apart.",
-    "ccf_only": "This tumour's CCFs came without read counts, so its clones cannot be told apart.",
+    "ccf_only": "This tumour's cancer cell fractions came without read counts, so it could not be clustered.",
 }
 
 
@@ -33,15 +36,20 @@ def tumour_pages(
     set_aside: pd.DataFrame | None = None,
     driver_ccfs: pd.DataFrame | None = None,
     clonality: pd.DataFrame | None = None,
+    patient_table: pd.DataFrame | None = None,
+    scores: pd.DataFrame | None = None,
+    label_scores: pd.DataFrame | None = None,
+    signature_scores: pd.DataFrame | None = None,
 ) -> list[Block]:
     """For the `patients` who are named or else, if the report is not about an outcome, for all of a small cohort."""
-    known = sorted({name for table in (trees, clonality) if table is not None for name in table["patient"]})
-    if not patients and (not known or "import-clinical" in steps or (fractions is None and clonality is None)):
+    scored = next((table for table in (scores, label_scores, signature_scores) if table is not None), None)
+    sequenced, held_out, new = _names(trees) | _names(clonality), _names(patient_table), _names(scored)
+    known = sequenced | held_out | new
+    if not patients and fractions is None and clonality is None and patient_table is None:
         return []
-    if not patients and len(known) > _SMALL_COHORT:
-        text = f"This cohort has over {_SMALL_COHORT} patients. For a page on any of them, name them in --patients."
-        return [heading("Patients"), Text(text)]
-    shown = list(dict.fromkeys(patients or known))
+    if not patients and (len(known) > SMALL_COHORT or held_out or new or "import-clinical" in steps):
+        return [heading("Pages for single patients"), Text(_HOW_TO_ASK)]
+    shown = list(dict.fromkeys(patients or sorted(known)))
 
     def of_shown(table: pd.DataFrame | None) -> pd.DataFrame:
         return pd.DataFrame(columns=["patient"]) if table is None else table[table["patient"].isin(shown)]
@@ -51,25 +59,50 @@ def tumour_pages(
     for page, patient in enumerate(shown, start=1):
         blocks.append(heading(f"Patient {patient}", new_page=True))
         if patient not in known:
-            blocks.append(Text(_NO_RESULTS))
+            blocks.append(Text(_not_found(patient, known)))
             continue
+        if patient in new:
+            blocks.append(Text(describe_scored(scored, patient, steps), "notice"))
+        elif patient in held_out:
+            blocks.append(Text(describe_held_out(patient_table, patient, steps), "notice"))
         tree = graphs.get(patient)
-        blocks.append(Text(describe_tree(tree)))
+        if sequenced:
+            blocks.append(Text(describe_tree(tree)))
         if tree is not None and len(tree) > 1:
             blocks.append(picture(f"patient_{page}", tree_plot(tree), TREE_CAPTION))
-        if driver_ccfs is not None:
+        if driver_ccfs is not None and patient in sequenced:
             blocks += _driver_table(drivers[drivers["patient"] == patient])
     return blocks
+
+
+@section(Part.ANSWERS - 10)
+def pointer_to_pages(patients: Sequence[str] = ()) -> list[Block]:
+    if not patients:
+        return []
+    return [Text(f"This report ends with a page on {listing(list(dict.fromkeys(patients)), 5)}.", "aside")]
+
+
+def _names(table: pd.DataFrame | None) -> set[str]:
+    return set() if table is None else set(table["patient"])
+
+
+def _not_found(patient: str, known: set[str]) -> str:
+    text = (
+        "There are no results for a patient of this name. They may have no usable mutations, or not be in the cohort."
+    )
+    if similar := get_close_matches(patient, sorted(known)):
+        text += f" The most similar names are {listing(similar)}."
+    return text
 
 
 def describe_tree(tree: nx.DiGraph | None) -> str:
     """What one patient's tree shows, and how sure it is."""
     if tree is None or len(tree) == 1:
         status = "" if tree is None else tree.graph["status"]
-        return _NO_TREE.get(status, "No clones could be found for this tumour.") + " No tree is claimed."
+        return _NO_TREE.get(status, "No clones could be found for this tumour.") + " No tree is drawn."
     if tree.graph["status"] == NO_TREE_FITS:
         return (
-            "No tree fits these clusters, and no single cluster is to blame. The nearest tree is drawn only to show "
+            "No tree fits these clusters, even with one of them left out. The closest tree is drawn only to show "
             "the conflict. Check the purity and copy number of each sample."
         )
     clones = [row for _, row in tree.nodes(data=True) if row]
@@ -77,7 +110,7 @@ def describe_tree(tree: nx.DiGraph | None) -> str:
     text = "One clone was found" if len(clones) == 1 else f"{len(clones)} clones were found"
     text += " in one sample." if samples == 1 else f" in {samples} samples."
     if doubtful := sum(row["support"] < WELL_SUPPORTED for row in clones):
-        text += f" The data leave the parent of {doubtful} of them open, so the tree is one of several that fit."
+        text += f" The parent of {doubtful} of them is uncertain, so the tree is one of several that fit."
     elif len(clones) > 1:
         text += f" Every branch has support of at least {WELL_SUPPORTED}."
     if aside := len(tree.graph["set_aside"]):
@@ -99,14 +132,15 @@ def _driver_table(drivers: pd.DataFrame) -> list[Block]:
         )
         for row in drivers.sort_values("ccf", ascending=False, kind="stable").head(_MOST_DRIVERS).itertuples()
     ]
-    blocks: list[Block] = [Table(["Driver", "Clonality", "Clone", "CCF (95% interval), mean over samples"], rows)]
+    blocks: list[Block] = [Table(["Driver", "Clonality", "Clone", "Mean cancer cell fraction (95% interval)"], rows)]
     if drivers["clone"].hasnans and drivers["clone"].notna().any():
         blocks.append(
             Text(
-                "A driver without a clone is in a neutral tail or in a cluster that fits no tree, has no CCF, or is a "
-                "copy-number change that one sample cannot time."
+                "A driver has no clone if it is among the low-frequency mutations expected under neutral evolution, is "
+                "in a cluster that fits no tree, has no cancer cell fraction, or is a copy-number alteration that "
+                "cannot be timed from one sample."
             )
         )
     if len(drivers) > len(rows):
-        blocks.append(Text(f"drivers.tsv lists all {len(drivers)} drivers."))
+        blocks.append(Text(f"All {len(drivers)} drivers are listed in drivers.tsv."))
     return blocks
