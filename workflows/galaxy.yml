@@ -7,6 +7,8 @@
 #   required  The inputs that must be given.
 #   fields    Labels and help that differ from those shared below, which in turn replace those of the CWL.
 #   results   The results that are visible in the history, as STEP/FILE, with their names. All others are hidden.
+#   copy_of   A form takes either a dataset or a collection in each field. An entry with this key is a second form of
+#             that workflow, under its own `name`, in which the fields under `collections` take one file per sample.
 
 # Every workflow that ends in a report also has these results, and shows those under `tab` in its run's Report tab.
 report:
@@ -20,8 +22,7 @@ report:
 fields:
   mutations:
     help: >-
-      Somatic variant calls as a MAF, a VCF or a table, or the archive of a cBioPortal study. For one file per sample,
-      click the folder icon and choose a collection.
+      Somatic variant calls of the whole cohort in one MAF, VCF or table, or the archive of a cBioPortal study.
   clinical:
     help: One row per patient, as TSV, CSV or Excel. For a cBioPortal study, choose its archive here too.
   time:
@@ -43,11 +44,11 @@ fields:
   covariates:
     help: The columns that the clinic knew at baseline, separated by commas, such as age,stage. Results are adjusted for them.
   segments:
-    help: Log2 ratios, or total or allele-specific copy number, in one file or a collection. They make clones more accurate.
+    help: Log2 ratios, or total or allele-specific copy number. They make clones more accurate.
   purity:
     help: A table with each sample's tumour purity. Without it, purity is estimated from the mutations.
   svs:
-    help: BEDPE or VCF, in one file or a collection. With read counts, they also give trees.
+    help: BEDPE or VCF. With read counts, they also give trees.
   sample_sheet:
     help: A table of samples and their patients. It is needed if the mutations name samples and not patients.
   panels:
@@ -65,8 +66,16 @@ fields:
   permutations:
     help: The number of runs with shuffled outcomes, which show what chance alone gives.
 
+collections:
+  mutations:
+    help: A collection of VCF or MAF files, one per sample. A file that does not name its sample is named after its element.
+  segments:
+    help: A collection of copy-number segments, with one file per sample or a single table of all samples.
+  svs:
+    help: A collection of BEDPE or VCF files. With read counts, they also give trees.
+
 workflows:
-  prognosis:
+  prognosis: &prognosis
     card: Mutations + outcomes → prognosis
     summary: Needs mutations and a clinical table; gives hazard ratios, each patient's risk and a report.
     prefix: Prognosis
@@ -78,7 +87,7 @@ workflows:
       fit_survival/patients.tsv: table of patients
       fit_survival/model.json: fitted model
 
-  clones-and-trees:
+  clones-and-trees: &clones-and-trees
     card: Mutations → clones, trees, driver order
     summary: Needs only mutations with read counts; gives each tumour's clones and tree, and the order of drivers.
     prefix: Clones and trees
@@ -94,7 +103,7 @@ workflows:
       clone_tree/trees.tsv: clone trees
       order_drivers/order.tsv: timing of each driver
 
-  score-patients:
+  score-patients: &score-patients
     card: Model + new patients → their risks
     summary: Needs a fitted model and new patients' files; gives their risks, and a validation if outcomes are known.
     prefix: Scores
@@ -253,3 +262,27 @@ workflows:
       screen_signatures/signatures.tsv: signatures
       screen_signatures/predictions.tsv: risk of each patient
       screen_signatures/model.json: fitted model
+
+  prognosis-from-collections:
+    <<: *prognosis
+    copy_of: prognosis
+    name: Prognosis from one file per sample
+    card: Many VCFs + outcomes → prognosis
+    summary: The same as Prognosis, for a collection of VCF or MAF files.
+    prefix: Prognosis from collections
+
+  clones-and-trees-from-collections:
+    <<: *clones-and-trees
+    copy_of: clones-and-trees
+    name: Clones and trees from one file per sample
+    card: Many VCFs → clones and trees
+    summary: The same as Clones and trees, for a collection of VCF or MAF files.
+    prefix: Clones from collections
+
+  score-patients-from-collections:
+    <<: *score-patients
+    copy_of: score-patients
+    name: Score patients from one file per sample
+    card: Model + many VCFs → risks
+    summary: The same as Score patients, for a collection of VCF or MAF files.
+    prefix: Scores from collections

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[2]
 DATA = ROOT / "test-data"
 PROGRAMS = Path(os.environ.get("EVOCAST_TEST_PROGRAMS", "/opt/evocast-test"))
 EXPECTED = (ROOT / "workflows/prognosis/expected/fit_survival.performance.tsv").read_text()
-WORKFLOWS = sorted(path.stem for path in ROOT.glob("workflows/*/*.ga"))
+WORKFLOWS = sorted(path.stem for path in ROOT.glob("workflows/*/*.cwl"))
 
 
 def shell(*command, **settings):

@@ -128,13 +128,13 @@ def installed_galaxy(folder: Path) -> Path:
 def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
     toolbox = ET.Element("toolbox")
     add(add(toolbox, "section", id="get_data", name="Get data"), "tool", file="data_source/upload.xml")
-    offered = [name for name in tool_names() if name not in _CLUSTER_TOOLS]
     for section in Section:
         panel = add(toolbox, "section", id=section.name.lower(), name=f"evocast: {section.label}")
-        for name in (name for name in offered if load_tool(name).section is section):
-            add(panel, "tool", file=(BUNDLE / "tools" / name / f"{name}.xml").resolve())
+        for name in (name for name in tool_names() if load_tool(name).section is section):
+            add(panel, "tool", file=(BUNDLE / "tools" / name / f"{name}.xml").resolve(), hidden=name in _CLUSTER_TOOLS)
     files = {"tools.xml": ET.tostring(toolbox, "unicode"), "tool_sheds.xml": "<tool_sheds/>", "trs_servers.yml": "[]"}
     files["data_tables.xml"] = "<tables/>"  # the default tables are read from other servers
+    files["html_allowed.txt"] = galaxy_id("report")  # its page has no scripts, and escapes users' text
     for name, text in files.items():
         (home / name).write_text(text)
     if not (secret := home / "id_secret").exists():
@@ -151,6 +151,7 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
         "trs_servers_config_file": str(home / "trs_servers.yml"),
         "tool_data_table_config_path": str(home / "data_tables.xml"),
         "static_welcome_html": str(home / "home.html"),
+        "sanitize_allowlist_file": str(home / "html_allowed.txt"),
         "single_user": USER,
         "bootstrap_admin_api_key": key,
         "id_secret": secret.read_text(),

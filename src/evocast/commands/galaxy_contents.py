@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from bioblend.util import attach_file
 from jinja2 import Template
 
 from evocast.commands.demo import DEMO_FILES
-from evocast.generate.workflow_forms import summaries
-from evocast.generate.workflows import load_workflow
+from evocast.generate.workflow_forms import presentations
 from evocast.toolkit.job import run_tool
 from evocast.toolkit.registry import load_tool
 
@@ -34,13 +33,13 @@ def load_workflows(galaxy: GalaxyInstance) -> list[dict[str, str]]:
     """
     stored = {each["name"]: each["id"] for each in galaxy.workflows.get_workflows() if "evocast" in each["tags"]}
     loaded = []
-    for name, summary in reversed(summaries().items()):  # Galaxy lists the latest first
-        workflow = json.loads(load_workflow(name).path.with_suffix(".ga").read_text(encoding="utf-8"))
-        if known := stored.get(workflow["name"]):
-            galaxy.workflows.update_workflow(known, workflow=workflow, annotation=workflow["annotation"])
+    for face in reversed(presentations()):  # Galaxy lists the latest first
+        workflow = json.loads(face.path.read_text(encoding="utf-8"))
+        if known := stored.get(face.name):
+            galaxy.workflows.update_workflow(known, workflow=workflow, annotation=face.card)
         else:
             known = galaxy.workflows.import_workflow_dict(workflow)["id"]
-        loaded.append({"id": known, "name": workflow["name"], "summary": summary})
+        loaded.append({"id": known, "name": face.name, "summary": face.summary})
     return loaded[::-1]
 
 
@@ -56,21 +55,21 @@ def load_demo(galaxy: GalaxyInstance, folder: Path) -> str:
         return histories[0]["id"]
     run_tool(load_tool("simulate"), {}, folder)
     history = galaxy.histories.create_history(DEMO_HISTORY)["id"]
-    upload_files(galaxy, history, {name: folder / name for name in DEMO_FILES.values()})
+    upload_files(galaxy, history, [folder / name for name in DEMO_FILES.values()])
     return history
 
 
-def upload_files(galaxy: GalaxyInstance, history: str, files: Mapping[str, Path]) -> dict[str, str]:
-    """Upload files under the given names, and return the id of each dataset. Galaxy detects their types.
+def upload_files(galaxy: GalaxyInstance, history: str, files: Sequence[Path]) -> list[str]:
+    """Upload files, and return the id of each dataset. Galaxy detects their types.
 
     They go in one job, since each upload job costs Galaxy five seconds whatever its size.
     """
-    elements = [{"src": "files", "name": name, "ext": "auto", "auto_decompress": True} for name in files]
+    elements = [{"src": "files", "name": path.name, "ext": "auto", "auto_decompress": True} for path in files]
     payload = {"history_id": history, "targets": [{"destination": {"type": "hdas"}, "elements": elements}]}
     with ExitStack() as opened:
         attached = {
             f"files_{number}|file_data": opened.enter_context(closing(attach_file(str(path))))
-            for number, path in enumerate(files.values())
+            for number, path in enumerate(files)
         }
         job = galaxy.make_post_request(f"{galaxy.url}/tools/fetch", payload | attached, files_attached=True)
-    return {name: dataset["id"] for name, dataset in zip(files, job["outputs"], strict=True)}
+    return [dataset["id"] for dataset in job["outputs"]]

@@ -9,6 +9,7 @@ from evocast.generate.cwl import cwl_descriptor
 from evocast.generate.galaxy import galaxy_wrapper, shed_description
 from evocast.generate.galaxy_workflow import CREATOR, galaxy_workflow
 from evocast.generate.step_lists import has_step_lists, with_step_lists
+from evocast.generate.workflow_forms import presentations
 from evocast.generate.workflow_tests import cwl_workflow_test, galaxy_workflow_test
 from evocast.generate.workflows import load_workflow, workflow_files, workflow_names
 from evocast.generate.yaml_text import GENERATED, as_yaml, read_yaml
@@ -24,27 +25,33 @@ def generated_files() -> dict[Path, str]:
         files[Path("tools", tool.name, f"{tool.name}.cwl")] = cwl_descriptor(tool)
         files[Path("tools", tool.name, f"{tool.name}.xml")] = galaxy_wrapper(tool)
         files[Path("tools", tool.name, ".shed.yml")] = shed_description(tool)
+    faces = presentations()
+    for face in faces:
+        folder = Path("workflows", face.workflow.name)
+        files[folder / face.path.name] = galaxy_workflow(face)
+        files[folder / f"{face.path.stem}-tests.yml"] = galaxy_workflow_test(face)
     for name in workflow_names():
-        workflow, folder = load_workflow(name), Path("workflows", name)
-        files[folder / f"{name}.ga"] = galaxy_workflow(workflow)
-        files[folder / f"{name}-tests.yml"] = galaxy_workflow_test(workflow)
-        files[folder / ".dockstore.yml"] = _dockstore_entry(name)
+        folder = Path("workflows", name)
+        files[folder / "tests.yml"] = cwl_workflow_test(load_workflow(name))
+        files[folder / ".dockstore.yml"] = _dockstore([face.path.stem for face in faces if face.workflow.name == name])
         files[folder / "CHANGELOG.md"] = _workflow_changelog()
-        files[folder / "tests.yml"] = cwl_workflow_test(workflow)
     return files
 
 
-def _dockstore_entry(name: str) -> str:
-    """The Intergalactic Workflow Commission (IWC) asks for this file, and for a changelog, beside each .ga file."""
-    entry = {
-        "name": "main",
-        "subclass": "Galaxy",
-        "publish": True,
-        "primaryDescriptorPath": f"/{name}.ga",
-        "testParameterFiles": [f"/{name}-tests.yml"],
-        "authors": [{"name": CREATOR}],
-    }
-    return as_yaml({"version": 1.2, "workflows": [entry]})
+def _dockstore(names: list[str]) -> str:
+    """The Intergalactic Workflow Commission (IWC) asks for this file, and for a changelog, beside the .ga files."""
+    entries = [
+        {
+            "name": name,
+            "subclass": "Galaxy",
+            "publish": True,
+            "primaryDescriptorPath": f"/{name}.ga",
+            "testParameterFiles": [f"/{name}-tests.yml"],
+            "authors": [{"name": CREATOR}],
+        }
+        for name in names
+    ]
+    return as_yaml({"version": 1.2, "workflows": entries})
 
 
 def _workflow_changelog() -> str:

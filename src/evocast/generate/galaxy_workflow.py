@@ -7,12 +7,11 @@ from collections import Counter
 from typing import Any
 
 from evocast import REPOSITORY, __version__
-from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source, flatten
+from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source
 from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id
 from evocast.generate.galaxy_form import cases, form_path, is_selector, shown, workflow_state
-from evocast.generate.workflow_forms import Presentation, presentation
+from evocast.generate.workflow_forms import Presentation
 from evocast.generate.workflows import Workflow
-from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Kind, Parameter, Section
 
 CREATOR = "The evocast developers"
@@ -23,25 +22,23 @@ _WAIT = "__NO_INPUT_OUTPUT_NAME__"  # both ends of a link that carries no data: 
 _INPUT_HEIGHT, _COLUMN_WIDTH, _ROW_HEIGHT = 110, 360, 30
 
 
-def galaxy_workflow(workflow: Workflow) -> str:
-    """The text of the workflow's .ga file."""
-    flat = flatten(workflow.path)
-    face = presentation(workflow, flat)
-    writer = _StepWriter(workflow, flat, face)
-    steps = [*map(_input_step, face.fields.values()), *map(writer.tool_step, flat.steps)]
-    for number, (step, position) in enumerate(zip(steps, _positions(flat, face, steps), strict=True)):
-        step |= {"id": number, "position": position, "uuid": _uuid(workflow.name, step["label"])}
+def galaxy_workflow(face: Presentation) -> str:
+    """The text of a workflow's .ga file."""
+    steps = [_input_step(field, name in face.collections) for name, field in face.fields.items()]
+    steps += map(_StepWriter(face).tool_step, face.flat.steps)
+    for number, (step, position) in enumerate(zip(steps, _positions(face, steps), strict=True)):
+        step |= {"id": number, "position": position, "uuid": _uuid(face.path.stem, step["label"])}
     document = {
         "a_galaxy_workflow": "true",
         "format-version": "0.1",
-        "name": read_yaml(workflow.path)["label"],
+        "name": face.name,
         "annotation": face.card,
-        "readme": _readme(workflow),
+        "readme": _readme(face.workflow),
         "license": "MIT",
         "release": __version__,
         "creator": [{"class": "Organization", "name": CREATOR, "url": REPOSITORY}],
         "tags": ["evocast"],
-        "uuid": _uuid(workflow.name),
+        "uuid": _uuid(face.path.stem),
         "report": {"markdown": _report_tab(face)},
         "steps": {str(step["id"]): step for step in steps},
     }
@@ -59,10 +56,12 @@ def _readme(workflow: Workflow) -> str:
     return re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", re.sub(r"!\[.*\n\n", "", text))
 
 
-def _input_step(field: Parameter) -> dict[str, Any]:
+def _input_step(field: Parameter, collection: bool) -> dict[str, Any]:
     state: dict[str, Any] = {"optional": not field.required and field.default is None}
-    if field.kind in FILE_KINDS:
-        # A collection may stand for the dataset. A field that takes several files then gets all of it, in one job.
+    if collection:
+        kind, name = "data_collection_input", "Input dataset collection"
+        state |= {"format": field.option.datatypes.split(","), "collection_type": "list"}
+    elif field.kind in FILE_KINDS:
         kind, name = "data_input", "Input dataset"
         state["format"] = field.option.datatypes.split(",")
     else:
@@ -86,10 +85,10 @@ def _input_step(field: Parameter) -> dict[str, Any]:
 class _StepWriter:
     """Writes the steps that run tools. They are numbered after the fields of the form."""
 
-    def __init__(self, workflow: Workflow, flat: Flat, face: Presentation) -> None:
-        self.workflow, self.flat, self.face = workflow, flat, face
+    def __init__(self, face: Presentation) -> None:
+        self.workflow, self.flat, self.face = face.workflow, face.flat, face
         self.field_numbers = {name: number for number, name in enumerate(face.fields)}
-        self.step_numbers = {name: number for number, name in enumerate(flat.steps, len(face.fields))}
+        self.step_numbers = {name: number for number, name in enumerate(face.flat.steps, len(face.fields))}
 
     def tool_step(self, name: str) -> dict[str, Any]:
         tool = self.flat.steps[name].tool
@@ -192,11 +191,11 @@ def _awaited_imports(flat: Flat, name: str) -> list[str]:
     return imports
 
 
-def _positions(flat: Flat, face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
+def _positions(face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
     """Places in Galaxy's editor: the inputs on the left, then one column for each depth."""
     positions = [{"left": 0, "top": row * _INPUT_HEIGHT} for row in range(len(face.fields))]
     tops: Counter[int] = Counter()
-    for depth, step in zip(flat.depths().values(), steps[len(face.fields) :], strict=True):
+    for depth, step in zip(face.flat.depths().values(), steps[len(face.fields) :], strict=True):
         positions.append({"left": (depth + 1) * _COLUMN_WIDTH + 60, "top": tops[depth]})
         tops[depth] += 140 + _ROW_HEIGHT * round(1.4 * (len(step["input_connections"]) + len(step["outputs"])))
     return positions

@@ -1,11 +1,12 @@
 """What a workflow shows in Galaxy: its card, the fields of its form and its results, from `workflows/galaxy.yml`."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from evocast import BUNDLE
-from evocast.generate.flattening import Flat, FromInput, FromStep
-from evocast.generate.workflows import Workflow
+from evocast.generate.flattening import Flat, FromInput, FromStep, flatten
+from evocast.generate.workflows import Workflow, load_workflow
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Parameter
 
@@ -21,25 +22,37 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Presentation:
-    """A workflow's face in Galaxy. The head of `workflows/galaxy.yml` describes each part."""
+    """A workflow as Galaxy shows it. The head of `workflows/galaxy.yml` describes each part."""
 
+    workflow: Workflow
+    flat: Flat
+    path: Path  # of its .ga file
+    name: str
     card: str
+    summary: str
     prefix: str
     fields: dict[str, Parameter]
+    collections: set[str]  # the fields that take one
     results: dict[FromStep, Result]
     tab: list[FromStep]
 
 
-def presentation(workflow: Workflow, flat: Flat) -> Presentation:
-    """The workflow's entry, joined to its CWL inputs and outputs."""
+def presentations() -> list[Presentation]:
+    """Every Galaxy workflow, in the order in which to offer them."""
     document = read_yaml(BUNDLE / _FILE)
-    entry = document["workflows"][workflow.name]
+    return [_presentation(stem, entry, document) for stem, entry in document["workflows"].items()]
+
+
+def _presentation(stem: str, entry: dict[str, Any], document: dict[str, Any]) -> Presentation:
+    workflow = load_workflow(entry.get("copy_of", stem))
+    flat, cwl = flatten(workflow.path), read_yaml(workflow.path)
     inputs = {parameter.name: parameter for parameter in workflow.parameters}
     if unknown := [name for name in entry["form"] if name not in inputs]:
         raise ValueError(f"{_FILE}: {workflow.name} has no input named {', '.join(unknown)}")
+    collections = document["collections"] if "copy_of" in entry else {}
     fields = {}
     for name in entry["form"]:
-        words = document["fields"].get(name, {}) | entry.get("fields", {}).get(name, {})
+        words = document["fields"].get(name, {}) | entry.get("fields", {}).get(name, {}) | collections.get(name, {})
         option = replace(inputs[name].option, datatypes=_datatypes(flat, name), **words)
         fields[name] = replace(inputs[name], option=option, required=name in entry["required"])
 
@@ -48,16 +61,23 @@ def presentation(workflow: Workflow, flat: Flat) -> Presentation:
     visible = report["results"] | entry["results"]
     results = {_source(flat, place): Result(f"{prefix}: {name}", True) for place, name in visible.items()}
     tab = [_source(flat, place) for place in report["tab"]]
-    files = [name for name, output in read_yaml(workflow.path)["outputs"].items() if output["type"] == "File"]
-    for source in [*tab, *(flat.outputs[name][0] for name in files)]:
+    files = [flat.outputs[name][0] for name, output in cwl["outputs"].items() if output["type"] == "File"]
+    for source in [*tab, *files]:
         if isinstance(source, FromStep):
             results.setdefault(source, Result(f"{prefix}: {source.output.label}", False))
-    return Presentation(entry["card"], prefix, fields, results, tab)
-
-
-def summaries() -> dict[str, str]:
-    """A sentence on each workflow, by its name, in the order in which to offer them."""
-    return {name: entry["summary"] for name, entry in read_yaml(BUNDLE / _FILE)["workflows"].items()}
+    return Presentation(
+        workflow=workflow,
+        flat=flat,
+        path=workflow.path.with_name(f"{stem}.ga"),
+        name=entry.get("name", cwl["label"]),
+        card=entry["card"],
+        summary=entry["summary"],
+        prefix=prefix,
+        fields=fields,
+        collections=collections.keys() & fields.keys(),
+        results=results,
+        tab=tab,
+    )
 
 
 def _datatypes(flat: Flat, name: str) -> str:

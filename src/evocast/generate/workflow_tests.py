@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evocast.generate.flattening import FromStep, flatten
-from evocast.generate.workflow_forms import presentation
+from evocast.generate.workflow_forms import Presentation
 from evocast.generate.workflows import Workflow
 from evocast.generate.yaml_text import as_yaml, read_yaml
 
@@ -29,18 +29,21 @@ def cwl_workflow_test(workflow: Workflow) -> str:
     return as_yaml([test | {"output": outputs}])
 
 
-def galaxy_workflow_test(workflow: Workflow) -> str:
+def galaxy_workflow_test(face: Presentation) -> str:
     """The CWL test's job, and its expected files."""
-    face = presentation(workflow, flatten(workflow.path))
-    job = {name: value for name, value in read_yaml(workflow.path.with_name("job.yml")).items() if name != "shards"}
-    if absent := job.keys() - face.fields.keys():
-        raise ValueError(f"workflows/galaxy.yml: the form of {workflow.name} lacks {', '.join(absent)} of job.yml")
-    given = {
-        face.fields[name].option.label: value[0] if isinstance(value, list) else value for name, value in job.items()
-    }
+    job = {}
+    for name, value in read_yaml(face.path.with_name("job.yml")).items():
+        if name == "shards":
+            continue
+        if name not in face.fields:
+            raise ValueError(f"workflows/galaxy.yml: the form of {face.path.stem} lacks {name}, which job.yml gives")
+        if name in face.collections:
+            elements = [file | {"identifier": Path(file["path"]).name} for file in value]
+            value = {"class": "Collection", "collection_type": "list", "elements": elements}
+        job[face.fields[name].option.label] = value[0] if isinstance(value, list) else value
     expected = {
         result.label: {"file": f"expected/{path.name}", "compare": "diff", "lines_diff": 0}
         for source, result in face.results.items()
-        if (path := expected_file(workflow, source)).exists()
+        if (path := expected_file(face.workflow, source)).exists()
     }
-    return as_yaml([{"doc": "The same numbers as under CWL", "job": given, "outputs": expected}])
+    return as_yaml([{"doc": "The same numbers as under CWL", "job": job, "outputs": expected}])
