@@ -55,7 +55,7 @@ def conservation_answer(variants: pd.DataFrame) -> list[Block]:
     )
     if upper < 0:
         text += " Here the shuffled rates did better."
-    return [Answer("Does evolutionary conservation help to select the features?", verdicts.helps(lower, upper), text)]
+    return [Answer("Does conservation help to select the features?", verdicts.helps(lower, upper), text)]
 
 
 @section(Part.MODELS)
