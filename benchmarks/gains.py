@@ -25,6 +25,7 @@ from evocast.models.survival.block_ridge import BlockRidgeCox
 BLOCKS = {"clinical": "import-clinical", "drivers": "driver-features", "mutations": "mutation-features"}
 BLOCKS |= {"clones": "clone-features", "markers": "evolution-markers"}
 BLOCKS |= {"pathways": "geneset-scores", "conservation": "conservation-burden"}
+TRUTHS = ["gain", "clinical", "purity", "arm", "many arms", "driver", "mutation count", "nothing"]
 USEFUL, DECOY = 0.02, np.log(1.8)
 
 
@@ -32,7 +33,7 @@ class Cohort:
     """Real tumours, with the real clinical risk and number of events."""
 
     def __init__(self, folder):
-        files = {name: folder / tool / "features.tsv" for name, tool in BLOCKS.items()}
+        files = {name: folder / tool / "features.tsv" for name, tool in BLOCKS.items() if (folder / tool).exists()}
         self.study = read_study(read_outcome(folder / "import-clinical/outcome.tsv"), files)
         self.plan = Plan.of(self.study, BlockRidgeCox())
         self.prepared = cache(self.plan._prepared)  # every run has the same folds, and scaling needs no outcome
@@ -89,6 +90,9 @@ class Cohort:
             values = blocks["markers"]["purity"]
         elif decoy == "mutation count":
             values = np.log1p(blocks["mutations"]["snv"])
+        elif decoy == "many arms":  # too weak to stand out one by one, and all related to the copy-number burden
+            arms = blocks["mutations"].filter(like="arm:")
+            values = arms.apply(standardised) @ -np.sign(arms.mean())
         elif decoy == "driver":  # one of the three commonest
             genes = blocks["drivers"].filter(regex="^[^:]+$").clip(upper=1)
             values = genes[rng.choice(genes.sum().nlargest(3).index)]
@@ -98,6 +102,11 @@ class Cohort:
         comparison = CLONAL_STRUCTURE if decoy == "mutation count" else "evolution"
         gains = self.run(rng, self.clinical + DECOY * standardised(values), [comparison]).gains
         return {f"only {decoy}: {comparison}": gains["verdict"][0]}
+
+    def claimed(self, rng):
+        """Only the clinical covariates matter, whatever the priors expect."""
+        gains = self.run(rng, self.clinical, ["all_features", "evolution"]).gains
+        return {f"only clinical: {row.comparison}": row.verdict for row in gains.itertuples()}
 
     def log_rank(self, rng):
         """Nothing matters. The clinical model is the one that overfits most, having almost no penalty."""
@@ -112,7 +121,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of public data that docs/performance.md describes")
     parser.add_argument("results", type=Path, help="a folder for the results of prognosis; those there are reused")
     parser.add_argument("--runs", type=int, default=42, help="for each cohort and truth")
-    parser.add_argument("--truths", nargs="+", default=["gain", "purity", "arm", "driver", "mutation count", "nothing"])
+    parser.add_argument("--truths", nargs="+", default=TRUTHS)
     given, rows = parser.parse_args(), []
     for name in COHORTS:
         if not (given.results / name).exists():
@@ -123,6 +132,8 @@ def main():
             rng = np.random.default_rng([place, zlib.crc32(truth.encode()), number])
             if truth == "gain":
                 rows += cohort.missed(rng, number).items()
+            elif truth == "clinical":
+                rows += cohort.claimed(rng).items()
             elif truth == "nothing":
                 rows += cohort.log_rank(rng).items()
             else:

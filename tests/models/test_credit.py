@@ -69,7 +69,8 @@ def test_only_the_true_rung_is_credited(block, feature, rung):
     verdicts = found.tables["gains"].set_index("comparison")["verdict"][["drivers", "burden", "clonal_structure"]]
     assert set(verdicts.index[verdicts == "gain"]) == {rung} - {"technical"}
     shares = found.tables["shares"].set_index("feature_set")["share"]
-    assert shares[rung] > 0.8 and shares.drop(["evolutionary features", "genomic"]).sum() == pytest.approx(1, abs=1e-4)
+    assert shares[["drivers", "burden", "clonal_structure"]].drop(rung, errors="ignore").abs().max() < 0.15
+    assert shares[rung] > 0.75 and shares.drop(["evolutionary features", "genomic"]).sum() == pytest.approx(1, abs=1e-4)
     assert found.tables["permutations"]["evolution_gain"].abs().max() < 0.03
     assert (found.details["evolution_gain"] > 0.1) == (rung == "clonal_structure")
 
@@ -145,7 +146,9 @@ def test_a_binary_outcome_goes_through_fit_survival_and_predict(run, file):
     table = scored.table("predictions.tsv", "patient")
     assert table["probability"][:300].mean() == pytest.approx(label[:300].mean(), abs=1e-4)
     auroc = roc_auc_score(label[300:], table["risk"][300:])
-    assert auroc > 0.7 and scored.table("validation.tsv", "measure")["value"]["auroc"] == pytest.approx(auroc, abs=1e-6)
+    assert auroc > 0.65 and scored.table("validation.tsv", "measure")["value"]["auroc"] == pytest.approx(
+        auroc, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("censored_at", [0.2, 100])

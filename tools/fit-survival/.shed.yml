@@ -2,7 +2,7 @@
 name: evocast_fit_survival
 owner: evocast
 description: Fit a survival model, and cross-validate what each block of features adds.
-long_description: By default, fits a Cox model in which clinical covariates are almost unpenalised, and every other block is shrunk as far as the training data say it should be. Imputation, scaling, selection and tuning happen inside the training fold.
+long_description: By default, fits a Cox model in which clinical covariates are weakly penalised, and genomic features are shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold. A small cohort can start from the model of a large one.
 categories:
 - Variant Analysis
 - Statistics

@@ -5,9 +5,9 @@ label: Fit survival model
 doc: |
   Fit a survival model, and cross-validate what each block of features adds.
 
-  By default, fits a Cox model in which clinical covariates are almost unpenalised, and every other block is
-  shrunk as far as the training data say it should be. Imputation, scaling, selection and tuning happen inside the
-  training fold.
+  By default, fits a Cox model in which clinical covariates are weakly penalised, and genomic features are
+  shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
+  A small cohort can start from the model of a large one.
 
   It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
   are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk
@@ -76,6 +76,13 @@ inputs:
     inputBinding:
       prefix: --shortlist=
       separate: false
+  prior:
+    label: Model to start from
+    doc: The model.json of fit-survival for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients.
+    type: File?
+    inputBinding:
+      prefix: --prior=
+      separate: false
   folds:
     label: Folds
     doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
@@ -136,7 +143,7 @@ inputs:
       separate: false
   no_priors:
     label: Use no prior knowledge
-    doc: Block ridge expects TP53 mutation, CDKN2A deletion and copy-number burden to be slightly adverse.
+    doc: By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise.
     type: boolean
     default: false
     inputBinding:
@@ -560,6 +567,7 @@ outputs:
       - $(inputs.outdir)/characteristics.tsv
       - $(inputs.outdir)/decision_curves.tsv
       - $(inputs.outdir)/subgroup_performance.tsv
+      - $(inputs.outdir)/patients.tsv
       - $(inputs.outdir)/summary.json
   folder:
     label: All outputs

@@ -22,6 +22,11 @@ evocast fit-survival --outdir out --quiet
 #if str($model_choice.model) in ['stepwise', 'connectable']
 --shortlist=$quote(str($model_choice.shortlist))
 #end if
+#if str($model_choice.model) in ['block-ridge', 'connectable']
+#if $model_choice.prior
+--prior=$quote('%s=%s' % ($model_choice.prior.unsanitized.name if $model_choice.prior.element_identifier == $model_choice.prior.name else $model_choice.prior.element_identifier, $model_choice.prior))
+#end if
+#end if
 #if $folds
 --folds=$quote('%s=%s' % ($folds.unsanitized.name if $folds.element_identifier == $folds.name else $folds.element_identifier, $folds))
 #end if
@@ -84,7 +89,8 @@ $model_choice.no_priors
                 <option value="connectable">As a workflow's input says (shows every option)</option>
             </param>
             <when value="block-ridge">
-                <param argument="--no-priors" label="Use no prior knowledge" help="Block ridge expects TP53 mutation, CDKN2A deletion and copy-number burden to be slightly adverse." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
+                <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; of &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
+                <param argument="--no-priors" label="Use no prior knowledge" help="By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
             </when>
             <when value="lasso">
                 <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
@@ -105,7 +111,8 @@ $model_choice.no_priors
                 </param>
                 <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
                 <param argument="--shortlist" label="Candidates fitted in full at each step" help="The best by a one-step fit. 0 fits them all, which is much slower." type="integer" value="8" min="0" />
-                <param argument="--no-priors" label="Use no prior knowledge" help="Block ridge expects TP53 mutation, CDKN2A deletion and copy-number burden to be slightly adverse." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
+                <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; of &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
+                <param argument="--no-priors" label="Use no prior knowledge" help="By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
             </when>
         </conditional>
         <param argument="--folds" label="Folds" help="A patient column, then fold numbers, one column per repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
@@ -256,9 +263,9 @@ $model_choice.no_priors
     <help>
 **What it does**
 
-By default, fits a Cox model in which clinical covariates are almost unpenalised, and every other block is
-shrunk as far as the training data say it should be. Imputation, scaling, selection and tuning happen inside the
-training fold.
+By default, fits a Cox model in which clinical covariates are weakly penalised, and genomic features are
+shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
+A small cohort can start from the model of a large one.
 
 It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
 are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk

@@ -1,43 +1,54 @@
-"""Ridge regression with a penalty for each group of features, set by the marginal likelihood."""
+"""The default model: ridge regression that starts from small expected effects, and lets the cohort overrule them."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, ClassVar
+from functools import cached_property, partial
+from typing import Any, ClassVar, Self
 
-import numba
 import numpy as np
-from scipy.linalg import solve_triangular
 
-from evocast.data.blocks import CLINICAL, Blocks
+from evocast.data.blocks import CLINICAL, Blocks, Study
 from evocast.data.outcome import Outcome
-from evocast.models.blocks import CURVATURE, ESTABLISHED, PRIOR_MEANS, Design, Part
+from evocast.models.blocks import CURVATURE, Design, Part
+from evocast.models.empirical_bayes import (
+    FREE_VARIANCE,
+    Prior,
+    as_one_normal,
+    outstanding_columns,
+    pooled_fit,
+    tune,
+    unexplained,
+)
 from evocast.models.features import Features, Group
 from evocast.models.linear import LinearModel
+from evocast.models.model import Model
 from evocast.models.preprocessing import Preprocessing
+from evocast.models.prior_knowledge import covariate_priors, expected_effects, usual_variance
+from evocast.models.prior_model import PriorModel
 
-FREE_VARIANCE = 1.0  # the prior variance of a clinical coefficient: almost no penalty
-PRIOR_VARIANCE = 0.07**2  # around a prior mean; worth about 200 events, so a large cohort overrules it
-# An exponential prior on each variance: a group enters once its evidence passes so many standard errors. Without it,
-# half of all useless groups would get some weight, and a cohort has some twenty groups.
-_ENTRY_Z = 2.0
-_HOPEFUL_Z, _WIDE = 1.0, 12  # a group of more columns is tuned only if it has this much evidence beside the clinic
-_MOST_ROUNDS = 30
-_STALE = 0.05  # the information matrix takes most of the time, so it is renewed only when the risks have moved this far
+_CURVATURE_VARIANCE = 0.1**2
 _SQUARE_CLIP = 3.0
-# A feature stands out if its score chi-square passes 2 ln(features) by this much: in about one null fit of a hundred.
-_OUTSTANDING = 6.0
+_KNOWN_ODDS = 9.0  # that a well-known covariate behaves as it does in other cancers
+_BORROWED_VARIANCE = 0.1**2  # of a clinical coefficient around that of a prior model which suits the cohort
+_HOPEFUL_Z, _WIDE = 2.0, 12  # a group of more columns is tuned only if it has this much evidence beside the clinic
+# A feature stands out if its score chi-square passes 2 ln(features) by this much. The bar is high because the score
+# test overstates the evidence for a rare mutation.
+_OUTSTANDING = 10.0
 
 
 @dataclass
 class BlockRidge(LinearModel):
-    """Each group's coefficients have a normal prior, whose variance maximises the Laplace-approximated
-    marginal likelihood. A group that does not help gets the variance 0, and drops out."""
+    """Each coefficient has a normal prior. A genomic feature's variance is the larger of two.
+
+    One is what its group, or the feature alone, has earned by clear evidence in the cohort, and is mostly 0.
+    The other is the small variance that is usual for such a feature, times a scale that all groups share.
+    """
 
     regression: ClassVar[str]  # for Methods
     likelihood: ClassVar[Any]  # a class with the methods of `PartialLikelihood`
-    priors: bool = True  # expect the features of `PRIOR_MEANS` to be slightly adverse
+    priors: bool = True  # use the expected effects of `prior_knowledge`
+    prior: Model | None = None  # a model of other patients, to start from
 
     @abstractmethod
     def posterior_mode(
@@ -47,14 +58,38 @@ class BlockRidge(LinearModel):
 
     def describe(self) -> str:
         return (
-            f"{self.regression} had a ridge penalty for each group of features, set by the Laplace-approximated "
-            "marginal likelihood. The listed markers, each technical covariate and any feature that stood out in a "
-            "score test had penalties of their own. Clinical covariates were almost unpenalised, and each numeric "
-            "one had a penalised quadratic term."
+            f"{self.regression} were fitted with ridge penalties, that is, with normal priors on the coefficients. "
+            "The prior SD was 0.12 for a mutated gene and 0.03 for other standardised genomic features, times a common "
+            "factor estimated from the Laplace-approximated marginal likelihood. A group of features or a single "
+            "feature with clear evidence of an effect was given a larger prior variance. Technical covariates, and "
+            "features that repeat a gene's mutations or the copy number of its arm, were used only on such evidence. "
+            "Clinical covariates were weakly penalised, and each numeric one also had a penalised quadratic term."
         )
 
+    def details(self, features: Features) -> dict[str, Any]:
+        """What this fitted model took from published knowledge, and from any prior model."""
+        details: dict[str, Any] = {"priors": [], "covariate_priors": []}
+        for group in features.groups if self.priors else ():
+            if group.part.block != CLINICAL:
+                details["priors"] += group.names[expected_effects(group) != 0].tolist()
+            elif group.part.family != CURVATURE:
+                details["covariate_priors"] += dict.fromkeys(group.names[~np.isnan(covariate_priors(group)[0])])
+        if self.prior:
+            details["prior_model"] = self._borrowed.overlap(features) | {"weight": round(self.trust_, 2)}
+        return details
+
+    @cached_property
+    def _borrowed(self) -> PriorModel:
+        assert self.prior
+        return PriorModel(self.prior)
+
+    def for_study(self, study: Study) -> Self:
+        if self.prior:
+            self._borrowed.check(study.blocks)
+        return super().for_study(study)
+
     def design(self, blocks: Blocks, evolutionary: Collection[str]) -> Design:
-        return Design.of(blocks, evolutionary, self.priors, curvature=True)
+        return Design.of(blocks, evolutionary, curvature=True)
 
     def preprocessing(self, part: Part, values: np.ndarray) -> Preprocessing:
         rules = super().preprocessing(part, values)
@@ -69,132 +104,126 @@ class BlockRidge(LinearModel):
 
     def coefficients(self, features: Features, outcome: Outcome) -> np.ndarray:
         groups = features.groups
-        columns, restorers = zip(*(group.derived("reduced", _reduced) for group in groups), strict=True)
-        prior, clinical = _Prior.of(groups), tuple(group for group in groups if group.part.block == CLINICAL)
-        bar = 2 * np.log(np.sum(prior.variance < FREE_VARIANCE) + 1) + _OUTSTANDING
-        # Most groups are far from entering, and leaving them out saves most of the time.
+        restorers = [group.derived("reduced", _reduced)[1] for group in groups]
+        prior = self._prior(groups, outcome)
+        ends = np.cumsum(np.bincount(prior.group, minlength=len(groups)))[:-1]
+        usual = np.array([group.derived("usual", usual_variance) for group in groups])[prior.group]
+        start, earned = self._earned(groups, outcome, prior)
+        self.variances_, self.scale_, self.trust_ = prior.variances, 1.0, 0.0
+        if all(group.part.block == CLINICAL for group in groups):
+            return start
+
+        # The expected effects enter as one more column, and so does what a prior model would change of them.
+        directions = [group.derived(("directions", bool(self.prior)), self._directions) for group in groups]
+        scores = sum(group.x @ each for group, each in zip(groups, directions, strict=True))
+        used = (earned > 0) | (usual > 0)
+        likelihood = self.likelihood(np.hstack([*_columns(groups, used), scores]), outcome)
+        found, self.scale_, self.trust_ = pooled_fit(
+            likelihood, start[used], prior.mean[used], earned[used], usual[used], self.prior is not None
+        )
+        start[used] = found[:-2]
+        pieces = zip(restorers, np.split(start, ends), directions, strict=True)
+        return np.concatenate([restore(own) + each @ [found[-2], self.trust_] for restore, own, each in pieces])
+
+    def _directions(self, group: Group) -> np.ndarray:
+        """Two columns: the expected effect of each genomic feature, and how far the prior model's differs from it."""
+        directions = np.zeros((len(group.names), 2))
+        if group.part.block != CLINICAL:
+            if self.priors:
+                directions[:, 0] = expected_effects(group)
+            if self.prior:
+                directions[:, 1] = np.nan_to_num(self._borrowed.coefficients(group) - directions[:, 0])
+        return directions
+
+    def _prior(self, groups: Sequence[Group], outcome: Outcome) -> Prior:
+        """With the clinical coefficients' priors fixed, and every other group's variance still at 0."""
+        sizes = [group.derived("reduced", _reduced)[0].shape[1] for group in groups]
+        numbers, tuned = np.repeat(np.arange(len(groups)), sizes), [group.part.block != CLINICAL for group in groups]
+        prior = Prior(numbers, np.zeros(len(numbers)), np.zeros(len(numbers)), np.zeros(len(groups)), np.array(tuned))
+        if clinical := [group for group in groups if group.part.block == CLINICAL and group.x.size]:
+            own = ~prior.tuned[numbers]
+            prior.mean[own], prior.fixed[own] = clinical[0].derived(
+                ("prior", outcome), lambda _: self._clinical_prior(clinical, outcome)
+            )
+        return prior
+
+    def _clinical_prior(self, groups: Sequence[Group], outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
+        """The prior mean and variance of each clinical column. Every feature set gets the same.
+
+        A coefficient may be anything, or be as it is in other cancers, or be as in the prior model. Each of these
+        counts by how well it foretold the estimate, so that a covariate which behaves otherwise is left free.
+        """
+        x = np.hstack([group.x for group in groups])
+        squared, zeros = np.concatenate([group.rules.squared for group in groups]), np.zeros(x.shape[1])
+        wide = np.where(squared, _CURVATURE_VARIANCE, FREE_VARIANCE)
+        means, variances, odds = [zeros], [wide], [zeros + 1]
+        if self.priors:
+            mean, variance = np.hstack([covariate_priors(group) for group in groups])
+            known = ~np.isnan(mean) & ~squared
+            means.append(np.where(known, mean, 0))
+            variances.append(np.where(known, variance, 1))
+            odds.append(np.where(known, _KNOWN_ODDS, 0))
+        if self.prior:
+            mean = np.concatenate([self._borrowed.coefficients(group) for group in groups])
+            means.append(np.nan_to_num(mean))
+            variances.append(np.minimum(_BORROWED_VARIANCE, wide / 4))
+            odds.append(np.where(np.isnan(mean), 0, np.sum(odds, axis=0)))
+        if not np.any(odds[1:]):
+            return zeros, wide
+        mode = self.posterior_mode(x, outcome, 1 / wide, zeros, zeros)
+        _, gradient, information = self.likelihood(x, outcome).derivatives(mode)
+        noise = 1 / np.maximum(np.diag(information), 1e-6)
+        return as_one_normal(mode + gradient * noise, noise, np.array(means), np.array(variances), np.array(odds))
+
+    def _earned(self, groups: Sequence[Group], outcome: Outcome, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients and prior variances if only the clinical covariates and what has clear evidence count."""
+        clinical = tuple(group for group in groups if group.part.block == CLINICAL)
+        bar = 2 * np.log(np.sum(prior.fixed == 0) + 1) + _OUTSTANDING
+        # Most groups are far from earning a variance, and leaving them out saves most of the time.
         kept = np.ones(len(prior.group), bool)
         for number in np.flatnonzero(prior.tuned & (np.bincount(prior.group, minlength=len(groups)) > _WIDE)):
-            z, chi_squares = groups[number].derived(
+            z, chi_squares = groups[int(number)].derived(
                 (outcome, bool(clinical)), partial(self._evidence, clinical, outcome)
             )
             if z < _HOPEFUL_Z:
                 kept[prior.group == number], prior.tuned[number] = chi_squares > bar - _OUTSTANDING, False
-        x = np.hstack([each.compress(kept[prior.group == number], axis=1) for number, each in enumerate(columns)])
-        coefficients = np.zeros(len(kept))
-        coefficients[kept] = self._fit(x, outcome, replace(prior, group=prior.group[kept], mean=prior.mean[kept]), bar)
-        self.variances_ = prior.variances
-        return np.concatenate(
-            [restore(coefficients[prior.group == number]) for number, restore in enumerate(restorers)]
-        )
+        few = replace(prior, group=prior.group[kept], mean=prior.mean[kept], fixed=prior.fixed[kept])
+        coefficients, variance = np.zeros((2, len(kept)))
+        coefficients[kept] = self._fit(np.hstack(_columns(groups, kept)), outcome, few, bar)
+        variance[kept] = few.variance
+        return coefficients, variance
 
     def _evidence(self, clinical: Sequence[Group], outcome: Outcome, group: Group) -> tuple[float, np.ndarray]:
         """Beside the clinical covariates alone: a group's score test as a z-score, and its columns' chi-squares."""
-        prior = _Prior.of([*clinical, group])
+        prior = self._prior([*clinical, group], outcome)
         x = np.hstack([each.derived("reduced", _reduced)[0] for each in (*clinical, group)])
         coefficients, own = self._mode(x, outcome, prior, prior.mean), prior.group == len(clinical)
         _, gradient, information = self.likelihood(x, outcome).derivatives(coefficients)
-        left, residual = _unexplained(information, gradient + information @ coefficients, prior.variance)
+        left, residual = unexplained(information, gradient + information @ (coefficients - prior.mean), prior.variance)
         left, squares = left[np.ix_(own, own)], residual[own] ** 2
         z = (squares.sum() - np.trace(left)) / np.sqrt(2 * np.sum(left**2) + 1e-12)
         return z, squares / np.maximum(np.diag(left), 1e-6)
 
-    def _fit(self, x: np.ndarray, outcome: Outcome, prior: "_Prior", bar: float) -> np.ndarray:
+    def _fit(self, x: np.ndarray, outcome: Outcome, prior: Prior, bar: float) -> np.ndarray:
+        coefficients = self._mode(x, outcome, prior, prior.mean)
+        if prior.fixed.all():
+            return coefficients
         likelihood = self.likelihood(x, outcome)
-        coefficients, information = _tune(likelihood, prior, self._mode(x, outcome, prior, prior.mean))
+        coefficients, information = tune(likelihood, prior, coefficients)
         # A strong feature is shrunk with the weak ones of its group, and its correlates then take the credit.
         working = likelihood.gradient(likelihood.x @ coefficients) + information @ (coefficients - prior.mean)
-        if outstanding := list(_outstanding(information, working, prior.variance, bar)):
+        if outstanding := list(outstanding_columns(information, working, prior.variance, prior.fixed == 0, bar)):
             for column, variance in outstanding:
-                prior.set_apart(column, variance)
-            coefficients = _tune(likelihood, prior, coefficients)[0]
-        return self._mode(x, outcome, prior, coefficients)
+                prior.fixed[column] = variance
+            coefficients = self._mode(x, outcome, prior, tune(likelihood, prior, coefficients)[0])
+        return coefficients
 
-    def _mode(self, x: np.ndarray, outcome: Outcome, prior: "_Prior", start: np.ndarray) -> np.ndarray:
+    def _mode(self, x: np.ndarray, outcome: Outcome, prior: Prior, start: np.ndarray) -> np.ndarray:
         used, coefficients = prior.variance > 0, np.zeros(len(start))
         coefficients[used] = self.posterior_mode(
             x[:, used], outcome, 1 / prior.variance[used], start[used], prior.mean[used]
         )
         return coefficients
-
-
-@dataclass
-class _Prior:
-    """Normal priors on the coefficients. `group` and `mean` have an entry per column, and the others per group."""
-
-    group: np.ndarray
-    mean: np.ndarray
-    variances: np.ndarray
-    tuned: np.ndarray  # false where the variance is fixed
-
-    @classmethod
-    def of(cls, groups: Sequence[Group]) -> "_Prior":
-        sizes = [group.derived("reduced", _reduced)[0].shape[1] for group in groups]
-        prior = cls(np.repeat(np.arange(len(groups)), sizes), np.zeros(sum(sizes)), *np.zeros((2, len(groups))))
-        for number, (group, (block, family)) in enumerate((group, group.part) for group in groups):
-            if family == ESTABLISHED:
-                prior.mean[prior.group == number] = [PRIOR_MEANS[block, name] for name in group.names]
-            if family in (ESTABLISHED, CURVATURE):
-                prior.variances[number] = PRIOR_VARIANCE
-            elif block == CLINICAL:
-                prior.variances[number] = FREE_VARIANCE
-        prior.tuned = prior.variances == 0
-        return prior
-
-    @property
-    def variance(self) -> np.ndarray:
-        """Of each column."""
-        return self.variances[self.group]
-
-    def set_apart(self, column: int, variance: float) -> None:
-        self.group[column] = len(self.variances)
-        self.variances, self.tuned = np.append(self.variances, variance), np.append(self.tuned, False)
-
-    def scores(self, information: np.ndarray, working: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The slope of the log posterior by each group's variance, and Fisher's information on those variances."""
-        left, residual = _unexplained(information, working, self.variance)
-        indicator = (self.group[:, None] == np.arange(len(self.variances))).astype(float)
-        curvature = indicator.T @ (left * left) @ indicator / 2
-        return (residual**2 - np.diag(left)) @ indicator / 2 - _ENTRY_Z * np.sqrt(np.diag(curvature)), curvature
-
-
-def _tune(likelihood: Any, prior: _Prior, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Alternate a Fisher-scoring step for the prior's variances with a Newton step for the coefficients.
-
-    Returns the coefficients, and the information matrix near them.
-    """
-    mean = prior.mean
-    informed_at, information = likelihood.x @ coefficients, likelihood.derivatives(coefficients)[2]
-    for round_number in range(_MOST_ROUNDS if prior.tuned.any() else 0):
-        if np.std((risk := likelihood.x @ coefficients) - informed_at) > _STALE:
-            informed_at, information = risk, likelihood.derivatives(coefficients)[2]
-        # Around the present coefficients the log-likelihood is quadratic in d = β − mean:
-        # working · d − d · information · d / 2.
-        working = likelihood.gradient(risk) + information @ (coefficients - mean)
-        slope, curvature = prior.scores(information, working)
-        curvature *= np.outer(prior.tuned, prior.tuned)
-        change = _best_non_negative(prior.variances, slope, curvature) - prior.variances
-        settled = change @ curvature @ change < 1e-3
-        # Later steps are halved, since scoring can swing between two values.
-        change *= 1 if round_number < 4 or settled else 0.5
-        np.minimum(prior.variances + change, FREE_VARIANCE, out=prior.variances)
-
-        used, precision = _posterior_precision(information, prior.variance)
-        target, penalty = np.zeros(len(mean)), np.zeros(len(mean))
-        target[used], penalty[used] = mean[used] + np.linalg.solve(precision, working[used]), 1 / prior.variance[used]
-        coefficients = improved(likelihood, coefficients * used, target, penalty, mean)
-        if settled:
-            break
-    return coefficients, information
-
-
-def improved(
-    likelihood: Any, start: np.ndarray, target: np.ndarray, penalty: np.ndarray, mean: np.ndarray
-) -> np.ndarray:
-    """The target, or the first of the points ever nearer the start that is no worse than the start."""
-    before = likelihood.value(start) - penalty @ (start - mean) ** 2 / 2
-    trials = (start + (target - start) / 2**halvings for halvings in range(30))
-    return next((each for each in trials if likelihood.value(each) - penalty @ (each - mean) ** 2 / 2 >= before), start)
 
 
 def _reduced(group: Group) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
@@ -205,7 +234,7 @@ def _reduced(group: Group) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarra
     """
     stretch = np.sqrt(group.weights)
     x = group.x * stretch
-    if x.shape[1] <= len(x):
+    if x.shape[1] <= len(x) or group.part.block == CLINICAL:
         return x, lambda coefficients: coefficients * stretch
     values, vectors = np.linalg.eigh(x @ x.T)
     kept = values > 1e-9 * values[-1]
@@ -213,51 +242,8 @@ def _reduced(group: Group) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarra
     return vectors * lengths, lambda coefficients: vectors @ (coefficients / lengths) @ group.x * group.weights
 
 
-def _outstanding(
-    information: np.ndarray, working: np.ndarray, variance: np.ndarray, bar: float
-) -> Iterator[tuple[int, float]]:
-    """Penalised columns whose effects are beyond chance, the strongest first, each with the variance that suits it.
-
-    This is the fast marginal likelihood of Tipping and Faul (2003), with a high bar for entry.
-    """
-    left, residual = _unexplained(information, working, variance)
-    candidates = variance < FREE_VARIANCE
-    sparsity = np.diag(left).copy()
-    updates = np.empty((0, len(variance)))
-    while True:
-        statistics = np.where(candidates & (sparsity > 1e-6), residual**2 / np.maximum(sparsity, 1e-6), 0)
-        if statistics.max(initial=0) < bar:
-            return
-        best = int(np.argmax(statistics))
-        extra = min((statistics[best] - 1) / sparsity[best], FREE_VARIANCE)
-        yield best, variance[best] + extra
-        root = np.sqrt(sparsity[best] + 1 / extra)
-        update = (left[best] - updates[:, best] @ updates) / root
-        residual, sparsity = residual - update * residual[best] / root, sparsity - update**2
-        candidates[best], updates = False, np.vstack([updates, update])
-
-
-def _unexplained(information: np.ndarray, working: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The information and the score that are left once the columns with a prior variance are integrated out."""
-    used, precision = _posterior_precision(information, variance)
-    both = np.column_stack([information[used], working[used]])
-    explained = solve_triangular(np.linalg.cholesky(precision), both, lower=True, check_finite=False)
-    explained = explained.T @ explained
-    return information - explained[:-1, :-1], working - explained[-1, :-1]
-
-
-def _posterior_precision(information: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that have a prior variance, and the precision of their coefficients."""
-    used = variance > 0
-    return used, information[used][:, used] + np.diag(1 / variance[used])
-
-
-@numba.njit(cache=True, nogil=True)
-def _best_non_negative(start: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> np.ndarray:
-    """The maximum of a quadratic over values of 0 or more, by coordinate ascent."""
-    best = start.copy()
-    for _ in range(30):
-        for group in np.flatnonzero(np.diag(curvature) > 0):
-            pull = slope[group] - curvature[group] @ (best - start)
-            best[group] = max(best[group] + pull / curvature[group, group], 0)
-    return best
+def _columns(groups: Sequence[Group], kept: np.ndarray) -> list[np.ndarray]:
+    """Of each group's reduced columns, those that a mask over all of them keeps."""
+    columns = [group.derived("reduced", _reduced)[0] for group in groups]
+    masks = np.split(kept, np.cumsum([each.shape[1] for each in columns])[:-1])
+    return [each if mask.all() else each.compress(mask, axis=1) for each, mask in zip(columns, masks, strict=True)]

@@ -24,17 +24,12 @@ from evocast.models.preprocessing import Encoded
 ALL, CHANCE = "all", "chance"
 EVOLUTIONARY, GENOMIC = "evolutionary features", "genomic"
 CURVATURE = "curvature"  # the family of the clinical covariates' squares
-ESTABLISHED = "established"  # the family of the features that have a prior mean
-# The expected log hazard ratio for one standard deviation, by block and feature. The directions are from
-# doi:10.18632/oncotarget.28276 (TP53) and doi:10.7554/eLife.37294 (copy-number burden), and CDKN2A's is that in
-# TCGA. The sizes are round and small, and the two measures of copy-number burden share theirs.
-PRIOR_MEANS = {
-    (DRIVERS, "TP53"): 0.1,
-    (DRIVERS, "deletion:CDKN2A"): 0.1,
-    ("mutations", "cna"): 0.05,
-    ("mutations", "genome_altered"): 0.05,
-    (MARKERS, "genome_altered"): 0.05,
-}
+COPY_NUMBER_KINDS = ("cna", "deletion", "amplification")  # the prefixes of a driver's changes in copy number
+# The drivers that are most often amplified or deleted across cancer types. Their changes are a family of their own.
+COPY_NUMBER_DRIVERS = (
+    *("CCND1", "CCNE1", "CDK4", "EGFR", "ERBB2", "MDM2", "MYC", "PIK3CA"),
+    *("CDKN2A", "NF1", "PTEN", "RB1", "SMAD4", "TP53"),
+)
 _FEWEST_CARRIERS = 20  # of a driver, for the markers that only its carriers have
 
 
@@ -60,7 +55,6 @@ class Design:
         cls,
         blocks: Mapping[str, pd.DataFrame],
         evolutionary: Collection[str] = EVOLUTIONARY_BLOCKS,
-        priors: bool = False,
         curvature: bool = False,
     ) -> "Design":
         """Split blocks into parts, and name the sets of parts to fit. Rows are in the order of `Blocks.patients`."""
@@ -68,7 +62,7 @@ class Design:
         design = cls({}, {}, {})
         for name, table in tables.items():
             rungs = [rung_of(name, column, evolutionary) for column in table]
-            families = pd.Index([_family(name, *each, priors) for each in zip(table, rungs, strict=True)])
+            families = pd.Index([_family(name, *each) for each in zip(table, rungs, strict=True)])
             for family, rung in dict(zip(families, rungs, strict=True)).items():
                 own = table.loc[:, families == family] if families.nunique() > 1 else table
                 if rung != TECHNICAL or own.nunique().max() > 1:
@@ -148,12 +142,12 @@ def _distinct(blocks: Blocks) -> dict[str, pd.DataFrame]:
     return {name: tables[name] for name in sorted(blocks, key=lambda name: name != CLINICAL)}
 
 
-def _family(block: str, column: str, rung: str, priors: bool) -> str:
+def _family(block: str, column: str, rung: str) -> str:
     """Within a block, each technical covariate, each rung's listed markers, and each prefix has its own penalty."""
     if rung == CLINICAL:
         return ""
-    if priors and (block, column) in PRIOR_MEANS:
-        return ESTABLISHED
+    if prefix_of(column) in COPY_NUMBER_KINDS and column.partition(":")[2] in COPY_NUMBER_DRIVERS:
+        return "copy-number drivers"
     if rung == TECHNICAL:
         return f"{TECHNICAL} {column}"
     if is_listed(column):

@@ -22,7 +22,7 @@ from evocast.models.plausible_gain import largest_effect
 from evocast.parallel import forked_map
 
 VARIANT = "variant: "  # begins the feature set's name for each of `Estimator.variants`
-USEFUL_C_INDEX, USEFUL_AUROC = 0.02, 0.03  # the smallest useful gains
+USEFUL_C_INDEX, USEFUL_AUROC = intervals.USEFUL_GAIN["harrell_c"], intervals.USEFUL_GAIN["auroc"]
 
 
 class FoldFit(NamedTuple):
@@ -81,6 +81,11 @@ class Plan:
     def everyone(self) -> Split:
         return Split(0, 0, np.zeros(len(self.outcome), bool))
 
+    @property
+    def prior(self) -> Model | None:
+        """The model of other patients that the estimator starts from."""
+        return self.estimator.get_params().get("prior")
+
     def splits(self) -> list[Split]:
         every = [self.everyone] if self.final else []
         for split in splits(self.folds):
@@ -130,17 +135,18 @@ class Plan:
             split, estimator.fit(whole, outcome), (whole.blocks, whole.names), [], [], {ALL: estimator.usage_}
         )
         if not split.repeat:
-            return fit._replace(model=Model.of(estimator, whole, outcome))
+            model = Model.of(estimator, whole, outcome)
+            return fit._replace(model=model.started_from(self.prior) if self.prior else model)
 
         rows, truth = split.held_out, self._outcome(split).take(split.held_out)
         held_out = {each.part: each.rules.apply(self.design.parts[each.part].values[rows]) for each in features.groups}
-        for name, model, parts in self._models(fit, features, outcome):
+        for name, fitted, parts in self._models(fit, features, outcome):
             x = np.hstack([held_out[part] for part in parts], dtype=estimator.dtype)
-            columns, metrics = model.evaluate(x, truth)
+            columns, metrics = fitted.evaluate(x, truth)
             keys = {"feature_set": name, "repeat": split.repeat, "fold": split.fold}
             fit.predictions.append(pd.DataFrame({"patient": self.outcome.names[rows], **keys, **columns}))
             fit.metrics.extend((*keys.values(), *row) for row in metrics)
-            fit.usage[name] = model.usage_
+            fit.usage[name] = fitted.usage_
         return fit
 
     def _models(
@@ -182,6 +188,12 @@ class CrossValidation:
     @property
     def model(self) -> Model:
         return next(fit.model for fit in self.fits if fit.model)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What the run's summary should record of the final model."""
+        final = next(fit.estimator for fit in self.fits if fit.model)
+        return final.details(self.features.select(self.plan.design.feature_sets[ALL]))
 
     @cached_property
     def features(self) -> Features:
@@ -250,10 +262,11 @@ class CrossValidation:
     def gains(self) -> pd.DataFrame:
         outcome, design, scores, rows = self.plan.outcome, self.plan.design, self.scores.dropna(), []
         features, known = self.features, outcome.take(outcome.known)
+        unaided = self._without_prior()
         for name, (feature_set, baseline) in design.comparisons.items():
             gain, before = self.gain(feature_set, baseline), scores[baseline].mean()
             added = [group for group in features.select(design.added(feature_set, baseline)).groups if group.x.size]
-            effect = largest_effect(self._mean_risk(baseline)[outcome.known], [group.x for group in added], known)
+            effect = largest_effect(unaided._mean_risk(baseline)[outcome.known], [group.x for group in added], known)
             plausible = np.maximum(intervals.gain_of_effect(before, effect, outcome.binary), gain.upper)
             visible = np.fmax(
                 intervals.minimum_detectable_gain(before, outcome, self.folds, len(scores)), gain.upper - gain.value
@@ -270,6 +283,16 @@ class CrossValidation:
     def gain(self, feature_set: str, baseline: str) -> intervals.Estimate:
         """The mean difference between two feature sets on the same folds, with its 95% interval."""
         return intervals.fold_interval((self.scores[feature_set] - self.scores[baseline]).to_numpy(), self.folds)
+
+    def _without_prior(self) -> "CrossValidation":
+        """The baselines as these patients alone give them, so that no score test depends on a prior model."""
+        design = self.plan.design
+        baselines = {name: design.feature_sets[name] for _, name in design.comparisons.values() if name != CHANCE}
+        if not (self.plan.prior and baselines):
+            return self
+        design = replace(design, feature_sets=baselines | {ALL: max(baselines.values(), key=len)})
+        settings: dict[str, Any] = {"prior": None}
+        return replace(self.plan, estimator=replace(self.plan.estimator, **settings), design=design, final=False).run()
 
     def _mean_risk(self, feature_set: str) -> np.ndarray:
         """Each patient's out-of-fold risk, averaged over the repeats; 0 by chance."""
@@ -322,7 +345,8 @@ def cross_validate(
     threads
         Results are the same for any number.
     **settings
-        Those of the model, such as `seed` or `inner_folds`.
+        Those of the model, such as `seed` or `inner_folds`. `block-ridge` takes `priors=False`, which turns off the
+        published expectations, and `prior`, a `Model` of other patients to start from.
 
     Returns
     -------

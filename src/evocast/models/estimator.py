@@ -17,7 +17,7 @@ from evocast.data.blocks import CLINICAL, Blocks, Study
 from evocast.data.ladder import DRIVER_MARKERS
 from evocast.data.outcome import Outcome
 from evocast.errors import InputError, examples
-from evocast.models.blocks import ESTABLISHED, Design, Part
+from evocast.models.blocks import Design, Part
 from evocast.models.concordance import concordance
 from evocast.models.features import Features, Group
 from evocast.models.folds import Split
@@ -76,6 +76,10 @@ class Estimator(ABC):
     def describe(self) -> str:
         """The model's sentences in Methods."""
 
+    def details(self, features: Features) -> dict[str, Any]:
+        """What the run's summary should record of this model, once it is fitted to these features."""
+        return {}
+
     @property
     @abstractmethod
     def usage_(self) -> np.ndarray:
@@ -125,7 +129,7 @@ class Estimator(ABC):
         return Preprocessing.fit(values, plain=part.block == CLINICAL, neutral=part.family in DRIVER_MARKERS)
 
     def is_weighted(self, part: Part) -> bool:
-        return part.block != CLINICAL and part.family != ESTABLISHED
+        return part.block != CLINICAL
 
     def prepare(self, parts: Mapping[Part, Encoded]) -> Features:
         """Standardise the training patients' columns as this estimator wants them."""

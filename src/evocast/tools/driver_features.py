@@ -23,7 +23,7 @@ from evocast.toolkit.parameters import IMPORTED, TAO, Hgnc, Mutations, Samples, 
     Section.FEATURES,
     memory=1000,
     outputs=[Output("features.tsv", "Driver features", block="drivers")],
-    methods="Drivers were a {list} list of {drivers} genes.",
+    methods="Driver genes were defined by a {list} list of {drivers} genes.",
     citations=[TAO, "10.1016/j.cell.2018.02.060", "10.1016/j.cell.2018.03.035"],
     examples=[Example(IMPORTED, {"features.tsv": r"\tTP53\t.*\tindel:TP53\t"})],
 )

@@ -1,21 +1,24 @@
 """Fit a survival model, and cross-validate what each block of features adds."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 from evocast.data.blocks import CLINICAL, EVOLUTIONARY_BLOCKS, block_name
 from evocast.errors import InputError, examples
 from evocast.formats.references.rates import read_conservation
-from evocast.formats.results.models import read_summary
+from evocast.formats.results.models import read_model, read_summary
 from evocast.formats.results.outcomes import read_blocks, read_outcome, read_study
 from evocast.formats.results.patients import read_by_patient
 from evocast.inference.characteristics import ordered_covariates
 from evocast.models.conservation_prior import feature_weights
 from evocast.models.cross_validation import USEFUL_C_INDEX, Plan
 from evocast.models.estimator import CLASSIFIER, SURVIVAL, from_options, labels
+from evocast.models.model import Model
 from evocast.models.prognosis import out_of_fold_patients, prognosis_results
 from evocast.models.survival.stepwise import StepwiseCox
 from evocast.report.document import listing
+from evocast.report.names import feature_name
 from evocast.toolkit.declaration import Example, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import (
@@ -57,19 +60,38 @@ _OUTPUTS = [
     Output("characteristics.tsv", "Patient characteristics", kind="characteristics"),
     Output("decision_curves.tsv", "Decision curves", kind="decision_curves"),
     Output("subgroup_performance.tsv", "Accuracy by subgroup", kind="subgroup_performance"),
-    Output("patients.tsv", "Table of patients with their risks"),
+    Output("patients.tsv", "Table of patients with their risks", kind="patient_table"),
     Output("model.json", "Model", "json"),
 ]
+_PRIOR_NAMES = {"TP53": "TP53 mutation", "cna:CDKN2A": "loss of CDKN2A"}
 
 
 def _methods(step: Mapping[str, Any]) -> str:
-    more = [
-        "Features were added in the order clinical, technical, drivers (with arm-level copy number), burden and clonal "
-        "structure, and each gain is over all that came before. A useful gain was ruled out only if score tests of "
-        "the added features also excluded it."
-    ]
-    if step["priors"]:
-        more.append(f"{listing(step['priors'])} had a prior centred on a small adverse effect.")
+    more = []
+    if step.get("covariate_priors"):
+        more.append(
+            f"Prior knowledge was used for {listing(step['covariate_priors'])}, in the clinical model too: their "
+            "coefficients were shrunk towards values that are typical of cancer, unless the data disagreed."
+        )
+    if step.get("priors"):
+        more.append(
+            "Prior knowledge was used for genomic features that are adverse across cancer types. The priors of "
+            f"{listing([_PRIOR_NAMES.get(name) or feature_name(name) for name in step['priors']])} were centred on "
+            "a small adverse effect."
+        )
+    if prior := step.get("prior_model"):
+        more.append(
+            f"The models started from an earlier model of {prior['patients']:,} other patients, with which they shared "
+            f"{prior['covariates']:,} clinical and {prior['genomic_features']:,} genomic features. The weight given to "
+            f"its genomic coefficients was estimated within each training fold, and was {prior['weight']:.2f} in the "
+            "final model, where 0 is none and 1 is full. It was not used in any test of association."
+        )
+    more.append(
+        "Groups of features were added in this order: clinical covariates, technical covariates, drivers (including "
+        "arm-level copy number), burden and clonal structure. The gain from each group was measured against a model "
+        "with all earlier groups. A useful gain was ruled out only if score tests of the added features also "
+        "excluded it."
+    )
     if "conservation" in step:
         more.append("Features of conserved genes were penalised less (Liu et al. 2017).")
     if step["strata"] > 1:
@@ -114,6 +136,16 @@ def fit_survival(
             only_with=("model", "stepwise"),
         ),
     ] = StepwiseCox.shortlist,
+    prior: Annotated[
+        Path | None,
+        Option(
+            "Model to start from",
+            "The model.json of fit-survival for a larger cohort of other patients. It helps most with a small cohort "
+            "of the same disease. How far to trust it is learned from your patients.",
+            "json",
+            only_with=("model", "block-ridge"),
+        ),
+    ] = None,
     folds: Folds = None,
     conservation: Conservation = None,
     rate_column: RateColumn = None,
@@ -133,7 +165,8 @@ def fit_survival(
         bool,
         Option(
             "Use no prior knowledge",
-            "Block ridge expects TP53 mutation, CDKN2A deletion and copy-number burden to be slightly adverse.",
+            "By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be "
+            "adverse, until the data say otherwise.",
             only_with=("model", "block-ridge"),
         ),
     ] = False,
@@ -149,9 +182,9 @@ def fit_survival(
     seed: Seed = 1,
     threads: Threads = 1,
 ) -> None:
-    """By default, fits a Cox model in which clinical covariates are almost unpenalised, and every other block is
-    shrunk as far as the training data say it should be. Imputation, scaling, selection and tuning happen inside the
-    training fold.
+    """By default, fits a Cox model in which clinical covariates are weakly penalised, and genomic features are
+    shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
+    A small cohort can start from the model of a large one.
 
     It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
     are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk
@@ -160,6 +193,8 @@ def fit_survival(
     """
     if unknown := set(evolutionary) - {*EVOLUTIONARY_BLOCKS, *features}:
         raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(features, 20)}.")
+    if prior and model != "block-ridge":
+        raise InputError(f"--prior works only with the default --model, and not with {model!r}. Leave out one of them.")
     summaries = [read_summary(path) for path in steps or ()]
     known = read_outcome(outcome)
     study = read_study(
@@ -176,6 +211,7 @@ def fit_survival(
         "inner_folds": inner_folds,
         "shortlist": shortlist,
         "priors": not no_priors,
+        "prior": Model(read_model(prior)) if prior else None,
         "times": times,
         "seed": seed,
     }
@@ -184,4 +220,5 @@ def fit_survival(
     validation = Plan.of(study, estimator, fold_count, repeats, evolutionary).run(useful_gain, threads, job.progress)
     results = prognosis_results(study, validation, weights, permutations, threads, ordered_covariates(summaries))
     results.tables["patients"] = out_of_fold_patients(study, validation, known, clinical, described, reasons)
+    results.details |= validation.details
     write_results(job, results, _OUTPUTS, summaries)

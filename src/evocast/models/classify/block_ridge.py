@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from evocast.data.outcome import Outcome
-from evocast.models.block_ridge import BlockRidge, improved
+from evocast.models.block_ridge import BlockRidge
 from evocast.models.classify.logistic import by_decision
+from evocast.models.empirical_bayes import improved
 from evocast.models.estimator import CLASSIFIER, Columns
 from evocast.models.features import Features
 

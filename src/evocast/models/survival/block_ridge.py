@@ -1,6 +1,7 @@
 """The default survival model: Cox regression with a ridge penalty for each group of features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from evocast.models.survival.hazards import SurvivalModel
 class BlockRidgeCox(BlockRidge, SurvivalModel):
     name, label = "block-ridge", "Cox, with a ridge penalty for each block"
     regression, likelihood = "Cox models (Efron ties)", PartialLikelihood
+
+    def for_competing(self) -> Self:
+        """A prior model is of the event of interest, and says nothing of the competing one."""
+        return replace(self, prior=None)
 
     def posterior_mode(
         self, x: np.ndarray, outcome: Outcome, penalty: np.ndarray, start: np.ndarray, mean: np.ndarray

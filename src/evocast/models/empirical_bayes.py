@@ -1,0 +1,204 @@
+"""Sets the variances of normal priors from the data, by Laplace's approximation to the marginal likelihood.
+
+A `likelihood` is any object with the methods of `PartialLikelihood`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numpy as np
+from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.special import softmax
+
+FREE_VARIANCE = 1.0  # the prior variance of a clinical coefficient: almost no penalty
+# An exponential prior on each group's own variance: the group gets one once its evidence passes so many standard
+# errors. Without it, half of all useless groups would, and a cohort has some twenty groups.
+_ENTRY_Z = 3.0
+_MOST_ROUNDS = 30
+_SETTLED = 0.05  # a step of the variances, in squared standard errors, that is too small to matter
+_STALE = 0.05  # the information matrix takes most of the time, so it is renewed only when the risks have moved this far
+_TOLERANCE = 1e-7  # in log-likelihood
+
+# The usual standard deviations of all genomic groups are multiplied by one of these scales. The prior of its
+# logarithm is Student's t with 4 degrees of freedom. Like that of the trust, it is given as a log density.
+_SCALES = 2.0 ** np.arange(-3, 4)
+_SCALE_PRIOR = -2.5 * np.log1p(np.log(_SCALES) ** 2 / 4)
+_EXPECTATION_VARIANCE = 0.5**2  # of the factor on all expected effects together, whose prior mean is 1
+# The weights that a prior model's genomic coefficients may get. Most likely it is of another disease, or else it suits.
+_TRUSTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.25])
+_TRUST_PRIOR = np.log([0.5, 0.05, 0.05, 0.15, 0.2, 0.05])
+_FIXED = 1e-10  # the variance of a coefficient that is held at its mean
+
+
+@dataclass
+class Prior:
+    """Normal priors on the coefficients. `variances` and `tuned` have an entry per group, and the others per column."""
+
+    group: np.ndarray
+    mean: np.ndarray
+    fixed: np.ndarray  # the variance of a column that does not share its group's, or else 0
+    variances: np.ndarray
+    tuned: np.ndarray  # false where the group's variance stays as it is
+
+    @property
+    def variance(self) -> np.ndarray:
+        """Of each column."""
+        return np.where(self.fixed > 0, self.fixed, self.variances[self.group])
+
+    def scores(self, information: np.ndarray, working: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The slope of the log posterior by each group's variance, and Fisher's information on those variances."""
+        left, residual = unexplained(information, working, self.variance)
+        indicator = ((self.group[:, None] == np.arange(len(self.variances))) & (self.fixed == 0)[:, None]).astype(float)
+        curvature = indicator.T @ (left * left) @ indicator / 2
+        return (residual**2 - np.diag(left)) @ indicator / 2 - _ENTRY_Z * np.sqrt(np.diag(curvature)), curvature
+
+
+def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Alternate a Fisher-scoring step for the prior's variances with a Newton step for the coefficients.
+
+    Returns the coefficients, and the information matrix near them.
+    """
+    mean = prior.mean
+    informed_at, information = likelihood.x @ coefficients, likelihood.derivatives(coefficients)[2]
+    for round_number in range(_MOST_ROUNDS if prior.tuned.any() else 0):
+        if np.std((risk := likelihood.x @ coefficients) - informed_at) > _STALE:
+            informed_at, information = risk, likelihood.derivatives(coefficients)[2]
+        # Around the present coefficients the log-likelihood is quadratic in d = β − mean:
+        # working · d − d · information · d / 2.
+        working = likelihood.gradient(risk) + information @ (coefficients - mean)
+        slope, curvature = prior.scores(information, working)
+        curvature *= np.outer(prior.tuned, prior.tuned)
+        change = _best_non_negative(prior.variances, slope, curvature) - prior.variances
+        settled = change @ curvature @ change < _SETTLED
+        # Later steps are halved, since scoring can swing between two values.
+        change *= 1 if round_number < 4 or settled else 0.5
+        np.minimum(prior.variances + change, FREE_VARIANCE, out=prior.variances)
+
+        used, precision = _posterior_precision(information, prior.variance)
+        target, penalty = np.zeros(len(mean)), np.zeros(len(mean))
+        target[used], penalty[used] = mean[used] + np.linalg.solve(precision, working[used]), 1 / prior.variance[used]
+        coefficients = improved(likelihood, coefficients * used, target, penalty, mean)
+        if settled:
+            break
+    return coefficients, information
+
+
+def pooled_fit(
+    likelihood: Any, start: np.ndarray, mean: np.ndarray, earned: np.ndarray, usual: np.ndarray, borrowing: bool
+) -> tuple[np.ndarray, float, float]:
+    """Fit all features, with the scale of the usual variances and the trust in a prior model at their posterior means.
+
+    The likelihood has two more columns than the arrays: the risk by the expected effects, and the prior model's change
+    to it. Returns the coefficients, the scale and the trust.
+    """
+    start, trusts = np.append(start, [0, 0]), _TRUSTS if borrowing else _TRUSTS[:1]
+    _, gradient, information = likelihood.derivatives(start)
+    means = np.column_stack([np.append(mean, [1, trust]) for trust in trusts])
+    pulls = gradient[:, None] - information @ (means - start[:, None])  # the gradient at each of the means
+    at_means = np.sum((gradient[:, None] + pulls) * (means - start[:, None]), axis=0) / 2
+
+    def variance(scale: float) -> np.ndarray:
+        return np.append(np.maximum(earned, usual * scale**2), [_EXPECTATION_VARIANCE, _FIXED])
+
+    def log_marginal_likelihoods(scale: float) -> np.ndarray:
+        root = _root(information, 1 / variance(scale))
+        explained = solve_triangular(root, pulls, lower=True, check_finite=False)
+        return at_means + np.sum(explained**2, axis=0) / 2 - np.log(np.diag(root) * np.sqrt(variance(scale))).sum()
+
+    evidence = np.array([log_marginal_likelihoods(scale) for scale in _SCALES])
+    posterior = softmax(evidence + _SCALE_PRIOR[:, None] + _TRUST_PRIOR[: len(trusts)])
+    scale, trust = float(np.exp(np.log(_SCALES) @ posterior.sum(axis=1))), float(posterior.sum(axis=0) @ trusts)
+    mean, penalty, coefficients = np.append(mean, [1, trust]), 1 / variance(scale), np.append(start[:-1], trust)
+    # Newton's method. The information matrix hardly changes, so one factorisation serves for many steps.
+    for _ in range(_MOST_ROUNDS):
+        root = _root(information, penalty)
+        for _ in range(10):
+            gradient = likelihood.gradient(likelihood.x @ coefficients) - penalty * (coefficients - mean)
+            step = cho_solve((root, True), gradient, check_finite=False)
+            if gradient @ step < _TOLERANCE:
+                return coefficients + step, scale, trust
+            coefficients = improved(likelihood, coefficients, coefficients + step, penalty, mean)
+        information = likelihood.derivatives(coefficients)[2]
+    return coefficients, scale, trust
+
+
+def _root(information: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+    """The lower Cholesky factor of the posterior precision."""
+    precision = information.copy()
+    precision.flat[:: len(penalty) + 1] += penalty
+    return cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+
+
+def as_one_normal(
+    estimate: np.ndarray, noise: np.ndarray, means: np.ndarray, variances: np.ndarray, odds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each estimate, the normal prior that gives it the same posterior mean as a mixture of normal priors does.
+
+    `noise` is the estimate's variance. The last three arguments have one row per component of the mixture.
+    """
+    total = variances + noise
+    misfit = (estimate - means) ** 2 / total / 2
+    weights = odds * np.exp(np.minimum(misfit[0] - misfit, 50)) / np.sqrt(total)
+    shrinkages = weights / weights.sum(axis=0) * noise / total
+    shrinkage = shrinkages.sum(axis=0)
+    return (shrinkages * means).sum(axis=0) / shrinkage, noise * (1 - shrinkage) / shrinkage
+
+
+def improved(
+    likelihood: Any, start: np.ndarray, target: np.ndarray, penalty: np.ndarray, mean: np.ndarray
+) -> np.ndarray:
+    """The target, or the first of the points ever nearer the start that is no worse than the start."""
+    before = likelihood.value(start) - penalty @ (start - mean) ** 2 / 2
+    trials = (start + (target - start) / 2**halvings for halvings in range(30))
+    return next((each for each in trials if likelihood.value(each) - penalty @ (each - mean) ** 2 / 2 >= before), start)
+
+
+def outstanding_columns(
+    information: np.ndarray, working: np.ndarray, variance: np.ndarray, candidates: np.ndarray, bar: float
+) -> Iterator[tuple[int, float]]:
+    """Penalised columns whose effects are beyond chance, the strongest first, each with the variance that suits it.
+
+    This is the fast marginal likelihood of Tipping and Faul (2003), with a high bar for entry.
+    """
+    left, residual = unexplained(information, working, variance)
+    sparsity = np.diag(left).copy()
+    updates = np.empty((0, len(variance)))
+    while True:
+        statistics = np.where(candidates & (sparsity > 1e-6), residual**2 / np.maximum(sparsity, 1e-6), 0)
+        if statistics.max(initial=0) < bar:
+            return
+        best = int(np.argmax(statistics))
+        extra = min((statistics[best] - 1) / sparsity[best], FREE_VARIANCE)
+        yield best, variance[best] + extra
+        root = np.sqrt(sparsity[best] + 1 / extra)
+        update = (left[best] - updates[:, best] @ updates) / root
+        residual, sparsity = residual - update * residual[best] / root, sparsity - update**2
+        candidates[best], updates = False, np.vstack([updates, update])
+
+
+def unexplained(information: np.ndarray, working: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The information and the score that are left once the columns with a prior variance are integrated out."""
+    used, precision = _posterior_precision(information, variance)
+    both = np.column_stack([information[used], working[used]])
+    explained = solve_triangular(np.linalg.cholesky(precision), both, lower=True, check_finite=False)
+    explained = explained.T @ explained
+    return information - explained[:-1, :-1], working - explained[-1, :-1]
+
+
+def _posterior_precision(information: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that have a prior variance, and the precision of their coefficients."""
+    used = variance > 0
+    return used, information[used][:, used] + np.diag(1 / variance[used])
+
+
+@numba.njit(cache=True, nogil=True)
+def _best_non_negative(start: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    """The maximum of a quadratic over values of 0 or more, by coordinate ascent."""
+    best = start.copy()
+    for _ in range(30):
+        for group in np.flatnonzero(np.diag(curvature) > 0):
+            pull = slope[group] - curvature[group] @ (best - start)
+            best[group] = max(best[group] + pull / curvature[group, group], 0)
+    return best
