@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from evocast import __version__
 from evocast.errors import InputError
-from evocast.toolkit.registry import load_tool, tool_names, tool_summary
+from evocast.toolkit.registry import load_tool, tool_names, tool_overview
 
 _COMMANDS = {
     "demo": "Run the prognosis workflow on a simulated cohort.",
@@ -75,6 +75,10 @@ def _dispatch(command: str, argv: Sequence[str]) -> int:
     elif command in _COMMANDS:
         module = importlib.import_module(f"evocast.commands.{command}")
         return int(getattr(module, f"{command}_command")(argv))
+    elif command == "in-galaxy":  # only Galaxy's wrappers call it
+        from evocast.toolkit.galaxy_job import run_in_galaxy
+
+        return run_in_galaxy(argv)
     elif command in tool_names():
         from evocast.toolkit.arguments import parse_arguments
         from evocast.toolkit.job import QUIET, run_tool
@@ -90,9 +94,8 @@ def _dispatch(command: str, argv: Sequence[str]) -> int:
 
 def _overview() -> str:
     lines = ["usage: evocast COMMAND [--help] ...", "", "Predict cancer outcome from tumour evolution.", ""]
-    lines += [f"  {name:<20}{summary}" for name, summary in _COMMANDS.items()]
-    lines += ["", "Tools, one step each:", ""]
-    lines += [f"  {name:<20}{tool_summary(name)}" for name in tool_names()]
+    lines += [f"  {name:<22}{summary}" for name, summary in _COMMANDS.items()]
+    lines += ["", "Each of these tools runs one step of an analysis.", tool_overview()]
     return "\n".join(lines)
 
 

@@ -14,7 +14,7 @@ from evocast.generate.__main__ import generated_files
 from evocast.generate.flattening import flatten
 from evocast.generate.step_lists import has_step_lists, with_step_lists
 from evocast.generate.workflows import load_workflow, workflow_files, workflow_names
-from evocast.toolkit.examples import example_arguments, unmet
+from evocast.toolkit.examples import all_examples, example_arguments, unmet
 from evocast.toolkit.registry import load_tool, tool_names, tool_summary
 
 
@@ -22,7 +22,7 @@ from evocast.toolkit.registry import load_tool, tool_names, tool_summary
 def test_examples_write_just_the_declared_outputs(run, refused, name):
     tool = load_tool(name)
     assert tool.examples and tool.citations and tool.summary == tool_summary(name)
-    for example in tool.examples:
+    for example in all_examples(tool):
         if example.error:
             assert example.error in refused(name, **example_arguments(tool, example))
             continue

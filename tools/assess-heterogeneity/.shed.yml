@@ -2,7 +2,7 @@
 name: evocast_assess_heterogeneity
 owner: evocast
 description: Test measures of heterogeneity against confounders, and for prognostic value.
-long_description: Correlates every measure with every confounder, and the methods' numbers of clones and MATH with each other, with Benjamini and Hochberg's correction. Columns named SET/MEASURE form a set; so do a file's other columns.
+long_description: Correlates every measure with every confounder, and the methods' numbers of clones and MATH with each other, with the Benjamini-Hochberg correction. Columns named SET/MEASURE form a set; so do a file's other columns.
 categories:
 - Variant Analysis
 - Statistics
@@ -19,3 +19,5 @@ include:
   destination: test-data/heterogeneity/confounders.tsv
 - source: ../../test-data/heterogeneity/measures.tsv
   destination: test-data/heterogeneity/measures.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

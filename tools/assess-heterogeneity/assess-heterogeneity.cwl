@@ -6,13 +6,14 @@ doc: |
   Test measures of heterogeneity against confounders, and for prognostic value.
 
   Correlates every measure with every confounder, and the methods' numbers of clones and MATH with each other,
-  with Benjamini and Hochberg's correction. Columns named SET/MEASURE form a set; so do a file's other columns.
+  with the Benjamini-Hochberg correction. Columns named SET/MEASURE form a set; so do a file's other columns.
 
   With an outcome, the measures are tested as test-markers tests clonal structure: adjusted for the clinical
   covariates, any drivers, and the confounders named purity, depth, regions, mutation_count and genome_altered.
 
   Each set and all together also go into a survival SVM in 5-fold cross-validation, alone and beside the clinical
-  covariates. Each set's model is then compared with one that has its squares, and one of its number of clones alone.
+  covariates. Each set's model is then compared with one that adds quadratic terms, and with one that has
+  only the number of clones.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -47,7 +48,7 @@ inputs:
     inputBinding: {}
   confounders:
     label: Confounders
-    doc: 'A name, and a table with a row a patient: that of benchmark-clones, or immune scores from geneset-scores.'
+    doc: A name, and a table with one row per patient, such as the confounders.tsv of benchmark-clones or immune scores from geneset-scores.
     type:
       type: array
       items:
@@ -62,34 +63,35 @@ inputs:
     inputBinding: {}
   outcome:
     label: Outcome
-    doc: Columns patient, time and event.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient, time and event.
     type: File?
     inputBinding:
       prefix: --outcome=
       separate: false
   clinical:
     label: Clinical covariates
-    doc: The features of import-clinical.
+    doc: The features.tsv of import-clinical.
     type: File?
     inputBinding:
       prefix: --clinical=
       separate: false
   drivers:
     label: Driver features
-    doc: The features of driver-features, to adjust for.
+    doc: The features.tsv of driver-features, which the tests adjust for.
     type: File?
     inputBinding:
       prefix: --drivers=
       separate: false
   folds:
     label: Folds
-    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
+    doc: A table with a patient column, and one column of fold numbers per repeat. By default, they are random.
     type: File?
     inputBinding:
       prefix: --folds=
       separate: false
   repeats:
     label: Repeats of cross-validation
+    doc: Each repeat has new folds.
     type: int
     default: 3
     inputBinding:
@@ -97,13 +99,14 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:
@@ -162,7 +165,7 @@ outputs:
           outputBinding:
             glob: $(inputs.outdir)/prognosis.tsv
   forms_tsv:
-    label: Models with squares, or of the number of clones alone
+    label: Models with quadratic terms, or with the number of clones alone
     format: edam:format_3475
     type: File
     outputBinding:

@@ -8,9 +8,9 @@ doc: |
   Runs each method of cluster-clones, and their consensus. With other calls these are repeated as METHOD@calls,
   and with other purities or segments as METHOD@copy-number. Other programs' clusterings join them as they are.
 
-  For each it writes the five measures of Abécassis 2019, from clones of at least five SNVs; also MATH, and each
-  patient's purity, mutation count, depth, altered share of the genome and number of regions. It lists the
-  tumours on which each method fails, with the reason.
+  For each method it writes the five measures of Abécassis et al. (2019), from clones of at least five SNVs. It also
+  writes MATH, and each patient's purity, mutation count, depth, fraction of genome altered and number of regions.
+  It lists the tumours on which each method fails, with the reason.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -30,14 +30,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -72,29 +72,29 @@ inputs:
       separate: false
   imported:
     label: Clones from PyClone-VI
-    doc: The assignments.tsv of import-clones. For another program's, name it in a column called clustering.
+    doc: The assignments.tsv of import-clones. For the clones of another program, give its name in a column called clustering.
     type: File?
     inputBinding:
       prefix: --imported=
       separate: false
   methods:
     label: Methods
-    doc: Separated by commas.
+    doc: The clustering methods to run, separated by commas.
     type: string
     default: beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks
     inputBinding:
       prefix: --methods=
       separate: false
   max_clones:
-    label: Most clones in a tumour
-    doc: By default 6 with one sample, and 30 with several.
+    label: Maximum number of clones
+    doc: The default is 6 with one sample, and 30 with several.
     type: int?
     inputBinding:
       prefix: --max-clones=
       separate: false
   min_mutations:
-    label: Fewest mutations for a mixture
-    doc: With fewer, clones come from each mutation's own CCF.
+    label: Minimum mutations for a mixture model
+    doc: In a tumour with fewer, clones come from each mutation's own cancer cell fraction.
     type: int
     default: 10
     inputBinding:
@@ -102,7 +102,7 @@ inputs:
       separate: false
   precision:
     label: Beta-binomial precision
-    doc: Lower for noisier read counts.
+    doc: Lower it if the read counts are noisy.
     type: double
     default: 400.0
     inputBinding:
@@ -124,15 +124,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

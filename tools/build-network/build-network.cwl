@@ -3,14 +3,14 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Build a cancer's subnetwork
 doc: |
-  Cut a gene network down to the genes that matter in one cancer.
+  Reduce a gene network to the genes with evidence in one type of cancer.
 
   Keeps the links between genes that have any of four kinds of evidence, each optional: they differ between
   epithelial and mesenchymal cell lines; they are tied to recurrence and survival; they are amplified and highly
-  expressed in one tumour; or they are on a ready list. With no evidence, the whole network is kept.
+  expressed in one tumour; or they are on a given list. With no evidence, the whole network is kept.
 
   Evidence from outcomes must come from other patients than those who will be predicted, or the cross-validation
-  that follows is worthless. That holds for ready lists too, where it cannot be checked.
+  that follows is worthless. That holds for given lists too, where it cannot be checked.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -30,14 +30,14 @@ baseCommand:
 inputs:
   network:
     label: Gene network
-    doc: Two gene symbols a line, SIF, or STRING.
+    doc: A table with two gene symbols per line, a SIF file, or STRING's protein.links file.
     type: File
     inputBinding:
       prefix: --network=
       separate: false
   gene_lists:
-    label: Ready lists of genes
-    doc: One symbol a line, or a table with a gene column.
+    label: Gene lists
+    doc: Files with one gene symbol per line, or tables with a gene column.
     type:
     - 'null'
     - type: array
@@ -48,28 +48,28 @@ inputs:
     inputBinding: {}
   cell_lines:
     label: Expression of cell lines
-    doc: Normalised levels that are not centred, with CDH1 and VIM among them.
+    doc: Normalised levels that are not centred. They must include CDH1 and VIM.
     type: File?
     inputBinding:
       prefix: --cell-lines=
       separate: false
   expression:
     label: Expression of tumours
-    doc: Normalised levels by gene and tumour, either way round.
+    doc: Normalised levels, with genes in either rows or columns.
     type: File?
     inputBinding:
       prefix: --expression=
       separate: false
   outcome:
     label: Outcome of those tumours
-    doc: Columns patient, time and event; or patient and label. Never of the patients whom you will predict.
+    doc: A table with the columns patient, time and event, or patient and label. It must not include the patients whose outcome you will predict.
     type: File?
     inputBinding:
       prefix: --outcome=
       separate: false
   horizon:
     label: Horizon
-    doc: Recurred means by this time. By default it means at any time.
+    doc: Only a recurrence by this time counts. By default, any does.
     type: double?
     inputBinding:
       prefix: --horizon=
@@ -83,7 +83,7 @@ inputs:
       separate: false
   copy_number_expression:
     label: Expression of the tumours with copy number
-    doc: If they are not those above.
+    doc: Give it if they are not the tumours with an outcome.
     type: File?
     inputBinding:
       prefix: --copy-number-expression=
@@ -96,7 +96,7 @@ inputs:
       prefix: --cohort=
       separate: false
   p_value:
-    label: Largest p of a test
+    label: Maximum p-value of a gene
     type: double
     default: 0.05
     inputBinding:
@@ -117,7 +117,7 @@ inputs:
       prefix: --amplified-score=
       separate: false
   min_tumours:
-    label: Fewest tumours in which it is amplified and expressed
+    label: Minimum tumours in which a gene is amplified and expressed
     type: int
     default: 1
     inputBinding:
@@ -125,42 +125,43 @@ inputs:
       separate: false
   gene_map:
     label: Gene of each node
-    doc: "For STRING's protein ids: its protein.info file."
+    doc: A network from STRING needs its protein.info file here.
     type: File?
     inputBinding:
       prefix: --gene-map=
       separate: false
   min_weight:
-    label: Lowest weight of an edge
-    doc: By default all edges count, or STRING's of score 700 and up.
+    label: Minimum edge weight
+    doc: By default all edges are used, or in STRING those with a score of at least 700.
     type: double?
     inputBinding:
       prefix: --min-weight=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:
       prefix: --seed=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional
@@ -191,7 +192,7 @@ outputs:
           outputBinding:
             glob: $(inputs.outdir)/network.tsv
   genes_tsv:
-    label: Its genes, with their evidence
+    label: Genes of the subnetwork, with their evidence
     format: edam:format_3475
     type: File
     outputBinding:

@@ -2,7 +2,7 @@
 name: evocast_clone_features
 owner: evocast
 description: Measure each tumour's heterogeneity and the shape of its clone tree.
-long_description: "From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF, the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant, each averaged over all trees that fit."
+long_description: Mutations give MATH, the spread of the variant allele frequencies. Clones give their number, the major clone's fraction of the mutations and its cancer cell fraction (CCF), the smallest CCF and the Shannon index. Trees give diversity, height, and branch lengths by class of variant, each averaged over all trees that fit.
 categories:
 - Variant Analysis
 - Statistics
@@ -19,3 +19,5 @@ include:
   destination: test-data/imported/mutations.maf
 - source: ../../test-data/imported/samples.tsv
   destination: test-data/imported/samples.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

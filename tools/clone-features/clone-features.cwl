@@ -5,9 +5,9 @@ label: Clone features
 doc: |
   Measure each tumour's heterogeneity and the shape of its clone tree.
 
-  From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF,
-  the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant,
-  each averaged over all trees that fit.
+  Mutations give MATH, the spread of the variant allele frequencies. Clones give their number, the major clone's
+  fraction of the mutations and its cancer cell fraction (CCF), the smallest CCF and the Shannon index. Trees give
+  diversity, height, and branch lengths by class of variant, each averaged over all trees that fit.
 
   Several samples of a patient count as one mixture of equal parts. More samples show more clones, so their number
   is given as `regions`, which the models keep in the baseline and do not credit to evolution.
@@ -32,14 +32,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The calls that were clustered. Gives MATH.
+    doc: The calls that were clustered, from which MATH is computed.
     type: File?
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -52,7 +52,7 @@ inputs:
       prefix: --clones=
       separate: false
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -60,28 +60,28 @@ inputs:
       separate: false
   trees:
     label: Clone trees
-    doc: The trees.tsv of clone-tree, or of sv-tree.
+    doc: The trees.tsv of clone-tree, or the trees.tsv of sv-tree.
     type: File?
     inputBinding:
       prefix: --trees=
       separate: false
   sv_trees:
     label: SV trees
-    doc: The trees.tsv of sv-tree, beside the clone trees.
+    doc: The trees.tsv of sv-tree, if you have both kinds of tree.
     type: File?
     inputBinding:
       prefix: --sv-trees=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,14 +3,14 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Reliability of clones
 doc: |
-  Say how far each patient's clones can be trusted, and correct heterogeneity for detection power.
+  Estimate how reliable each patient's clones are, and correct heterogeneity for detection power.
 
   Clusters as cluster-clones does by default. Each patient gets the smallest CCF that could be detected, 95%
   bootstrap intervals for the number of clones and their sizes, and a verdict with its reason: reliable, uncertain
   or unreliable. Even a reliable result says nothing of clones below that CCF, or of parts that were not sampled.
 
   Numbers of clones rise with purity, depth and the number of mutations. The corrected measures do not, and so can
-  be compared between patients. They are empty where a tumour is too weakly sequenced to be corrected.
+  be compared between patients. They are missing where the sequencing depth is too low for a correction.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -30,14 +30,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -51,21 +51,22 @@ inputs:
       separate: false
   bootstraps:
     label: Bootstraps
+    doc: The number of times that each tumour's mutations are resampled.
     type: int
     default: 100
     inputBinding:
       prefix: --bootstraps=
       separate: false
   max_clones:
-    label: Most clones in a tumour
-    doc: By default 6 with one sample, and 30 with several.
+    label: Maximum number of clones
+    doc: The default is 6 with one sample, and 30 with several.
     type: int?
     inputBinding:
       prefix: --max-clones=
       separate: false
   min_mutations:
-    label: Fewest mutations for a mixture
-    doc: With fewer, clones come from each mutation's own CCF.
+    label: Minimum mutations for a mixture model
+    doc: In a tumour with fewer, clones come from each mutation's own cancer cell fraction.
     type: int
     default: 10
     inputBinding:
@@ -73,7 +74,7 @@ inputs:
       separate: false
   precision:
     label: Beta-binomial precision
-    doc: Lower for noisier read counts.
+    doc: Lower it if the read counts are noisy.
     type: double
     default: 400.0
     inputBinding:
@@ -81,6 +82,7 @@ inputs:
       separate: false
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:
@@ -95,15 +97,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Clone trees
 doc: |
-  Order each patient's clones in a tree, with their copy-number events.
+  Reconstruct each patient's clone tree, with the copy-number events on its branches.
 
   Finds the trees in which no clone's children together hold more cells than it does, in any sample. Give the
   clones of cluster-clones; or your own clusters, as assignments with the mutations or as Pairtree's files.
@@ -16,7 +16,7 @@ doc: |
   the normal cells.
 
   The table also gives how far the tree moves each clone's CCF. A small cluster that fits no tree is set aside. If
-  no one cluster is to blame, the status is no_tree_fits, and no branch has support.
+  no single cluster causes the conflict, the status is no_tree_fits, and no branch has support.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -36,28 +36,28 @@ baseCommand:
 inputs:
   clones:
     label: Clones
-    doc: 'The clones.tsv of cluster-clones: CCFs by clone and sample.'
+    doc: The clones.tsv of cluster-clones.
     type: File?
     inputBinding:
       prefix: --clones=
       separate: false
   assignments:
-    label: Clone assignments
-    doc: 'Those of cluster-clones, or your own clusters: patient, chromosome, position, ref, alt and clone.'
+    label: Clone of each mutation
+    doc: The assignments.tsv of cluster-clones, or your own clusters in a table with the columns patient, chromosome, position, ref, alt and clone.
     type: File?
     inputBinding:
       prefix: --assignments=
       separate: false
   mutations:
     label: Mutations
-    doc: The calls that were clustered. Gives read counts and genes.
+    doc: The calls that were clustered. They supply the read counts and the genes.
     type: File?
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -71,14 +71,14 @@ inputs:
       separate: false
   patients:
     label: Patients to draw
-    doc: Separated by commas. By default, typical patients are drawn.
+    doc: Their names, separated by commas. By default, typical patients are drawn.
     type: string?
     inputBinding:
       prefix: --patients=
       separate: false
   pictures:
     label: Number of trees to draw
-    doc: Applies when no patients are named. With 0, no picture is made.
+    doc: This applies when no patients are named. With 0, no picture is made.
     type: int
     default: 6
     inputBinding:
@@ -93,21 +93,21 @@ inputs:
       prefix: --figures
   drivers:
     label: Driver genes
-    doc: One symbol a line, in place of the built-in list.
+    doc: One gene symbol per line. They replace the built-in list.
     type: File?
     inputBinding:
       prefix: --drivers=
       separate: false
   genes:
     label: Gene coordinates
-    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
+    doc: A table with gene, chromosome, start and end. It is needed only for drivers that are not built in.
     type: File?
     inputBinding:
       prefix: --genes=
       separate: false
   ssm:
     label: Pairtree read counts
-    doc: An .ssm file a patient, named after them.
+    doc: One .ssm file per patient, named after the patient.
     type:
     - 'null'
     - type: array
@@ -129,7 +129,7 @@ inputs:
     inputBinding: {}
   copy_number_error:
     label: Standard error of copy number
-    doc: In copies, at two copies.
+    doc: The error of a segment that has two copies.
     type: double
     default: 0.1
     inputBinding:
@@ -144,15 +144,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

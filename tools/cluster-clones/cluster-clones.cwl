@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Cluster clones
 doc: |
-  Cluster each tumour's mutations into clones.
+  Cluster each tumour's mutations into clones, by their cancer cell fraction (CCF).
 
   Groups mutations that are carried by the same fraction of cancer cells (CCF), correcting the read counts
   for purity, copy number and the number of mutant copies. Clone 1 is the founding clone, at CCF 1. Every mutation
@@ -17,8 +17,8 @@ doc: |
   A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
   sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
 
-  The other methods are there for comparison, as in Abécassis 2019. The model of EXPANDS and the baseline take only
-  the sample with the most mutations.
+  The other methods are there for comparison, as in Abécassis et al. (2019). The model of EXPANDS and the baseline
+  take only the sample with the most mutations.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -38,14 +38,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -59,22 +59,22 @@ inputs:
       separate: false
   method:
     label: Method
-    doc: 'Each is our own program for that model. beta-binomial: Beta-binomial mixture (the model of PyClone); sciclone-model: Beta mixture of copy-neutral VAFs (the model of SciClone); expands-model: Clusters of cell-frequency densities (the model of EXPANDS); phylowgs-model: Binomial mixture that obeys a tree (the model of PhyloWGS); density-peaks: Peaks of the density of corrected VAFs (the baseline)'
+    doc: "Each is evocast's own implementation of the published model. beta-binomial: Beta-binomial mixture (the model of PyClone); sciclone-model: Beta mixture of copy-neutral VAFs (the model of SciClone); expands-model: Clusters of cell-frequency densities (the model of EXPANDS); phylowgs-model: Binomial mixture that obeys a tree (the model of PhyloWGS); density-peaks: Peaks of the density of corrected VAFs (the baseline)"
     type: string
     default: beta-binomial
     inputBinding:
       prefix: --method=
       separate: false
   max_clones:
-    label: Most clones in a tumour
-    doc: By default 6 with one sample, and 30 with several.
+    label: Maximum number of clones
+    doc: The default is 6 with one sample, and 30 with several.
     type: int?
     inputBinding:
       prefix: --max-clones=
       separate: false
   min_mutations:
-    label: Fewest mutations for a mixture
-    doc: With fewer, clones come from each mutation's own CCF.
+    label: Minimum mutations for a mixture model
+    doc: In a tumour with fewer, clones come from each mutation's own cancer cell fraction.
     type: int
     default: 10
     inputBinding:
@@ -82,15 +82,15 @@ inputs:
       separate: false
   precision:
     label: Beta-binomial precision
-    doc: Lower for noisier read counts.
+    doc: Lower it if the read counts are noisy.
     type: double
     default: 400.0
     inputBinding:
       prefix: --precision=
       separate: false
   one_sample:
-    label: Use one sample a patient
-    doc: The one with the most mutations.
+    label: Use one sample per patient
+    doc: The sample with the most mutations is used.
     type: boolean
     default: false
     inputBinding:
@@ -104,15 +104,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -15,3 +15,5 @@ include:
   destination: test-data/clones/assignments.tsv
 - source: ../../test-data/heterogeneity/peaks.tsv
   destination: test-data/heterogeneity/peaks.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

@@ -8,7 +8,7 @@ doc: |
   Gives each patient and pair the scores of the SMC-Het challenge, with each clustering as the reference in turn.
   For all of them, 1 is full agreement.
 
-  Score 1B compares the numbers of clones. Score 1C is one less the Wasserstein distance between their CCFs. Score 2A
+  Score 1B compares the numbers of clones. Score 1C is one minus the Wasserstein distance between their CCFs. Score 2A
   and the adjusted Rand index compare which mutations go together, among those that both clusterings have. A known
   truth is a clustering too: a table of patient, chromosome, position, clone and, for 1C, ccf.
 $namespaces:
@@ -30,7 +30,7 @@ baseCommand:
 inputs:
   assignments:
     label: Clustering
-    doc: A name, and an assignments.tsv, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.
+    doc: A name, and the assignments.tsv of cluster-clones, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.
     type:
       type: array
       items:
@@ -44,23 +44,23 @@ inputs:
         valueFrom: $(self.name)=$(self.file.path)
     inputBinding: {}
   min_snvs:
-    label: Fewest SNVs in a clone
-    doc: Smaller clones are left out of 1B and 1C, unless all are.
+    label: Minimum SNVs in a clone
+    doc: Smaller clones are left out of scores 1B and 1C, unless all are smaller.
     type: int
     default: 5
     inputBinding:
       prefix: --min-snvs=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,11 +3,12 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Compare mutation rates
 doc: |
-  Compare each gene's mutation rate between the patients with a poor and a good outcome.
+  Compare each gene's mutation rate between two groups of patients, and draw an oncoplot.
 
   Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by
-  chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for
-  all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
+  chi-square, with Yates's correction, and by Fisher's exact test. Benjamini-Hochberg q-values allow for
+  all the genes that are mutated in these patients. The oncoplot shows the most frequently mutated
+  genes, and those that differ most.
 
   The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
   of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.
@@ -30,51 +31,51 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   outcome:
     label: Outcome
-    doc: Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event.
     type: File
     inputBinding:
       prefix: --outcome=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   horizon:
     label: Horizon
-    doc: 'For an outcome in time: an event by this time is the poor outcome. Patients censored earlier are left out.'
+    doc: With a time-to-event outcome, an event by this time counts as the poor outcome. Patients who were censored earlier are left out.
     type: double?
     inputBinding:
       prefix: --horizon=
       separate: false
   min_rate:
-    label: Lowest mutation rate, in either group
-    doc: One of the filter's three rules.
+    label: Minimum mutation rate, in either group
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.05
     inputBinding:
       prefix: --min-rate=
       separate: false
   min_difference:
-    label: Smallest difference in rate
-    doc: One of the filter's three rules.
+    label: Minimum difference in rate
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.05
     inputBinding:
       prefix: --min-difference=
       separate: false
   max_p:
-    label: Largest chi-square p
-    doc: One of the filter's three rules.
+    label: Maximum chi-square p-value
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.1
     inputBinding:

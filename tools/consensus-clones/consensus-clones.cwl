@@ -3,12 +3,12 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Consensus of clusterings
 doc: |
-  Join several clusterings of the same tumours into one.
+  Combine several clusterings of the same tumours into a consensus.
 
   Follows CSR: it factorises the mean of the methods' co-clustering matrices into their median number of clones,
-  and joins clones whose CCFs differ by under 0.05. A clone's CCF is the mean of what the methods gave its mutations.
+  and joins clones whose CCFs differ by less than 0.05. A clone's CCF is the mean over the methods and its mutations.
 
-  Methods of one kind tend to agree, and so outvote the others. A consensus is no more true for being one.
+  Methods of one kind tend to agree, and so outvote the others. So a consensus is not always more accurate.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -28,7 +28,7 @@ baseCommand:
 inputs:
   assignments:
     label: Clustering
-    doc: A name, and an assignments.tsv, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.
+    doc: A name, and the assignments.tsv of cluster-clones, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.
     type:
       type: array
       items:
@@ -42,15 +42,15 @@ inputs:
         valueFrom: $(self.name)=$(self.file.path)
     inputBinding: {}
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Conservation-weighted burden
 doc: |
-  Sum each patient's mutations, weighted by how conserved their positions are.
+  Compute each patient's mutation burden, weighted by the conservation of each position.
 
   A truncating call, or a missense call at an invariant position, counts 1. A missense call at a position with s
   substitutions counts 1 / (1 + s), one with no rate counts a half, and silent calls count nothing.
@@ -28,27 +28,27 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   positions:
     label: Rates by position
-    doc: The positions.tsv of conservation.
+    doc: Run conservation first, and give its positions.tsv.
     type: File
     inputBinding:
       prefix: --positions=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -56,28 +56,28 @@ inputs:
       separate: false
   gene_sets:
     label: Gene sets
-    doc: In GMT format.
+    doc: A GMT file, such as the hallmark gene sets of MSigDB.
     type: File?
     inputBinding:
       prefix: --gene-sets=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

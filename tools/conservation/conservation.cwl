@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Conservation rates
 doc: |
-  Compute evolutionary rates of proteins and their positions.
+  Compute the evolutionary rate of each protein and each position, from alignments of species.
 
   At each position, counts the fewest substitutions that explain the residues of the species (Fitch
   parsimony), and divides by the length of the tree that joins them. A protein's rate is the mean over its
@@ -31,21 +31,21 @@ baseCommand:
 inputs:
   alignments:
     label: Protein alignments
-    doc: FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.
+    doc: A FASTA file with headers such as >TP53_hg38 and one gene after another, or an exonAA file from UCSC.
     type: File?
     inputBinding:
       prefix: --alignments=
       separate: false
   tree:
     label: Species tree
-    doc: Newick, with branch lengths.
+    doc: A Newick file with branch lengths.
     type: File?
     inputBinding:
       prefix: --tree=
       separate: false
   gene_map:
     label: Gene of each transcript
-    doc: Columns transcript and gene, for alignments named by transcript.
+    doc: UCSC's alignments are named by transcript, such as NM_000546, and need this. Give HGNC's complete set, or a table with the columns transcript and gene.
     type: File?
     inputBinding:
       prefix: --gene-map=
@@ -59,15 +59,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -21,3 +21,5 @@ include:
   destination: test-data/imported/samples.tsv
 - source: ../../test-data/imported/segments.tsv
   destination: test-data/imported/segments.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

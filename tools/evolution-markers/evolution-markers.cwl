@@ -31,14 +31,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -58,7 +58,7 @@ inputs:
       prefix: --clones=
       separate: false
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -66,35 +66,35 @@ inputs:
       separate: false
   trees:
     label: Clone trees
-    doc: The trees.tsv of clone-tree, or of sv-tree.
+    doc: The trees.tsv of clone-tree, or the trees.tsv of sv-tree.
     type: File?
     inputBinding:
       prefix: --trees=
       separate: false
   drivers:
     label: Driver genes
-    doc: One symbol a line, chosen without looking at these patients' outcomes. By default, a built-in list of established drivers.
+    doc: One gene symbol per line. Choose the genes without looking at these patients' outcomes. By default, a built-in list of established drivers is used.
     type: File?
     inputBinding:
       prefix: --drivers=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -2,68 +2,137 @@
 <tool id="evocast_evolution_markers" name="Markers of evolution" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Measure each patient's markers of tumour evolution</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0199</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-evolution-markers:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast evolution-markers --outdir out --quiet
---mutations=$quote('%s=%s' % ($mutations.unsanitized.name if $mutations.element_identifier == $mutations.name else $mutations.element_identifier, $mutations))
-#if $samples
---samples=$quote('%s=%s' % ($samples.unsanitized.name if $samples.element_identifier == $samples.name else $samples.element_identifier, $samples))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy evolution-markers --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
 #end if
-#if $segments
---segments=$quote('%s=%s' % ($segments.unsanitized.name if $segments.element_identifier == $segments.name else $segments.element_identifier, $segments))
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
 #end if
-#if $clones
---clones=$quote('%s=%s' % ($clones.unsanitized.name if $clones.element_identifier == $clones.name else $clones.element_identifier, $clones))
+#if str($source.case) in ['one_by_one']
+#if $source.mutations and $source.mutations.ext != 'expression.json'
+--mutations=$quote($named($source.mutations))
 #end if
-#if $assignments
---assignments=$quote('%s=%s' % ($assignments.unsanitized.name if $assignments.element_identifier == $assignments.name else $assignments.element_identifier, $assignments))
+#if $source.mutations and $source.mutations.ext != 'expression.json' and $source.mutations.unsanitized.creating_job
+--made-by=$quote('mutations=%s/%s' % ($source.mutations.unsanitized.creating_job.tool_id, $source.mutations.unsanitized.dataset.created_from_basename))
 #end if
-#if $trees
---trees=$quote('%s=%s' % ($trees.unsanitized.name if $trees.element_identifier == $trees.name else $trees.element_identifier, $trees))
 #end if
-#if $drivers
---drivers=$quote('%s=%s' % ($drivers.unsanitized.name if $drivers.element_identifier == $drivers.name else $drivers.element_identifier, $drivers))
+#if str($source.case) in ['one_by_one']
+#if $source.samples and $source.samples.ext != 'expression.json'
+--samples=$quote($named($source.samples))
 #end if
-#if $advanced.hgnc
---hgnc=$quote('%s=%s' % ($advanced.hgnc.unsanitized.name if $advanced.hgnc.element_identifier == $advanced.hgnc.name else $advanced.hgnc.element_identifier, $advanced.hgnc))
+#if $source.samples and $source.samples.ext != 'expression.json' and $source.samples.unsanitized.creating_job
+--made-by=$quote('samples=%s/%s' % ($source.samples.unsanitized.creating_job.tool_id, $source.samples.unsanitized.dataset.created_from_basename))
 #end if
-#if $advanced.like
---like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.segments and $source.segments.ext != 'expression.json'
+--segments=$quote($named($source.segments))
+#end if
+#if $source.segments and $source.segments.ext != 'expression.json' and $source.segments.unsanitized.creating_job
+--made-by=$quote('segments=%s/%s' % ($source.segments.unsanitized.creating_job.tool_id, $source.segments.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.clones and $source.clones.ext != 'expression.json'
+--clones=$quote($named($source.clones))
+#end if
+#if $source.clones and $source.clones.ext != 'expression.json' and $source.clones.unsanitized.creating_job
+--made-by=$quote('clones=%s/%s' % ($source.clones.unsanitized.creating_job.tool_id, $source.clones.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.assignments and $source.assignments.ext != 'expression.json'
+--assignments=$quote($named($source.assignments))
+#end if
+#if $source.assignments and $source.assignments.ext != 'expression.json' and $source.assignments.unsanitized.creating_job
+--made-by=$quote('assignments=%s/%s' % ($source.assignments.unsanitized.creating_job.tool_id, $source.assignments.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.trees and $source.trees.ext != 'expression.json'
+--trees=$quote($named($source.trees))
+#end if
+#if $source.trees and $source.trees.ext != 'expression.json' and $source.trees.unsanitized.creating_job
+--made-by=$quote('trees=%s/%s' % ($source.trees.unsanitized.creating_job.tool_id, $source.trees.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if $drivers and $drivers.ext != 'expression.json'
+--drivers=$quote($named($drivers))
+#end if
+#if $advanced.hgnc and $advanced.hgnc.ext != 'expression.json'
+--hgnc=$quote($named($advanced.hgnc))
+#end if
+#if $like and $like.ext != 'expression.json'
+--like=$quote($named($like))
 #end if
 #if str($optional).lower() == 'true'
 --optional
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--assignments" label="Clone assignments" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, or of &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--drivers" label="Driver genes" help="One symbol a line, chosen without looking at these patients' outcomes. By default, a built-in list of established drivers." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+            </when>
+            <when value="one_by_one">
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, or the &quot;SV trees&quot; of &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            </when>
+        </conditional>
+        <param argument="--drivers" label="Driver genes" help="One gene symbol per line. Choose the genes without looking at these patients' outcomes. By default, a built-in list of established drivers is used." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--hgnc" label="HGNC table" help="Maps old gene symbols and Ensembl ids to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-            <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
+            <param argument="--hgnc" label="HGNC table" help="HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Markers of evolution (${tool.name} on ${on_string})" />
         <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of tumours (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="3">
-            <param name="mutations" value="imported/mutations.maf" />
-            <param name="samples" value="imported/samples.tsv" />
-            <param name="segments" value="imported/segments.tsv" />
-            <param name="clones" value="clones/clones.tsv" />
-            <param name="assignments" value="clones/assignments.tsv" />
+        <test expect_num_outputs="4">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="mutations" value="imported/mutations.maf" />
+                <param name="samples" value="imported/samples.tsv" />
+                <param name="segments" value="imported/segments.tsv" />
+                <param name="clones" value="clones/clones.tsv" />
+                <param name="assignments" value="clones/assignments.tsv" />
+            </conditional>
             <output name="features_tsv">
                 <assert_contents>
                     <has_text_matching expression="patient\tmutation_burden\t.*\tmulti_hit:TP53\t" />
@@ -75,6 +144,19 @@ evocast evolution-markers --outdir out --quiet
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="mutations" value="tree.nwk" />
+                <param name="samples" value="imported/samples.tsv" />
+                <param name="segments" value="imported/segments.tsv" />
+                <param name="clones" value="clones/clones.tsv" />
+                <param name="assignments" value="clones/assignments.tsv" />
+            </conditional>
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
@@ -85,7 +167,7 @@ measure how the changes are spread over clones. Each driver gene has three more 
 is mutated. Purity, depth, panel and the number of regions are also written, so that tests can adjust for them.
 
 A marker that cannot be computed from the given files is missing, and never zero. A patient's markers do not depend
-on other patients. patients.tsv lists each patient's samples, flags, mutated drivers and markers.
+on other patients. "Table of tumours" lists each patient's samples, flags, mutated drivers and markers.
 
 **Examples of the inputs**
 
@@ -113,7 +195,7 @@ Clones::
     SIM-0001  1      SIM-0001  1       25         0.0284     ok      25       0.66    given          2.05    0
     SIM-0001  2      SIM-0001  0.2887  23         0.0201     ok      23       0.66    given          2.05    0
 
-Clone assignments::
+Clone of each mutation::
 
     patient   chromosome  position   ref  alt  clone  probability  gene     vaf     ccf  multiplicity  total_cn  copy_number_source  fitted  sample    alt_count  depth  clone_ccf  status  ccf_lower  ccf_u ...
     SIM-0001  1           138210086  G    A    1      0.9949       SIM0041  0.4865  1    1             1         allele_specific     1       SIM-0001  54         111    1          ok      0.8044     1     ...
@@ -123,7 +205,7 @@ Clone assignments::
 
 - Markers of evolution (``features.tsv``)
 - Table of tumours (``patients.tsv``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pone.0224143</citation>

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Filter functional mutations
 doc: |
-  Keep the mutations likely to change what a protein does.
+  Keep the mutations that are likely to change the function of a protein.
 
   Keeps truncating and splice-site calls, and drops silent and non-coding ones. A missense or in-frame call
   is kept if any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen calls it damaging, or if it changes a
@@ -11,7 +11,7 @@ doc: |
   A call of unknown class and without a score is kept.
 
   Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-  share of missense calls that had any score.
+  fraction of missense calls that had any score.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -31,14 +31,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -52,7 +52,7 @@ inputs:
       separate: false
   scores:
     label: Scores by variant
-    doc: Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
+    doc: A table with chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too.
     type: File?
     inputBinding:
       prefix: --scores=
@@ -67,7 +67,7 @@ inputs:
       separate: false
   sources:
     label: Mutations to keep
-    doc: 'The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone. functional: Functional ones; founding: Functional ones of the founding clone; all: All that change a protein, whatever their scores'
+    doc: 'The founding clone comes from cluster-clones. A tumour that could not be clustered counts as one clone. functional: Functional ones; founding: Functional ones of the founding clone; all: All that change a protein, whatever their scores'
     type: string
     default: functional
     inputBinding:
@@ -81,7 +81,7 @@ inputs:
     inputBinding:
       prefix: --founding-only
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -95,22 +95,22 @@ inputs:
       prefix: --germline=
       separate: false
   min_cadd:
-    label: Lowest damaging CADD score
-    doc: PHRED-scaled.
+    label: Minimum CADD score of a damaging call
+    doc: The score is PHRED-scaled.
     type: double
     default: 10.0
     inputBinding:
       prefix: --min-cadd=
       separate: false
   min_cravat:
-    label: Lowest damaging CRAVAT score
+    label: Minimum CRAVAT score of a damaging call
     type: double
     default: 0.5
     inputBinding:
       prefix: --min-cravat=
       separate: false
   max_substitutions:
-    label: Most substitutions at a conserved position
+    label: Maximum substitutions at a conserved position
     type: int
     default: 1
     inputBinding:
@@ -118,29 +118,29 @@ inputs:
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   max_removed:
-    label: Largest share of the calls to remove
-    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
+    label: Largest fraction of calls to remove
+    doc: The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss.
     type: double
     default: 0.9
     inputBinding:
       prefix: --max-removed=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Filter mutations by quality
 doc: |
-  Remove unreliable and likely germline calls.
+  Remove unreliable mutation calls, and those that are likely to be germline.
 
   Keeps a call if it passed its caller's FILTER, has enough reads in the tumour and the normal, is absent
   from the normal, and is rare in the population.
@@ -32,34 +32,36 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   min_depth:
-    label: Fewest tumour reads
+    label: Minimum depth in the tumour
+    doc: The reads that cover the position.
     type: int
     default: 8
     inputBinding:
       prefix: --min-depth=
       separate: false
   min_alt_reads:
-    label: Fewest variant reads
+    label: Minimum variant reads
+    doc: The reads that carry the mutation.
     type: int
     default: 3
     inputBinding:
       prefix: --min-alt-reads=
       separate: false
   max_population_af:
-    label: Highest population frequency
+    label: Maximum population allele frequency
     doc: Variants in COSMIC are exempt.
     type: double
     default: 0.01
@@ -68,35 +70,35 @@ inputs:
       separate: false
   classes:
     label: Variant classes to keep
-    doc: Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.
+    doc: Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept.
     type: string?
     inputBinding:
       prefix: --classes=
       separate: false
   filters:
     label: FILTER values to accept
-    doc: Separated by commas.
+    doc: The values that mean a pass, separated by commas.
     type: string
     default: PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix
     inputBinding:
       prefix: --filters=
       separate: false
   rescue_vaf:
-    label: VAF above which fewer variant reads will do
+    label: VAF above which fewer variant reads are accepted
     type: double
     default: 0.2
     inputBinding:
       prefix: --rescue-vaf=
       separate: false
   min_normal_depth:
-    label: Fewest normal reads
+    label: Minimum depth in the normal sample
     type: int
     default: 6
     inputBinding:
       prefix: --min-normal-depth=
       separate: false
   max_normal_alt_reads:
-    label: Most variant reads in the normal
+    label: Maximum variant reads in the normal sample
     type: int
     default: 1
     inputBinding:
@@ -110,23 +112,23 @@ inputs:
       prefix: --max-normal-vaf=
       separate: false
   max_removed:
-    label: Largest share of the calls to remove
-    doc: The run stops if more go, or if most patients are left with none. 1 allows any loss.
+    label: Largest fraction of calls to remove
+    doc: The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss.
     type: double
     default: 0.9
     inputBinding:
       prefix: --max-removed=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,16 +3,16 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Fit classifier
 doc: |
-  Fit a classifier of a poor or good outcome, and cross-validate what each block of features adds.
+  Fit and cross-validate a classifier of two groups of patients, such as poor and good outcome.
 
-  The evolution-informed model (Liu 2017) selects features by a lasso that favours conserved genes and small
-  p-values, and lets class-balanced random forests vote. The SVM (Zhang 2017) selects genes by how their mutation
-  rates differ between the outcomes, and always keeps the clinical block.
+  The evolution-informed model (Liu et al. 2017) selects features by a lasso that favours conserved genes and
+  small p-values, and lets class-balanced random forests vote. The SVM (Zhang et al. 2017) selects genes by how their
+  mutation rates differ between the outcomes, and always keeps the clinical covariates.
 
   Imputation, scaling, tests, selection and tuning happen inside the training fold. It reports the AUROC and
-  balanced accuracy of each block and of all, the gain over the clinical block on the same folds, and the papers'
-  comparisons of weights, selections and model sizes, with a control in which the rates are shuffled among the genes.
-  A higher risk is always worse.
+  balanced accuracy of each table of features and of all together, and the gain over the clinical covariates on
+  the same folds. It also makes the papers' comparisons of weights, selections and model sizes, with a control in
+  which the rates are shuffled among the genes. A higher risk is always worse.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -32,14 +32,14 @@ baseCommand:
 inputs:
   outcome:
     label: Outcome
-    doc: Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event.
     type: File
     inputBinding:
       prefix: --outcome=
       separate: false
   features:
-    label: Block of features
-    doc: A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.
+    label: Table of features
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
     type:
       type: array
       items:
@@ -54,14 +54,14 @@ inputs:
     inputBinding: {}
   horizon:
     label: Horizon
-    doc: 'For an outcome in time: an event by this time is the poor outcome. Patients censored earlier are left out.'
+    doc: With a time-to-event outcome, an event by this time counts as the poor outcome. Patients who were censored earlier are left out.
     type: double?
     inputBinding:
       prefix: --horizon=
       separate: false
   model:
     label: Model
-    doc: 'block-ridge: Logistic regression, with a ridge penalty for each block; evolution-informed: Conservation-weighted selection and a vote of forests; svm: Genes chosen by mutation rate, and a support vector machine'
+    doc: 'The help below describes each model. block-ridge: Logistic regression, with a ridge penalty for each block; evolution-informed: Conservation-weighted selection and a vote of forests; svm: Genes chosen by mutation rate, and a support vector machine'
     type: string
     default: evolution-informed
     inputBinding:
@@ -69,7 +69,7 @@ inputs:
       separate: false
   weighting:
     label: Weights
-    doc: 'composite: Conservation plus statistical weights; evolutionary: Conservation alone; statistical: Statistical weights alone; none: No weights'
+    doc: 'What makes the lasso favour a feature. composite: Conservation plus statistical weights; evolutionary: Conservation alone; statistical: Statistical weights alone; none: No weights'
     type: string
     default: composite
     inputBinding:
@@ -77,7 +77,7 @@ inputs:
       separate: false
   balance:
     label: Balance
-    doc: Conservation's share of the composite weight.
+    doc: The fraction of the composite weight that comes from conservation.
     type: double
     default: 0.5
     inputBinding:
@@ -93,7 +93,7 @@ inputs:
       separate: false
   bootstraps:
     label: Bootstraps
-    doc: For each submodel's stability selection.
+    doc: The resamples in each submodel's stability selection.
     type: int
     default: 100
     inputBinding:
@@ -101,15 +101,15 @@ inputs:
       separate: false
   trees:
     label: Trees
-    doc: In each submodel's forest.
+    doc: The number in each submodel's random forest.
     type: int
     default: 50
     inputBinding:
       prefix: --trees=
       separate: false
   min_features:
-    label: Fewest features in a submodel
-    doc: If fewer are stable, the next steadiest are added.
+    label: Minimum features in a submodel
+    doc: If fewer are stable, the next most stable are added.
     type: int
     default: 20
     inputBinding:
@@ -117,7 +117,7 @@ inputs:
       separate: false
   candidates:
     label: Candidates
-    doc: Of more features than this, the weakest are set aside.
+    doc: If there are more features than this, the weakest are left out.
     type: int
     default: 1000
     inputBinding:
@@ -125,7 +125,7 @@ inputs:
       separate: false
   variant_submodels:
     label: Submodels in each variant
-    doc: For comparing weights and model sizes.
+    doc: Variants compare weights and model sizes.
     type: int
     default: 20
     inputBinding:
@@ -133,31 +133,31 @@ inputs:
       separate: false
   selection:
     label: Choice of genes
-    doc: 'filter: Three rules: rate, difference in rate, and chi-square p; top-n: The smallest Fisher p-values; mrmr: Most relevance and least redundancy (mRMR)'
+    doc: 'Genes are chosen within each training fold. filter: Three rules: rate, difference in rate, and chi-square p; top-n: The smallest Fisher p-values; mrmr: Most relevance and least redundancy (mRMR)'
     type: string
     default: filter
     inputBinding:
       prefix: --selection=
       separate: false
   min_rate:
-    label: Lowest mutation rate, in either group
-    doc: One of the filter's three rules.
+    label: Minimum mutation rate, in either group
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.05
     inputBinding:
       prefix: --min-rate=
       separate: false
   min_difference:
-    label: Smallest difference in rate
-    doc: One of the filter's three rules.
+    label: Minimum difference in rate
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.05
     inputBinding:
       prefix: --min-difference=
       separate: false
   max_p:
-    label: Largest chi-square p
-    doc: One of the filter's three rules.
+    label: Maximum chi-square p-value
+    doc: A gene must pass this and two other thresholds (Zhang et al. 2017).
     type: double
     default: 0.1
     inputBinding:
@@ -165,7 +165,7 @@ inputs:
       separate: false
   top:
     label: Number of genes
-    doc: For top-N and mRMR.
+    doc: This applies to top-N and mRMR.
     type: int
     default: 43
     inputBinding:
@@ -173,7 +173,7 @@ inputs:
       separate: false
   kernel:
     label: Kernel
-    doc: 'tuned: Tuned; linear: Linear; radial: Radial; polynomial: Polynomial; sigmoid: Sigmoid'
+    doc: 'A tuned kernel is chosen within each training fold. tuned: Tuned; linear: Linear; radial: Radial; polynomial: Polynomial; sigmoid: Sigmoid'
     type: string
     default: tuned
     inputBinding:
@@ -181,7 +181,7 @@ inputs:
       separate: false
   inner_folds:
     label: Inner folds
-    doc: For tuning the kernel.
+    doc: The kernel is tuned on these.
     type: int
     default: 10
     inputBinding:
@@ -195,43 +195,43 @@ inputs:
       prefix: --conservation=
       separate: false
   rates:
-    label: Ready table of rates
-    doc: In place of the above.
+    label: Your own table of rates
+    doc: It takes the place of --conservation.
     type: File?
     inputBinding:
       prefix: --rates=
       separate: false
   rate_column:
     label: Column of rates
-    doc: If it is not named rate. Lower must mean more conserved.
+    doc: Name it if it is not called rate. Lower values must mean more conserved.
     type: string?
     inputBinding:
       prefix: --rate-column=
       separate: false
   gene_map:
     label: Gene of each feature
-    doc: The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes.
+    doc: The genes.tsv of import-matrix. It is needed if the features are probes or antibodies.
     type: File?
     inputBinding:
       prefix: --gene-map=
       separate: false
   gene_sets:
     label: Gene sets
-    doc: In GMT format.
+    doc: A GMT file, such as the hallmark gene sets of MSigDB.
     type: File?
     inputBinding:
       prefix: --gene-sets=
       separate: false
   folds:
     label: Folds
-    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
+    doc: A table with a patient column, and one column of fold numbers per repeat. By default, they are random.
     type: File?
     inputBinding:
       prefix: --folds=
       separate: false
   blocks:
-    label: Blocks to use
-    doc: Separated by commas. By default, all that are given.
+    label: Tables of features to use
+    doc: Their names, separated by commas. By default, all are used.
     type: string?
     inputBinding:
       prefix: --blocks=
@@ -252,6 +252,7 @@ inputs:
       separate: false
   fold_count:
     label: Number of folds
+    doc: Each part of the cohort is held out in turn.
     type: int
     default: 5
     inputBinding:
@@ -259,6 +260,7 @@ inputs:
       separate: false
   repeats:
     label: Repeats of cross-validation
+    doc: Each repeat has new folds.
     type: int
     default: 3
     inputBinding:
@@ -266,14 +268,14 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   steps:
     label: Summary of an earlier step
-    doc: Supplies its settings and checksums, and the unit of time.
+    doc: The summary.json of each step that made the features, which records its settings and reference files.
     type:
     - 'null'
     - type: array
@@ -284,6 +286,7 @@ inputs:
     inputBinding: {}
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

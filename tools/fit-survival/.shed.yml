@@ -17,3 +17,5 @@ include:
   destination: test-data/clinical/outcome.tsv
 - source: ../../test-data/counts/features.tsv
   destination: test-data/counts/features.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

@@ -32,14 +32,14 @@ baseCommand:
 inputs:
   outcome:
     label: Outcome
-    doc: The outcome.tsv of import-clinical.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient, time and event.
     type: File
     inputBinding:
       prefix: --outcome=
       separate: false
   features:
-    label: Block of features
-    doc: A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.
+    label: Table of features
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
     type:
       type: array
       items:
@@ -85,7 +85,7 @@ inputs:
       separate: false
   folds:
     label: Folds
-    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
+    doc: A table with a patient column, and one column of fold numbers per repeat. By default, they are random.
     type: File?
     inputBinding:
       prefix: --folds=
@@ -99,35 +99,35 @@ inputs:
       separate: false
   rate_column:
     label: Column of rates
-    doc: If it is not named rate. Lower must mean more conserved.
+    doc: Name it if it is not called rate. Lower values must mean more conserved.
     type: string?
     inputBinding:
       prefix: --rate-column=
       separate: false
   gene_map:
     label: Gene of each feature
-    doc: The genes.tsv of import-matrix. Needed if features are probes or antibodies that are not named after genes.
+    doc: The genes.tsv of import-matrix. It is needed if the features are probes or antibodies.
     type: File?
     inputBinding:
       prefix: --gene-map=
       separate: false
   blocks:
-    label: Blocks to use
-    doc: Separated by commas. By default, all that are given.
+    label: Tables of features to use
+    doc: Their names, separated by commas. By default, all are used.
     type: string?
     inputBinding:
       prefix: --blocks=
       separate: false
   times:
     label: Times of interest
-    doc: Separated by commas, in the training outcome's unit. By default, the events' quartiles.
+    doc: Times in the unit of the training outcome, separated by commas. By default, round times are chosen.
     type: string?
     inputBinding:
       prefix: --times=
       separate: false
   permutations:
     label: Permutations
-    doc: Runs on shuffled data, as a control.
+    doc: The number of runs on shuffled data, as a negative control.
     type: int
     default: 0
     inputBinding:
@@ -157,6 +157,7 @@ inputs:
       separate: false
   fold_count:
     label: Number of folds
+    doc: Each part of the cohort is held out in turn.
     type: int
     default: 5
     inputBinding:
@@ -164,6 +165,7 @@ inputs:
       separate: false
   repeats:
     label: Repeats of cross-validation
+    doc: Each repeat has new folds.
     type: int
     default: 3
     inputBinding:
@@ -171,7 +173,7 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
@@ -192,7 +194,7 @@ inputs:
       separate: false
   steps:
     label: Summary of an earlier step
-    doc: Supplies its settings and checksums, and the unit of time.
+    doc: The summary.json of each step that made the features, which records its settings and reference files.
     type:
     - 'null'
     - type: array
@@ -203,6 +205,7 @@ inputs:
     inputBinding: {}
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

@@ -2,42 +2,68 @@
 <tool id="evocast_fit_survival" name="Fit survival model" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Fit a survival model, and cross-validate what each block of features adds</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_2269</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-fit-survival:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast fit-survival --outdir out --quiet
---outcome=$quote('%s=%s' % ($outcome.unsanitized.name if $outcome.element_identifier == $outcome.name else $outcome.element_identifier, $outcome))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy fit-survival --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
+--earlier=$quote(str($source.clinical_yml.extra_files_path))
+#end if
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.outcome and $source.outcome.ext != 'expression.json'
+--outcome=$quote($named($source.outcome))
+#end if
+#if $source.outcome and $source.outcome.ext != 'expression.json' and $source.outcome.unsanitized.creating_job
+--made-by=$quote('outcome=%s/%s' % ($source.outcome.unsanitized.creating_job.tool_id, $source.outcome.unsanitized.dataset.created_from_basename))
+#end if
+#end if
 #for $each in $features
-#if $each.file
---features=$quote('%s=%s' % ($each.block, $each.file))
+#if $each.file and $each.file.ext != 'expression.json'
+--features=$quote('%s=%s' % ($each.block, $named($each.file)))
 #end if
 #end for
---model=$quote(str($model_choice.connectable if str($model_choice.model) == 'connectable' else $model_choice.model))
-#if str($model_choice.model) in ['stepwise', 'lasso', 'svm', 'connectable']
+--model=$quote(str($model_choice.model))
+#if str($model_choice.model) in ['stepwise', 'lasso', 'svm']
 --inner-folds=$quote(str($model_choice.inner_folds))
 #end if
-#if str($model_choice.model) in ['stepwise', 'connectable']
+#if str($model_choice.model) in ['stepwise']
 --shortlist=$quote(str($model_choice.shortlist))
 #end if
-#if str($model_choice.model) in ['block-ridge', 'connectable']
-#if $model_choice.prior
---prior=$quote('%s=%s' % ($model_choice.prior.unsanitized.name if $model_choice.prior.element_identifier == $model_choice.prior.name else $model_choice.prior.element_identifier, $model_choice.prior))
+#if str($model_choice.model) in ['block-ridge']
+#if $model_choice.prior and $model_choice.prior.ext != 'expression.json'
+--prior=$quote($named($model_choice.prior))
 #end if
 #end if
-#if $folds
---folds=$quote('%s=%s' % ($folds.unsanitized.name if $folds.element_identifier == $folds.name else $folds.element_identifier, $folds))
+#if $advanced.folds and $advanced.folds.ext != 'expression.json'
+--folds=$quote($named($advanced.folds))
 #end if
-#if $conservation
---conservation=$quote('%s=%s' % ($conservation.unsanitized.name if $conservation.element_identifier == $conservation.name else $conservation.element_identifier, $conservation))
+#if $conservation and $conservation.ext != 'expression.json'
+--conservation=$quote($named($conservation))
 #end if
 #if $advanced.rate_column
 --rate-column=$quote(str($advanced.rate_column))
 #end if
-#if $gene_map
---gene-map=$quote('%s=%s' % ($gene_map.unsanitized.name if $gene_map.element_identifier == $gene_map.name else $gene_map.element_identifier, $gene_map))
+#if $gene_map and $gene_map.ext != 'expression.json'
+--gene-map=$quote($named($gene_map))
 #end if
 #if $advanced.blocks
 --blocks=$quote(str($advanced.blocks))
@@ -47,7 +73,7 @@ evocast fit-survival --outdir out --quiet
 #end if
 --permutations=$quote(str($permutations))
 --evolutionary=$quote(str($advanced.evolutionary))
-#if str($model_choice.model) in ['block-ridge', 'connectable']
+#if str($model_choice.model) in ['block-ridge']
 $model_choice.no_priors
 #end if
 --useful-gain=$quote(str($advanced.useful_gain))
@@ -56,16 +82,16 @@ $model_choice.no_priors
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
-#if $advanced.tumours
---tumours=$quote('%s=%s' % ($advanced.tumours.unsanitized.name if $advanced.tumours.element_identifier == $advanced.tumours.name else $advanced.tumours.element_identifier, $advanced.tumours))
+#if $advanced.tumours and $advanced.tumours.ext != 'expression.json'
+--tumours=$quote($named($advanced.tumours))
 #end if
-#if $advanced.left_out
---left-out=$quote('%s=%s' % ($advanced.left_out.unsanitized.name if $advanced.left_out.element_identifier == $advanced.left_out.name else $advanced.left_out.element_identifier, $advanced.left_out))
+#if $advanced.left_out and $advanced.left_out.ext != 'expression.json'
+--left-out=$quote($named($advanced.left_out))
 #end if
 #if $advanced.steps
 #for $each in $advanced.steps
-#if $each
---steps=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--steps=$quote($named($each))
 #end if
 #end for
 #end if
@@ -73,9 +99,21 @@ $model_choice.no_priors
 --threads "\${GALAXY_SLOTS:-1}"
     </command>
     <inputs>
-        <param argument="--outcome" label="Outcome" help="The &quot;Outcome&quot; of &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <repeat name="features" title="Block of features" min="1" help="A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.">
-            <param name="block" type="text" label="Name" optional="false">
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+                <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
+            </when>
+            <when value="one_by_one">
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            </when>
+        </conditional>
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -86,7 +124,6 @@ $model_choice.no_priors
                 <option value="lasso">Cox, with the lasso (ℓ1)</option>
                 <option value="stepwise">Cox, by forward selection (ℓ0)</option>
                 <option value="svm">Ranking support vector machine</option>
-                <option value="connectable">As a workflow's input says (shows every option)</option>
             </param>
             <when value="block-ridge">
                 <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; of &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
@@ -102,41 +139,34 @@ $model_choice.no_priors
             <when value="svm">
                 <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
             </when>
-            <when value="connectable">
-                <param argument="--model" label="Model" type="select" name="connectable">
-                    <option value="block-ridge" selected="true">Cox, with a ridge penalty for each block</option>
-                    <option value="lasso">Cox, with the lasso (ℓ1)</option>
-                    <option value="stepwise">Cox, by forward selection (ℓ0)</option>
-                    <option value="svm">Ranking support vector machine</option>
-                </param>
-                <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
-                <param argument="--shortlist" label="Candidates fitted in full at each step" help="The best by a one-step fit. 0 fits them all, which is much slower." type="integer" value="8" min="0" />
-                <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; of &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
-                <param argument="--no-priors" label="Use no prior knowledge" help="By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
-            </when>
         </conditional>
-        <param argument="--folds" label="Folds" help="A patient column, then fold numbers, one column per repeat. By default they are drawn." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; of &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. Needed if features are probes or antibodies that are not named after genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
-        <param argument="--permutations" label="Permutations" help="Runs on shuffled data, as a control." type="integer" value="0" min="0" max="10000" />
+        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. It is needed if the features are probes or antibodies." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--times" label="Times of interest" help="Times in the unit of the training outcome, separated by commas. By default, round times are chosen." type="text" optional="true" />
+        <param argument="--permutations" label="Permutations" help="The number of runs on shuffled data, as a negative control." type="integer" value="0" min="0" max="10000" />
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--rate-column" label="Column of rates" help="If it is not named rate. Lower must mean more conserved." type="text" optional="true" />
-            <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
+            <param argument="--folds" label="Folds" help="A table with a patient column, and one column of fold numbers per repeat. By default, they are random." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--rate-column" label="Column of rates" help="Name it if it is not called rate. Lower values must mean more conserved." type="text" optional="true" />
+            <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
             <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own that measure clonal structure, and so are credited to evolution." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
                 <validator type="empty_field" />
             </param>
             <param argument="--useful-gain" label="Smallest useful gain in C-index or AUROC" type="float" value="0.02" min="0" max="0.5" />
-            <param argument="--fold-count" label="Number of folds" type="integer" value="5" min="2" max="20" />
-            <param argument="--repeats" label="Repeats of cross-validation" type="integer" value="3" min="1" max="100" />
-            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
+            <param argument="--fold-count" label="Number of folds" help="Each part of the cohort is held out in turn." type="integer" value="5" min="2" max="20" />
+            <param argument="--repeats" label="Repeats of cross-validation" help="Each repeat has new folds." type="integer" value="3" min="1" max="100" />
+            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
             <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-            <param argument="--steps" label="Summary of an earlier step" help="Supplies its settings and checksums, and the unit of time." type="data" format="json" optional="true" multiple="true" />
-            <param argument="--seed" label="Random seed" type="integer" value="1" min="0" max="2147483647" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="gains_tsv" format="tabular" from_work_dir="out/gains.tsv" label="Headline gains (${tool.name} on ${on_string})" />
         <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="C-index or AUROC by feature set (${tool.name} on ${on_string})" />
         <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold risks (${tool.name} on ${on_string})" />
@@ -154,11 +184,14 @@ $model_choice.no_priors
         <data name="subgroup_performance_tsv" format="tabular" from_work_dir="out/subgroup_performance.tsv" label="Accuracy by subgroup (${tool.name} on ${on_string})" />
         <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
         <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="18">
-            <param name="outcome" value="clinical/outcome.tsv" />
+        <test expect_num_outputs="19">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="outcome" value="clinical/outcome.tsv" />
+            </conditional>
             <repeat name="features">
                 <param name="block" value="clinical" />
                 <param name="file" value="clinical/features.tsv" />
@@ -178,8 +211,11 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="18">
-            <param name="outcome" value="clinical/outcome.tsv" />
+        <test expect_num_outputs="19">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="outcome" value="clinical/outcome.tsv" />
+            </conditional>
             <repeat name="features">
                 <param name="block" value="clinical" />
                 <param name="file" value="clinical/features.tsv" />
@@ -205,8 +241,11 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="18">
-            <param name="outcome" value="clinical/outcome.tsv" />
+        <test expect_num_outputs="19">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="outcome" value="clinical/outcome.tsv" />
+            </conditional>
             <repeat name="features">
                 <param name="block" value="clinical" />
                 <param name="file" value="clinical/features.tsv" />
@@ -232,8 +271,11 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="18">
-            <param name="outcome" value="clinical/outcome.tsv" />
+        <test expect_num_outputs="19">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="outcome" value="clinical/outcome.tsv" />
+            </conditional>
             <repeat name="features">
                 <param name="block" value="clinical" />
                 <param name="file" value="clinical/features.tsv" />
@@ -259,6 +301,23 @@ $model_choice.no_priors
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="outcome" value="tree.nwk" />
+            </conditional>
+            <repeat name="features">
+                <param name="block" value="clinical" />
+                <param name="file" value="clinical/features.tsv" />
+            </repeat>
+            <repeat name="features">
+                <param name="block" value="mutations" />
+                <param name="file" value="counts/features.tsv" />
+            </repeat>
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
@@ -280,7 +339,7 @@ Outcome::
     SIM-0001  1619  1
     SIM-0002  141   1
 
-Block of features::
+Table of features::
 
     patient   age  stage
     SIM-0001  69   2
@@ -311,7 +370,7 @@ Rates of evolution::
 - Accuracy by subgroup (``subgroup_performance.tsv``)
 - Table of patients with their risks (``patients.tsv``)
 - Model (``model.json``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

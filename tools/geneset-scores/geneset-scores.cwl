@@ -3,11 +3,11 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Gene-set scores
 doc: |
-  Average values by gene over gene sets.
+  Score each patient on gene sets, from mutations or from values by gene.
 
   A set's score is the mean over its genes that were measured, for each patient alone. From mutations
-  rather than values, that is the share of the set's genes that are mutated. With panels, only the genes that they
-  share count.
+  rather than values, that is the fraction of the set's genes that are mutated. With panels, only the genes that
+  they share count.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -27,28 +27,28 @@ baseCommand:
 inputs:
   features:
     label: Values by gene
-    doc: A row a patient and a column a gene, as from propagate.
+    doc: A table with one row per patient and one column per gene, as from propagate or import-matrix.
     type: File?
     inputBinding:
       prefix: --features=
       separate: false
   gene_sets:
     label: Gene sets
-    doc: In GMT format.
+    doc: A GMT file, such as the hallmark gene sets of MSigDB.
     type: File?
     inputBinding:
       prefix: --gene-sets=
       separate: false
   mutations:
     label: Mutations
-    doc: 'Used when there are no values by gene: a mutated gene counts as 1.'
+    doc: They are used if there are no values by gene. A mutated gene counts as 1.
     type: File?
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -62,13 +62,13 @@ inputs:
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   min_genes:
-    label: Fewest measured genes in a set
+    label: Minimum measured genes in a set
     doc: Smaller sets are left out.
     type: int
     default: 3
@@ -76,15 +76,15 @@ inputs:
       prefix: --min-genes=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -17,3 +17,5 @@ include:
   destination: test-data/imported/samples.tsv
 - source: ../../test-data/mutations.maf
   destination: test-data/mutations.maf
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

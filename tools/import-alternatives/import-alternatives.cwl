@@ -7,8 +7,8 @@ doc: |
 
   Reads the files as import-cohort does, and puts them under the names of its samples, for benchmark-clones.
 
-  The table of samples lists those that the other purities and segments cover. What is not given is written with a
-  header alone.
+  The table of samples lists those that the other purities and segments cover. A table for which nothing was
+  given has only a header.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -28,14 +28,14 @@ baseCommand:
 inputs:
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort.
+    doc: The samples.tsv of import-cohort, which gives each sample's patient.
     type: File
     inputBinding:
       prefix: --samples=
       separate: false
   mutations:
     label: Other calls
-    doc: Of the same samples.
+    doc: Mutations of the same samples, from another caller.
     type:
     - 'null'
     - type: array
@@ -46,6 +46,7 @@ inputs:
     inputBinding: {}
   segments:
     label: Other segments
+    doc: Copy number of the same samples, from another caller.
     type:
     - 'null'
     - type: array
@@ -56,13 +57,14 @@ inputs:
     inputBinding: {}
   purity:
     label: Other purities
+    doc: A table with one row per sample.
     type: File?
     inputBinding:
       prefix: --purity=
       separate: false
   tumour_samples:
     label: Tumour columns of the VCFs
-    doc: Needed only if the files do not say.
+    doc: Name them only if the files do not say which they are.
     type: string?
     inputBinding:
       prefix: --tumour-samples=
@@ -75,7 +77,7 @@ inputs:
       prefix: --name-by-file
   column:
     label: Columns by role
-    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
+    doc: Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.
     type:
     - 'null'
     - type: array
@@ -86,7 +88,7 @@ inputs:
     inputBinding: {}
   class_name:
     label: Variant classes
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
+    doc: Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation.
     type:
     - 'null'
     - type: array
@@ -96,15 +98,15 @@ inputs:
         separate: false
     inputBinding: {}
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -2,44 +2,56 @@
 <tool id="evocast_import_alternatives" name="Import alternative inputs" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Import a second set of calls, purities or segments for a cohort that is already imported</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0199</edam_topic>
+    </edam_topics>
+    <edam_operations>
+        <edam_operation>operation_0335</edam_operation>
+    </edam_operations>
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-import-alternatives:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast import-alternatives --outdir out --quiet
---samples=$quote('%s=%s' % ($samples.unsanitized.name if $samples.element_identifier == $samples.name else $samples.element_identifier, $samples))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy import-alternatives --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
+#end if
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.samples and $source.samples.ext != 'expression.json'
+--samples=$quote($named($source.samples))
+#end if
+#if $source.samples and $source.samples.ext != 'expression.json' and $source.samples.unsanitized.creating_job
+--made-by=$quote('samples=%s/%s' % ($source.samples.unsanitized.creating_job.tool_id, $source.samples.unsanitized.dataset.created_from_basename))
+#end if
+#end if
 #if $mutations
 #for $each in $mutations
-#if $each
---mutations=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
-#end if
-#end for
-#end if
-#if $collections.mutations_list
-#for $each in $collections.mutations_list
-#if $each
---mutations=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--mutations=$quote($named($each))
 #end if
 #end for
 #end if
 #if $segments
 #for $each in $segments
-#if $each
---segments=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--segments=$quote($named($each))
 #end if
 #end for
 #end if
-#if $collections.segments_list
-#for $each in $collections.segments_list
-#if $each
---segments=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
-#end if
-#end for
-#end if
-#if $purity
---purity=$quote('%s=%s' % ($purity.unsanitized.name if $purity.element_identifier == $purity.name else $purity.element_identifier, $purity))
+#if $purity and $purity.ext != 'expression.json'
+--purity=$quote($named($purity))
 #end if
 #if $advanced.tumour_samples
 --tumour-samples=$quote(str($advanced.tumour_samples))
@@ -55,41 +67,56 @@ $advanced.name_by_file
 --class-name=$quote($each)
 #end for
 #end if
-#if $advanced.like
---like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
+#if $like and $like.ext != 'expression.json'
+--like=$quote($named($like))
 #end if
 #if str($optional).lower() == 'true'
 --optional
 #end if
     </command>
     <inputs>
-        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--mutations" label="Other calls" help="Of the same samples." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--segments" label="Other segments" type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--purity" label="Other purities" type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+            </when>
+            <when value="one_by_one">
+                <param argument="--samples" label="Samples" help="Required. The &quot;Samples&quot; of &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            </when>
+        </conditional>
+        <param argument="--mutations" label="Other calls" help="Mutations of the same samples, from another caller." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--segments" label="Other segments" help="Copy number of the same samples, from another caller." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--purity" label="Other purities" help="A table with one row per sample." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
-        <section name="collections" title="Collections of one file a sample" expanded="false">
-            <param name="mutations_list" type="data_collection" collection_type="list" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" label="Other calls" help="A file that does not name its sample is named after its element." />
-            <param name="segments_list" type="data_collection" collection_type="list" format="tabular,csv,txt,xlsx" optional="true" label="Other segments" help="A file that does not name its sample is named after its element." />
-        </section>
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--tumour-samples" label="Tumour columns of the VCFs" help="Needed only if the files do not say." type="text" optional="true" />
+            <param argument="--tumour-samples" label="Tumour columns of the VCFs" help="Name them only if the files do not say which they are." type="text" optional="true" />
             <param argument="--name-by-file" label="Name each VCF's tumour after its file" type="boolean" truevalue="--name-by-file" falsevalue="" checked="false" />
-            <param argument="--column" label="Columns by role" help="ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others. One a line." area="true" type="text" optional="true" />
-            <param argument="--class-name" label="Variant classes" help="WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation. One a line." area="true" type="text" optional="true" />
-            <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
+            <param argument="--column" label="Columns by role" help="Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others. Write one per line." area="true" type="text" optional="true" />
+            <param argument="--class-name" label="Variant classes" help="Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation. Write one per line." area="true" type="text" optional="true" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="The other calls (${tool.name} on ${on_string})" />
         <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples with the other purities (${tool.name} on ${on_string})" />
         <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="The other segments (${tool.name} on ${on_string})" />
         <data name="rejected_tsv" format="tabular" from_work_dir="out/rejected.tsv" label="Rows set aside (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="5">
-            <param name="samples" value="imported/samples.tsv" />
+        <test expect_num_outputs="6">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="samples" value="imported/samples.tsv" />
+            </conditional>
             <param name="mutations" value="mutations.maf" />
             <param name="purity" value="heterogeneity/purity.tsv" />
             <output name="mutations_maf">
@@ -103,14 +130,25 @@ $advanced.name_by_file
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="samples" value="tree.nwk" />
+            </conditional>
+            <param name="mutations" value="mutations.maf" />
+            <param name="purity" value="heterogeneity/purity.tsv" />
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
 
 Reads the files as "Import cohort" does, and puts them under the names of its samples, for "Cluster by every method".
 
-The table of samples lists those that the other purities and segments cover. What is not given is written with a
-header alone.
+The table of samples lists those that the other purities and segments cover. A table for which nothing was
+given has only a header.
 
 **Examples of the inputs**
 
@@ -132,7 +170,7 @@ Other purities::
 - Samples with the other purities (``samples.tsv``)
 - The other segments (``segments.tsv``)
 - Rows set aside (``rejected.tsv``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pone.0224143</citation>

@@ -74,7 +74,7 @@ inputs:
     inputBinding: {}
   study:
     label: cBioPortal study
-    doc: Its archive or folder, in place of separate files.
+    doc: The study's archive or folder, which takes the place of separate files.
     type: File?
     inputBinding:
       prefix: --study=
@@ -197,7 +197,7 @@ inputs:
       separate: false
   sheet:
     label: Excel sheet
-    doc: Needed only if several sheets fit.
+    doc: Name the sheet only if several have the needed columns.
     type: string?
     inputBinding:
       prefix: --sheet=
@@ -211,21 +211,21 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

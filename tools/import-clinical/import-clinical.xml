@@ -2,15 +2,29 @@
 <tool id="evocast_import_clinical" name="Import clinical data" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Import the outcome and baseline covariates of a clinical table</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0199</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-import-clinical:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast import-clinical --outdir out --quiet
-#if $clinical
---clinical=$quote('%s=%s' % ($clinical.unsanitized.name if $clinical.element_identifier == $clinical.name else $clinical.element_identifier, $clinical))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy import-clinical --outdir out
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($clinical_yml.files_path))
+#end if
+#if $clinical and $clinical.ext != 'expression.json'
+--clinical=$quote($named($clinical))
 #end if
 #if $time
 --time=$quote(str($time))
@@ -26,8 +40,8 @@ evocast import-clinical --outdir out --quiet
 --keep=$quote($each)
 #end for
 #end if
-#if $study
---study=$quote('%s=%s' % ($study.unsanitized.name if $study.element_identifier == $study.name else $study.element_identifier, $study))
+#if $study and $study.ext != 'expression.json'
+--study=$quote($named($study))
 #end if
 #if $advanced.competing_values
 --competing-values=$quote(str($advanced.competing_values))
@@ -88,27 +102,29 @@ evocast import-clinical --outdir out --quiet
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
-#if $advanced.like
---like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
+#if $like and $like.ext != 'expression.json'
+--like=$quote($named($like))
 #end if
 #if str($optional).lower() == 'true'
 --optional
 #end if
     </command>
     <inputs>
-        <param argument="--clinical" label="Clinical table" help="One row per patient: TSV, CSV or Excel." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--clinical" label="Clinical table" help="One row per patient: TSV, CSV or Excel." type="data" format="tabular,csv,txt,xlsx,tar,tar.gz,tgz" optional="true" />
         <param argument="--time" label="Time column" help="Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up." type="text" optional="true" />
         <param argument="--event" label="Event column" help="1, dead or yes if the event happened; 0, alive or no if not." type="text" optional="true" />
         <param argument="--covariates" label="Covariate columns" help="What the clinic knew at baseline, separated by commas, such as age,stage." type="text" optional="true" />
-        <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. One a line." area="true" type="text" optional="true" />
-        <param argument="--study" label="cBioPortal study" help="Its archive or folder, in place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
+        <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&amp;lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. Write one per line." area="true" type="text" optional="true" />
+        <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
+        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--competing-values" label="Values that mean a competing event" help="Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences." type="text" optional="true" />
             <param argument="--competing-event" label="Competing event column" help="Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column." type="text" optional="true" />
             <param argument="--entry" label="Delayed entry column" help="When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column." type="text" optional="true" />
             <param argument="--strata" label="Column of strata" help="Groups with a baseline hazard of their own, such as centres." type="text" optional="true" />
-            <param argument="--rename" label="Columns under other names" help="NAME=COLUMN, where a model knows a covariate as NAME. One a line." area="true" type="text" optional="true" />
+            <param argument="--rename" label="Columns under other names" help="NAME=COLUMN, where a model knows a covariate as NAME. Write one per line." area="true" type="text" optional="true" />
             <param argument="--start" label="Column of start dates" help="If the time columns hold dates." type="text" optional="true" />
             <param argument="--event-values" label="Values that mean an event" help="For unusual codes, separated by commas." type="text" optional="true" />
             <param argument="--censored-values" label="Values that mean no event" help="Any other value is then an error. This is needed if the event column has a third kind of value." type="text" optional="true" />
@@ -120,25 +136,28 @@ evocast import-clinical --outdir out --quiet
             <param argument="--t-stage" label="Column of T stages" help="For the NICE risk group." type="text" optional="true" />
             <param argument="--psa" label="Column of PSA at diagnosis" help="In ng/mL. Without it, the group is named nice_risk_without_psa." type="text" optional="true" />
             <param argument="--patient-column" label="Patient column" help="Needed only if it has an unusual name." type="text" optional="true" />
-            <param argument="--sheet" label="Excel sheet" help="Needed only if several sheets fit." type="text" optional="true" />
+            <param argument="--sheet" label="Excel sheet" help="Name the sheet only if several have the needed columns." type="text" optional="true" />
             <param argument="--time-unit" label="Unit of time" help="The unit that the time column is in. By default it is taken from the column's name or description." type="select" optional="true">
                 <option value="days">Days</option>
                 <option value="weeks">Weeks</option>
                 <option value="months">Months</option>
                 <option value="years">Years</option>
             </param>
-            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
+            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="clinical_yml" format="yaml" from_work_dir="out/clinical.yml" label="Imported clinical data (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="outcome_tsv" format="tabular" from_work_dir="out/outcome.tsv" label="Outcome (${tool.name} on ${on_string})" />
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clinical features (${tool.name} on ${on_string})" />
         <data name="left_out_tsv" format="tabular" from_work_dir="out/left_out.tsv" label="Patients left out of the outcome (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="4">
+        <test expect_num_outputs="5">
             <param name="clinical" value="clinical.tsv" />
             <param name="time" value="os_days" />
             <param name="event" value="os_status" />
@@ -154,7 +173,7 @@ evocast import-clinical --outdir out --quiet
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="4">
+        <test expect_num_outputs="5">
             <param name="clinical" value="clinical.tsv" />
             <param name="covariates" value="age" />
             <param name="keep" value="age&lt;60" />
@@ -200,7 +219,7 @@ Clinical table::
 - Outcome (``outcome.tsv``)
 - Clinical features (``features.tsv``)
 - Patients left out of the outcome (``left_out.tsv``)
-- Run summary (``summary.json``)
+- Imported clinical data, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

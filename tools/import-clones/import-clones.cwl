@@ -3,10 +3,10 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Import PyClone-VI results
 doc: |
-  Bring in the results of PyClone-VI as a clustering.
+  Import the clusters that PyClone-VI found.
 
-  Writes PyClone-VI's clusters as clones, numbered by falling CCF, for compare-clones, consensus-clones, clone-tree
-  and clone-features. Its CCFs are kept as they are, so the first need not be 1.
+  Writes PyClone-VI's clusters as clones, numbered by decreasing CCF, for compare-clones, consensus-clones,
+  clone-tree and clone-features. Its CCFs are kept as they are, so the first need not be 1.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -26,7 +26,7 @@ baseCommand:
 inputs:
   results:
     label: PyClone-VI results
-    doc: From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.
+    doc: One file per patient, from its write-results-file command. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.
     type:
     - 'null'
     - type: array
@@ -37,14 +37,14 @@ inputs:
     inputBinding: {}
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Gives each sample's patient.
+    doc: The samples.tsv of import-cohort, which gives each sample's patient.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   inputs:
     label: PyClone-VI inputs
-    doc: In the order of the results. Needed only if the mutations' names do not give their places.
+    doc: Give them, in the order of the results, only if the mutations' names do not give their positions.
     type:
     - 'null'
     - type: array
@@ -54,15 +54,15 @@ inputs:
         separate: false
     inputBinding: {}
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Import cohort
 doc: |
-  Import mutations, copy number, structural variants and purity for a cohort.
+  Import the mutations (MAF or VCF), copy number, structural variants and purity of a cohort.
 
   Reads a cohort's files as they are, and writes the tidy files that the other tools read.
 
@@ -22,7 +22,7 @@ hints:
         version:
         - 0.3.0
   ResourceRequirement:
-    coresMin: 1
+    coresMin: $(inputs.threads)
     ramMin: 1200
 baseCommand:
 - evocast
@@ -59,14 +59,14 @@ inputs:
       separate: false
   sample_sheet:
     label: Sample sheet
-    doc: A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are.
+    doc: One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are.
     type: File?
     inputBinding:
       prefix: --sample-sheet=
       separate: false
   svs:
     label: Structural variants
-    doc: BEDPE or VCF.
+    doc: BEDPE or VCF files.
     type:
     - 'null'
     - type: array
@@ -77,14 +77,14 @@ inputs:
     inputBinding: {}
   study:
     label: cBioPortal study
-    doc: Its archive or folder, in place of separate files.
+    doc: The study's archive or folder, which takes the place of separate files.
     type: File?
     inputBinding:
       prefix: --study=
       separate: false
   panels:
     label: Genes of each panel
-    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
+    doc: A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study.
     type:
     - 'null'
     - type: array
@@ -95,7 +95,7 @@ inputs:
     inputBinding: {}
   column:
     label: Columns by role
-    doc: 'ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.'
+    doc: Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.
     type:
     - 'null'
     - type: array
@@ -106,7 +106,7 @@ inputs:
     inputBinding: {}
   class_name:
     label: Variant classes
-    doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."
+    doc: Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation.
     type:
     - 'null'
     - type: array
@@ -117,7 +117,7 @@ inputs:
     inputBinding: {}
   germline:
     label: Germline variants
-    doc: VCF or MAF. They are kept apart.
+    doc: VCF or MAF files. They are kept apart from the somatic calls.
     type:
     - 'null'
     - type: array
@@ -128,21 +128,21 @@ inputs:
     inputBinding: {}
   reference:
     label: Reference genome
-    doc: FASTA. Checks each SNV's base, and supplies its context.
+    doc: A FASTA file, used to check each SNV's reference base and to find its context.
     type: File?
     inputBinding:
       prefix: --reference=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   sample_type:
-    label: Samples that stand for a patient
-    doc: 'A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. primary: Primary tumours; metastasis: Metastases; recurrence: Recurrences; all: All tumours'
+    label: Samples that represent a patient
+    doc: 'A sequenced recurrence or metastasis reveals the outcome, unless all patients enter the study with one. primary: Primary tumours; metastasis: Metastases; recurrence: Recurrences; all: All tumours'
     type: string
     default: primary
     inputBinding:
@@ -150,28 +150,36 @@ inputs:
       separate: false
   tumour_samples:
     label: Tumour columns of the VCFs
-    doc: Separated by commas. Needed only if the files do not say.
+    doc: Name them, separated by commas, only if the files do not say which they are.
     type: string?
     inputBinding:
       prefix: --tumour-samples=
       separate: false
   name_by_file:
     label: Name each VCF's tumour after its file
-    doc: Instead of after its column.
+    doc: By default it is named after its column.
     type: boolean
     default: false
     inputBinding:
       prefix: --name-by-file
+  threads:
+    label: Threads
+    doc: Results are the same for any number.
+    type: int
+    default: 1
+    inputBinding:
+      prefix: --threads=
+      separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

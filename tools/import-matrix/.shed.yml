@@ -13,3 +13,5 @@ include:
 - import-matrix.xml
 - source: ../../test-data/expression.tsv
   destination: test-data/expression.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

@@ -29,21 +29,21 @@ baseCommand:
 inputs:
   matrix:
     label: Matrix
-    doc: Names in the first row and column, and numbers in the rest.
+    doc: A table with names in its first row and first column, and numbers in the rest.
     type: File?
     inputBinding:
       prefix: --matrix=
       separate: false
   gene_map:
     label: Gene of each probe or antibody
-    doc: Its name in the first column, and a column of genes.
+    doc: A table with their names in the first column, and a column of genes.
     type: File?
     inputBinding:
       prefix: --gene-map=
       separate: false
   samples_in:
     label: Samples are in
-    doc: 'Needed only if the names do not show it. rows: Rows; columns: Columns'
+    doc: 'Choose only if the names do not show it. rows: Rows; columns: Columns'
     type: string?
     inputBinding:
       prefix: --samples-in=
@@ -57,42 +57,42 @@ inputs:
       separate: false
   first_column:
     label: First column of measurements
-    doc: Columns before it are passed over.
+    doc: The columns before it are ignored.
     type: string?
     inputBinding:
       prefix: --first-column=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   sheet:
     label: Excel sheet
-    doc: Needed only if several sheets fit.
+    doc: Name the sheet only if several have the needed columns.
     type: string?
     inputBinding:
       prefix: --sheet=
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -13,3 +13,5 @@ include:
 - merge-shards.xml
 - source: ../../test-data/clones/clones.tsv
   destination: test-data/clones/clones.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

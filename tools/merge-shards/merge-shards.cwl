@@ -83,7 +83,7 @@ inputs:
     inputBinding: {}
   summaries:
     label: Summaries
-    doc: Of every shard. Their sum becomes this run's summary, for the report.
+    doc: The summary of every shard. Their sum becomes this run's summary, for the report.
     type:
     - 'null'
     - type: array

@@ -2,65 +2,79 @@
 <tool id="evocast_merge_shards" name="Merge shards" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Join the results of a step that ran on shards of a cohort</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0091</edam_topic>
+    </edam_topics>
+    <edam_operations>
+        <edam_operation>operation_3436</edam_operation>
+    </edam_operations>
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-merge-shards:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast merge-shards --outdir out --quiet
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy merge-shards --outdir out
 #if $clones
 #for $each in $clones
-#if $each
---clones=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--clones=$quote($named($each))
 #end if
 #end for
 #end if
 #if $assignments
 #for $each in $assignments
-#if $each
---assignments=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--assignments=$quote($named($each))
 #end if
 #end for
 #end if
 #if $patients
 #for $each in $patients
-#if $each
---patients=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--patients=$quote($named($each))
 #end if
 #end for
 #end if
 #if $trees
 #for $each in $trees
-#if $each
---trees=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--trees=$quote($named($each))
 #end if
 #end for
 #end if
 #if $features
 #for $each in $features
-#if $each
---features=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--features=$quote($named($each))
 #end if
 #end for
 #end if
 #if $summaries
 #for $each in $summaries
-#if $each
---summaries=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--summaries=$quote($named($each))
 #end if
 #end for
 #end if
     </command>
     <inputs>
-        <param argument="--clones" label="Clones" help="The clones.tsv of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--assignments" label="Clone of each mutation" help="The assignments.tsv of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--patients" label="Status and purity of each patient" help="The patients.tsv of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--trees" label="Clone trees" help="The trees.tsv of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--features" label="Features" help="The features.tsv of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--summaries" label="Summaries" help="Of every shard. Their sum becomes this run's summary, for the report." type="data" format="json" optional="true" multiple="true" />
+        <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--patients" label="Status and purity of each patient" help="The &quot;Status and purity of each patient&quot; of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--features" label="Features" help="The &quot;Features&quot; of every shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
+        <param argument="--summaries" label="Summaries" help="The summary of every shard. Their sum becomes this run's summary, for the report." type="data" format="json" optional="true" multiple="true" />
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
         <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
         <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
         <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Status and purity of each patient (${tool.name} on ${on_string})" />
@@ -70,7 +84,7 @@ evocast merge-shards --outdir out --quiet
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Features (${tool.name} on ${on_string})">
             <filter>features</filter>
         </data>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">
@@ -80,6 +94,12 @@ evocast merge-shards --outdir out --quiet
                     <has_text_matching expression="SIM-0060\t1\t" />
                 </assert_contents>
             </output>
+        </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <param name="clones" value="tree.nwk" />
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
         </test>
     </tests>
     <help>
@@ -97,7 +117,6 @@ contradict most purities.
 - Status and purity of each patient (``patients.tsv``)
 - Clone trees (``trees.tsv``)
 - Features (``features.tsv``)
-- Run summary (``summary.json``)
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

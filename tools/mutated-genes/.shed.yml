@@ -15,3 +15,5 @@ include:
   destination: test-data/imported/mutations.maf
 - source: ../../test-data/imported/samples.tsv
   destination: test-data/imported/samples.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

@@ -30,28 +30,28 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

@@ -2,45 +2,102 @@
 <tool id="evocast_mutated_genes" name="Mutated genes" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Mark which genes each patient has a non-silent mutation in</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0199</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-mutated-genes:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast mutated-genes --outdir out --quiet
---mutations=$quote('%s=%s' % ($mutations.unsanitized.name if $mutations.element_identifier == $mutations.name else $mutations.element_identifier, $mutations))
-#if $samples
---samples=$quote('%s=%s' % ($samples.unsanitized.name if $samples.element_identifier == $samples.name else $samples.element_identifier, $samples))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy mutated-genes --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
 #end if
-#if $advanced.like
---like=$quote('%s=%s' % ($advanced.like.unsanitized.name if $advanced.like.element_identifier == $advanced.like.name else $advanced.like.element_identifier, $advanced.like))
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.mutations and $source.mutations.ext != 'expression.json'
+--mutations=$quote($named($source.mutations))
+#end if
+#if $source.mutations and $source.mutations.ext != 'expression.json' and $source.mutations.unsanitized.creating_job
+--made-by=$quote('mutations=%s/%s' % ($source.mutations.unsanitized.creating_job.tool_id, $source.mutations.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.samples and $source.samples.ext != 'expression.json'
+--samples=$quote($named($source.samples))
+#end if
+#if $source.samples and $source.samples.ext != 'expression.json' and $source.samples.unsanitized.creating_job
+--made-by=$quote('samples=%s/%s' % ($source.samples.unsanitized.creating_job.tool_id, $source.samples.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if $like and $like.ext != 'expression.json'
+--like=$quote($named($like))
 #end if
 #if str($optional).lower() == 'true'
 --optional
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+            </when>
+            <when value="one_by_one">
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            </when>
+        </conditional>
+        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
-        <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--like" label="Run as for this model" help="Uses the settings that a model.json was trained with, and checks its references." type="data" format="json" optional="true" />
-        </section>
+        <param name="in_workflow" type="hidden" value="false" />
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Mutated genes by patient (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="2">
-            <param name="mutations" value="imported/mutations.maf" />
-            <param name="samples" value="imported/samples.tsv" />
+        <test expect_num_outputs="3">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="mutations" value="imported/mutations.maf" />
+                <param name="samples" value="imported/samples.tsv" />
+            </conditional>
             <output name="features_tsv">
                 <assert_contents>
                     <has_text_matching expression="\tTP53\b.*\nSIM-0001(\t[01])+\n" />
                 </assert_contents>
             </output>
+        </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+                <param name="mutations" value="tree.nwk" />
+                <param name="samples" value="imported/samples.tsv" />
+            </conditional>
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
         </test>
     </tests>
     <help>
@@ -51,7 +108,7 @@ for none. A gene off a patient's panel is missing, and a patient whose calls hav
 No gene is chosen here, since that belongs inside a model's training fold.
 
 Give the table to "Fit classifier" and predict under the name mutated_genes. For new patients, run this tool with
---like and the model, so that each of the model's genes has a column even if nobody has it mutated.
+"Reuse a model's settings" and the model, so that each of the model's genes has a column even if nobody has it mutated.
 
 **Examples of the inputs**
 
@@ -70,7 +127,7 @@ Samples::
 **Outputs**
 
 - Mutated genes by patient (``features.tsv``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.7150/jca.21261</citation>

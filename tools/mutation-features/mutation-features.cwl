@@ -32,14 +32,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -60,42 +60,42 @@ inputs:
       separate: false
   contexts:
     label: Counts of the 96 contexts
-    doc: A row a context and a column a tumour. For calls that have no context.
+    doc: 'For calls that have no context: a table with one row per context and one column per tumour.'
     type: File?
     inputBinding:
       prefix: --contexts=
       separate: false
   signatures:
     label: Catalogue of signatures
-    doc: A row a context and a column a signature, as COSMIC's.
+    doc: A table with one row per context and one column per signature, such as COSMIC's.
     type: File?
     inputBinding:
       prefix: --signatures=
       separate: false
   reference:
     label: Reference genome
-    doc: FASTA. Needed only if the mutations have no context.
+    doc: A FASTA file. It is needed only if the mutations have no context.
     type: File?
     inputBinding:
       prefix: --reference=
       separate: false
   clones:
     label: Clones
-    doc: The clones.tsv of cluster-clones, for the purities and ploidies that were not given.
+    doc: The clones.tsv of cluster-clones. It supplies any purity or ploidy that was not given.
     type: File?
     inputBinding:
       prefix: --clones=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

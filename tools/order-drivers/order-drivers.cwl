@@ -3,14 +3,15 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Order of drivers
 doc: |
-  Find which drivers come early and late across a cohort, and the pairs that recur in one order.
+  Find which driver genes are mutated early and late across a cohort, and pairs that recur in one order.
 
   Give trees, or mutations with their VAFs, or both. In a tree, a driver is earlier than those of its clone's
   descendants. Otherwise it is earlier than a driver that is in significantly fewer cancer cells. The assignments of
   cluster-clones save clustering the mutations again.
 
   A driver's timing is the log odds that it comes after the average driver, so lower is earlier. A pair recurs if one
-  of its orders is commoner than the other, at a false discovery rate of 5%. Drivers of one clone have no known order.
+  of its orders is more frequent than the other, at a false discovery rate of 5%. Drivers of one clone have
+  no known order.
 
   The features give each patient's support for each order, from that patient's data alone.
 $namespaces:
@@ -39,14 +40,14 @@ inputs:
       separate: false
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File?
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -59,7 +60,7 @@ inputs:
       prefix: --segments=
       separate: false
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -67,7 +68,7 @@ inputs:
       separate: false
   drivers:
     label: Driver genes
-    doc: One symbol a line, in place of the built-in list.
+    doc: One gene symbol per line. They replace the built-in list.
     type: File?
     inputBinding:
       prefix: --drivers=
@@ -81,15 +82,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional
@@ -214,7 +215,7 @@ outputs:
           outputBinding:
             glob: $(inputs.outdir)/drivers.tsv
   clonality_tsv:
-    label: Clonality of the commonest drivers
+    label: Clonality of the most frequent drivers
     format: edam:format_3475
     type: File
     outputBinding:

@@ -17,3 +17,5 @@ include:
   destination: test-data/counts/features.tsv
 - source: ../../test-data/survival/model.json
   destination: test-data/survival/model.json
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

@@ -37,8 +37,8 @@ inputs:
       prefix: --model=
       separate: false
   features:
-    label: Block of features
-    doc: A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.
+    label: Table of features
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
     type:
       type: array
       items:
@@ -60,7 +60,7 @@ inputs:
       separate: false
   times:
     label: Times of interest
-    doc: Separated by commas, in the training outcome's unit. By default, the events' quartiles.
+    doc: Times in the unit of the training outcome, separated by commas. By default, round times are chosen.
     type: string?
     inputBinding:
       prefix: --times=
@@ -81,7 +81,7 @@ inputs:
       separate: false
   steps:
     label: Summary of an earlier step
-    doc: Supplies its settings and checksums, and the unit of time.
+    doc: The summary.json of each step that made the features, which records its settings and reference files.
     type:
     - 'null'
     - type: array
@@ -92,6 +92,7 @@ inputs:
     inputBinding: {}
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

@@ -2,58 +2,95 @@
 <tool id="evocast_predict" name="Score new patients" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Score new patients with a saved model, and validate it if their outcomes are known</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_2269</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-predict:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast predict --outdir out --quiet
---model=$quote('%s=%s' % ($model.unsanitized.name if $model.element_identifier == $model.name else $model.element_identifier, $model))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy predict --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
+--earlier=$quote(str($source.clinical_yml.extra_files_path))
+#end if
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
+#end if
+#if $model and $model.ext != 'expression.json'
+--model=$quote($named($model))
+#end if
 #for $each in $features
-#if $each.file
---features=$quote('%s=%s' % ($each.block, $each.file))
+#if $each.file and $each.file.ext != 'expression.json'
+--features=$quote('%s=%s' % ($each.block, $named($each.file)))
 #end if
 #end for
-#if $outcome
---outcome=$quote('%s=%s' % ($outcome.unsanitized.name if $outcome.element_identifier == $outcome.name else $outcome.element_identifier, $outcome))
+#if $outcome and $outcome.ext != 'expression.json'
+--outcome=$quote($named($outcome))
 #end if
 #if $times
 --times=$quote(str($times))
 #end if
-#if $advanced.tumours
---tumours=$quote('%s=%s' % ($advanced.tumours.unsanitized.name if $advanced.tumours.element_identifier == $advanced.tumours.name else $advanced.tumours.element_identifier, $advanced.tumours))
+#if $advanced.tumours and $advanced.tumours.ext != 'expression.json'
+--tumours=$quote($named($advanced.tumours))
 #end if
-#if $advanced.left_out
---left-out=$quote('%s=%s' % ($advanced.left_out.unsanitized.name if $advanced.left_out.element_identifier == $advanced.left_out.name else $advanced.left_out.element_identifier, $advanced.left_out))
+#if $advanced.left_out and $advanced.left_out.ext != 'expression.json'
+--left-out=$quote($named($advanced.left_out))
 #end if
 #if $advanced.steps
 #for $each in $advanced.steps
-#if $each
---steps=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--steps=$quote($named($each))
 #end if
 #end for
 #end if
 --seed=$quote(str($advanced.seed))
     </command>
     <inputs>
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+                <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
+            </when>
+            <when value="one_by_one" />
+        </conditional>
         <param argument="--model" label="Model" help="The &quot;Model&quot; of &quot;Fit survival model&quot;, &quot;Fit classifier&quot; or &quot;Screen signatures&quot;." type="data" format="json" optional="false" />
-        <repeat name="features" title="Block of features" min="1" help="A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.">
-            <param name="block" type="text" label="Name" optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
         <param argument="--outcome" label="Outcome" help="To validate the model, or to give strata." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--times" label="Times of interest" help="Separated by commas, in the training outcome's unit. By default, the events' quartiles." type="text" optional="true" />
+        <param argument="--times" label="Times of interest" help="Times in the unit of the training outcome, separated by commas. By default, round times are chosen." type="text" optional="true" />
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-            <param argument="--steps" label="Summary of an earlier step" help="Supplies its settings and checksums, and the unit of time." type="data" format="json" optional="true" multiple="true" />
-            <param argument="--seed" label="Random seed" type="integer" value="1" min="0" max="2147483647" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Risk of each patient (${tool.name} on ${on_string})" />
         <data name="contributions_tsv" format="tabular" from_work_dir="out/contributions.tsv" label="Features behind each score (${tool.name} on ${on_string})" />
         <data name="validation_tsv" format="tabular" from_work_dir="out/validation.tsv" label="External validation (${tool.name} on ${on_string})" />
@@ -63,10 +100,13 @@ evocast predict --outdir out --quiet
         <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
         <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Characteristics of the training and the new patients (${tool.name} on ${on_string})" />
         <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="10">
+        <test expect_num_outputs="11">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+            </conditional>
             <param name="model" value="survival/model.json" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -83,6 +123,24 @@ evocast predict --outdir out --quiet
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+            </conditional>
+            <param name="model" value="tree.nwk" />
+            <repeat name="features">
+                <param name="block" value="clinical" />
+                <param name="file" value="clinical/features.tsv" />
+            </repeat>
+            <repeat name="features">
+                <param name="block" value="mutations" />
+                <param name="file" value="counts/features.tsv" />
+            </repeat>
+            <param name="times" value="365" />
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
@@ -97,7 +155,7 @@ that a patient lacks is imputed from the training data, and flagged.
 
 **Examples of the inputs**
 
-Block of features::
+Table of features::
 
     patient   age  stage
     SIM-0001  69   2
@@ -120,7 +178,7 @@ Outcome::
 - Decision curves (``decision_curves.tsv``)
 - Characteristics of the training and the new patients (``characteristics.tsv``)
 - Table of patients with their risks (``patients.tsv``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

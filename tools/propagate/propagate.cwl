@@ -3,10 +3,10 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Propagate mutations
 doc: |
-  Spread each patient's mutations over a gene network.
+  Propagate each patient's mutations over a gene network.
 
   Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
-  with different mutations in one pathway so come to look alike.
+  with different mutations in one pathway therefore get similar values.
 
   Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
   Edges are undirected. With panels, only the genes that they share are sources.
@@ -29,49 +29,49 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-functional.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   network:
     label: Gene network
-    doc: Two gene symbols a line, SIF, or STRING.
+    doc: A table with two gene symbols per line, a SIF file, or STRING's protein.links file.
     type: File?
     inputBinding:
       prefix: --network=
       separate: false
   gene_map:
     label: Gene of each node
-    doc: "For STRING's protein ids: its protein.info file."
+    doc: A network from STRING needs its protein.info file here.
     type: File?
     inputBinding:
       prefix: --gene-map=
       separate: false
   genes:
     label: Genes to keep
-    doc: The genes.tsv of build-network, or any list. By default, all.
+    doc: The genes.tsv of build-network, or any list. By default, all are kept.
     type: File?
     inputBinding:
       prefix: --genes=
       separate: false
   germline:
     label: Germline variants
-    doc: The germline.maf of filter-functional. They are sources too.
+    doc: The germline.maf of filter-functional. They are sources of heat too.
     type: File?
     inputBinding:
       prefix: --germline=
       separate: false
   weight_sources:
     label: Weights of the sources
-    doc: 'Conservation needs the rates, and CCF the assignments. none: All alike; conservation: By conservation; ccf: By CCF; both: By conservation and CCF'
+    doc: 'Conservation needs --positions, and CCF needs the results of cluster-clones. none: All alike; conservation: By conservation; ccf: By CCF; both: By conservation and CCF'
     type: string
     default: none
     inputBinding:
@@ -85,7 +85,7 @@ inputs:
       prefix: --positions=
       separate: false
   assignments:
-    label: Clone assignments
+    label: Clone of each mutation
     doc: The assignments.tsv of cluster-clones.
     type: File?
     inputBinding:
@@ -108,7 +108,7 @@ inputs:
       separate: false
   restart:
     label: Restart probability
-    doc: Lower spreads heat further.
+    doc: A lower value spreads heat further.
     type: double
     default: 0.3
     inputBinding:
@@ -123,15 +123,15 @@ inputs:
       prefix: --degree-scaling=
       separate: false
   min_weight:
-    label: Lowest weight of an edge
-    doc: By default all edges count, or STRING's of score 700 and up.
+    label: Minimum edge weight
+    doc: By default all edges are used, or in STRING those with a score of at least 700.
     type: double?
     inputBinding:
       prefix: --min-weight=
       separate: false
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
@@ -145,15 +145,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

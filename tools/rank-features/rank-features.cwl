@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Rank features
 doc: |
-  Rank features by how often forward selection picks them.
+  Rank features by how often forward selection chooses them for a survival model.
 
   Repeats forward selection on 80% of the features and a bootstrap sample of 80% of the patients. A feature that
   is picked whenever it is drawn has a frequency of about 0.8.
@@ -30,14 +30,14 @@ baseCommand:
 inputs:
   outcome:
     label: Outcome
-    doc: The outcome.tsv of import-clinical.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient, time and event.
     type: File
     inputBinding:
       prefix: --outcome=
       separate: false
   features:
-    label: Block of features
-    doc: A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.
+    label: Table of features
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
     type:
       type: array
       items:
@@ -52,6 +52,7 @@ inputs:
     inputBinding: {}
   bootstraps:
     label: Bootstraps
+    doc: The number of resamples of the patients and features.
     type: int
     default: 1000
     inputBinding:
@@ -59,21 +60,21 @@ inputs:
       separate: false
   by_class:
     label: Also rank each class of feature alone
-    doc: Clinical, driver and evolutionary features, and the last shuffled among the patients as a control.
+    doc: The classes are clinical, driver and evolutionary features. The last are also shuffled, as a control.
     type: boolean
     default: false
     inputBinding:
       prefix: --by-class
   blocks:
-    label: Blocks to use
-    doc: Separated by commas. By default, all that are given.
+    label: Tables of features to use
+    doc: Their names, separated by commas. By default, all are used.
     type: string?
     inputBinding:
       prefix: --blocks=
       separate: false
   inner_folds:
     label: Inner folds
-    doc: 0 leaves out one patient at a time.
+    doc: A value of 0 leaves out one patient at a time.
     type: int
     default: 3
     inputBinding:
@@ -81,13 +82,14 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

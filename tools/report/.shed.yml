@@ -17,3 +17,5 @@ include:
   destination: test-data/survival/performance.tsv
 - source: ../../test-data/survival/risk_groups.tsv
   destination: test-data/survival/risk_groups.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

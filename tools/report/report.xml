@@ -2,26 +2,38 @@
 <tool id="evocast_report" name="Report" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Write a report of the results, as an HTML page and a PDF</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_2269</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-report:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast report --outdir out --quiet
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy report --outdir out
 #if $patients
 --patients=$quote(str($patients))
 #end if
 #if $outputs
 #for $each in $outputs
-#if $each
---outputs=$quote('%s=%s' % ($each.unsanitized.name if $each.element_identifier == $each.name else $each.element_identifier, $each))
+#if $each and $each.ext != 'expression.json'
+--outputs=$quote($named($each))
 #end if
 #end for
 #end if
 #for $each in $result
-#if $each.file
---result=$quote('%s=%s' % ($each.block, $each.file))
+#if $each.file and $each.file.ext != 'expression.json'
+--result=$quote('%s=%s' % ($each.block, $named($each.file)))
 #end if
 #end for
 --title=$quote(str($title))
@@ -32,9 +44,9 @@ evocast report --outdir out --quiet
     </command>
     <inputs>
         <param argument="--patients" label="Patients to draw a page for" help="Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome." type="text" optional="true" />
-        <param argument="--outputs" label="Outputs of the steps" help="Each step's summary.json, with its tables to show." type="data" format="tabular,json" optional="true" multiple="true" />
-        <repeat name="result" title="Result by name" min="0" help="A table without its step's summary.json. Name it by its kind or its file name, such as gains.">
-            <param name="block" type="text" label="Name" optional="false">
+        <param argument="--outputs" label="Outputs of the steps" help="Each step's &quot;Run summary&quot;, with its tables to show." type="data" format="tabular,json" optional="true" multiple="true" />
+        <repeat name="result" title="Result by name" min="0" help="A table without its step's &quot;Run summary&quot;. Name it by its kind or its file name, such as gains.">
+            <param name="block" type="text" label="Name" help="A table without its step's &quot;Run summary&quot;. Name it by its kind or its file name, such as gains." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,json" label="File" optional="true" />
@@ -44,7 +56,8 @@ evocast report --outdir out --quiet
         </param>
         <param argument="--note" label="Note" help="Shown under the title." type="text" optional="true" />
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
         <data name="report_pdf" format="pdf" from_work_dir="out/report.pdf" label="Report (${tool.name} on ${on_string})" />
         <data name="report_html" format="html" from_work_dir="out/report.html" label="Report as a web page (${tool.name} on ${on_string})" />
         <data name="findings_tsv" format="tabular" from_work_dir="out/findings.tsv" label="Answers in words (${tool.name} on ${on_string})" />
@@ -52,7 +65,7 @@ evocast report --outdir out --quiet
         <data name="key_table_tsv" format="tabular" from_work_dir="out/key_table.tsv" label="Main table (${tool.name} on ${on_string})" />
         <data name="figures_zip" format="zip" from_work_dir="out/figures.zip" label="Figures as PNG, PDF and SVG (${tool.name} on ${on_string})" />
         <data name="tables_zip" format="zip" from_work_dir="out/tables.zip" label="Rounded tables (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="8">
@@ -74,6 +87,15 @@ evocast report --outdir out --quiet
                 </assert_contents>
             </output>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <repeat name="result">
+                <param name="block" value="wrong" />
+                <param name="file" value="tree.nwk" />
+            </repeat>
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
@@ -81,7 +103,7 @@ evocast report --outdir out --quiet
 Opens with the answers in plain words and their caveats. The figures and tables of each analysis follow, then
 where patients and mutations were lost, and a Methods paragraph.
 
-Each section appears if its results are given. A step's summary.json tells the report what kind of result each of
+Each section appears if its results are given. A step's "Run summary" tells the report what kind of result each of
 its tables is. A table that no section uses is an error.
 
 **Examples of the inputs**
@@ -101,7 +123,6 @@ Result by name::
 - Main table (``key_table.tsv``)
 - Figures as PNG, PDF and SVG (``figures.zip``)
 - Rounded tables (``tables.zip``)
-- Run summary (``summary.json``)
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

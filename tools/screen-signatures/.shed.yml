@@ -2,7 +2,7 @@
 name: evocast_screen_signatures
 owner: evocast
 description: Screen gene sets for signatures of recurrence, and cross-validate their vote.
-long_description: Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random datasets of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into low, intermediate or high risk. With no gene sets, all genes are one set.
+long_description: Implements Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random datasets of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into low, intermediate or high risk. With no gene sets, all genes are one set.
 categories:
 - Variant Analysis
 - Statistics
@@ -17,3 +17,5 @@ include:
   destination: test-data/recurrence/heat.tsv
 - source: ../../test-data/recurrence/outcome.tsv
   destination: test-data/recurrence/outcome.tsv
+- source: ../../test-data/tree.nwk
+  destination: test-data/tree.nwk

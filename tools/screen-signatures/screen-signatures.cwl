@@ -5,10 +5,10 @@ label: Screen signatures
 doc: |
   Screen gene sets for signatures of recurrence, and cross-validate their vote.
 
-  Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random datasets
-  of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is the genes
-  most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into low,
-  intermediate or high risk. With no gene sets, all genes are one set.
+  Implements Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random
+  datasets of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is
+  the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into
+  low, intermediate or high risk. With no gene sets, all genes are one set.
 
   All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
   too: only held-out patients are. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
@@ -32,14 +32,14 @@ baseCommand:
 inputs:
   outcome:
     label: Outcome
-    doc: Columns patient and label, where 1 is the poor outcome; or patient, time and event, with a horizon.
+    doc: The outcome.tsv of import-clinical, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event.
     type: File
     inputBinding:
       prefix: --outcome=
       separate: false
   features:
-    label: Block of features
-    doc: 'A name and a table with one row per patient and one column per gene, as from propagate. The block named clinical is not screened: it adjusts the hazard ratio.'
+    label: Table of features
+    doc: A name, and a table with one row per patient and one column per gene, as from propagate. The table named clinical is not screened; it is used to adjust the hazard ratio.
     type:
       type: array
       items:
@@ -54,35 +54,35 @@ inputs:
     inputBinding: {}
   gene_sets:
     label: Gene sets
-    doc: In GMT format.
+    doc: A GMT file, such as the hallmark gene sets of MSigDB.
     type: File?
     inputBinding:
       prefix: --gene-sets=
       separate: false
   horizon:
     label: Horizon
-    doc: 'For an outcome in time: recurrence means by this time. A patient censored earlier has no label. By default, the time that balances the two classes.'
+    doc: With a time-to-event outcome, only a recurrence by this time counts, and patients censored earlier have no label. By default, it is the time that balances the two classes.
     type: double?
     inputBinding:
       prefix: --horizon=
       separate: false
   folds:
     label: Folds
-    doc: A patient column, then fold numbers, one column per repeat. By default they are drawn.
+    doc: A table with a patient column, and one column of fold numbers per repeat. By default, they are random.
     type: File?
     inputBinding:
       prefix: --folds=
       separate: false
   network:
     label: Gene network
-    doc: Only to list the links within each signature.
+    doc: It is used only to list the links within each signature.
     type: File?
     inputBinding:
       prefix: --network=
       separate: false
   permutations:
     label: Permutations
-    doc: Runs on shuffled data, as a control.
+    doc: The number of runs on shuffled data, as a negative control.
     type: int
     default: 20
     inputBinding:
@@ -90,14 +90,14 @@ inputs:
       separate: false
   sets:
     label: Random sets from each pool
-    doc: By default, until the genes' frequencies settle. The paper drew millions.
+    doc: By default, sets are drawn until the genes' frequencies converge. The paper drew millions.
     type: int?
     inputBinding:
       prefix: --sets=
       separate: false
   max_gene_sets:
-    label: Most gene sets to screen
-    doc: Those that predict best within the training fold.
+    label: Maximum gene sets to screen
+    doc: Those that predict best within the training fold are kept.
     type: int
     default: 12
     inputBinding:
@@ -105,7 +105,7 @@ inputs:
       separate: false
   weak_gene_sets:
     label: Screen weak gene sets too
-    doc: Slower, and their signatures are mostly noise.
+    doc: This is slower, and their signatures are mostly noise.
     type: boolean
     default: false
     inputBinding:
@@ -133,27 +133,27 @@ inputs:
       separate: false
   dataset_size:
     label: Patients in a dataset
-    doc: 'By default 35 to 70: more when a class is rare.'
+    doc: The default is 35 to 70, with more when a class is rare.
     type: int?
     inputBinding:
       prefix: --dataset-size=
       separate: false
   p_value:
-    label: Largest p of Fisher's test
+    label: Maximum p-value of Fisher's test
     type: double
     default: 0.005
     inputBinding:
       prefix: --p-value=
       separate: false
   pass_share:
-    label: Share of the datasets that a set must pass
+    label: Fraction of the datasets that a set must pass
     type: double
     default: 0.8
     inputBinding:
       prefix: --pass-share=
       separate: false
   decision_error:
-    label: Risk of judging a set early
+    label: Error rate of stopping early
     doc: With 0, a set is tested until its verdict is certain.
     type: double
     default: 0.01
@@ -178,6 +178,7 @@ inputs:
       separate: false
   fold_count:
     label: Number of folds
+    doc: Each part of the cohort is held out in turn.
     type: int
     default: 5
     inputBinding:
@@ -185,6 +186,7 @@ inputs:
       separate: false
   repeats:
     label: Repeats of cross-validation
+    doc: Each repeat has new folds.
     type: int
     default: 3
     inputBinding:
@@ -210,21 +212,21 @@ inputs:
     inputBinding: {}
   hgnc:
     label: HGNC table
-    doc: Maps old gene symbols and Ensembl ids to approved symbols.
+    doc: HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols.
     type: File?
     inputBinding:
       prefix: --hgnc=
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=
       separate: false
   steps:
     label: Summary of an earlier step
-    doc: Supplies its settings and checksums, and the unit of time.
+    doc: The summary.json of each step that made the features, which records its settings and reference files.
     type:
     - 'null'
     - type: array
@@ -235,6 +237,7 @@ inputs:
     inputBinding: {}
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

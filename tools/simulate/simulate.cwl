@@ -8,9 +8,10 @@ doc: |
   Makes every input of the prognosis workflow, and the truth behind them. No patient is real. Six genes bear
   the names of real drivers, but their sequences and places are made up.
 
-  Each tumour has one to three clones. Survival depends on age and stage, on TP53, on the share of mutations
+  Each tumour has one to three clones. Survival depends on age and stage, on TP53, on the fraction of mutations
   that are subclonal, and on mutations in one module of the network. The outcome is in the clinical table's
-  os_days and os_status.
+  os_days and os_status. To try competing risks, use death_cause, in which 1 is cancer and 2 is another cause.
+  To try delayed entry, use sequenced_days.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -30,13 +31,15 @@ baseCommand:
 inputs:
   patients:
     label: Patients
+    doc: The size of the cohort.
     type: int
     default: 400
     inputBinding:
       prefix: --patients=
       separate: false
   mutations:
-    label: Mean mutations in a tumour
+    label: Mutations per tumour
+    doc: The mean over the cohort.
     type: int
     default: 120
     inputBinding:
@@ -44,7 +47,7 @@ inputs:
       separate: false
   clinical_effect:
     label: Clinical effect
-    doc: Log hazard ratio a stage, and 12 years of age; 0 is none.
+    doc: The log hazard ratio of one stage, and of 12 years of age. With 0, there is no effect.
     type: double
     default: 0.4
     inputBinding:
@@ -52,7 +55,7 @@ inputs:
       separate: false
   driver_effect:
     label: Driver effect
-    doc: Log hazard ratio of a TP53 mutation; 0 is none.
+    doc: The log hazard ratio of a TP53 mutation. With 0, there is no effect.
     type: double
     default: 0.8
     inputBinding:
@@ -60,7 +63,7 @@ inputs:
       separate: false
   evolution_effect:
     label: Evolutionary effect
-    doc: Log hazard ratio of 25 points more subclonal mutations; 0 is none.
+    doc: The log hazard ratio of 25 percentage points more subclonal mutations. With 0, there is no effect.
     type: double
     default: 0.7
     inputBinding:
@@ -68,7 +71,7 @@ inputs:
       separate: false
   network_effect:
     label: Network effect
-    doc: Log hazard ratio of mutations in MODULE_1; 0 is none.
+    doc: The log hazard ratio of mutations in MODULE_1. With 0, there is no effect.
     type: double
     default: 0.9
     inputBinding:
@@ -97,6 +100,7 @@ inputs:
       separate: false
   seed:
     label: Random seed
+    doc: The same seed gives the same results.
     type: int
     default: 1
     inputBinding:

@@ -27,14 +27,14 @@ baseCommand:
 inputs:
   mutations:
     label: Mutations
-    doc: The mutations.maf of import-cohort, or of a filter.
+    doc: The mutations.maf of filter-quality, or the mutations.maf of import-cohort.
     type: File
     inputBinding:
       prefix: --mutations=
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
@@ -48,6 +48,7 @@ inputs:
       separate: false
   shards:
     label: Number of shards
+    doc: Each becomes a job of its own.
     type: int
     default: 1
     inputBinding:

@@ -2,29 +2,45 @@
 <tool id="evocast_split_cohort" name="Split cohort" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Split a cohort into shards, to spread per-patient steps over a cluster</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0091</edam_topic>
+    </edam_topics>
+    <edam_operations>
+        <edam_operation>operation_3359</edam_operation>
+    </edam_operations>
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-split-cohort:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast split-cohort --outdir out --quiet
---mutations=$quote('%s=%s' % ($mutations.unsanitized.name if $mutations.element_identifier == $mutations.name else $mutations.element_identifier, $mutations))
-#if $samples
---samples=$quote('%s=%s' % ($samples.unsanitized.name if $samples.element_identifier == $samples.name else $samples.element_identifier, $samples))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy split-cohort --outdir out
+#if $mutations and $mutations.ext != 'expression.json'
+--mutations=$quote($named($mutations))
 #end if
-#if $segments
---segments=$quote('%s=%s' % ($segments.unsanitized.name if $segments.element_identifier == $segments.name else $segments.element_identifier, $segments))
+#if $samples and $samples.ext != 'expression.json'
+--samples=$quote($named($samples))
+#end if
+#if $segments and $segments.ext != 'expression.json'
+--segments=$quote($named($segments))
 #end if
 --shards=$quote(str($shards))
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="The &quot;Mutations&quot; of &quot;Import cohort&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;. Without it, patients who have no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--shards" label="Number of shards" type="integer" value="1" min="1" max="9999" />
+        <param argument="--shards" label="Number of shards" help="Each becomes a job of its own." type="integer" value="1" min="1" max="9999" />
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
         <collection name="mutations_maf" type="list" label="Mutations by shard (${tool.name} on ${on_string})">
             <discover_datasets pattern="mutations-(?P&lt;designation&gt;\d+)\.maf" directory="out" format="tabular" />
         </collection>
@@ -34,7 +50,7 @@ evocast split-cohort --outdir out --quiet
         <collection name="segments_tsv" type="list" label="Segments by shard (${tool.name} on ${on_string})">
             <discover_datasets pattern="segments-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
         </collection>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">
@@ -49,6 +65,15 @@ evocast split-cohort --outdir out --quiet
                     </assert_contents>
                 </element>
             </output_collection>
+        </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <param name="mutations" value="tree.nwk" />
+            <param name="samples" value="imported/samples.tsv" />
+            <param name="segments" value="imported/segments.tsv" />
+            <param name="shards" value="2" />
+            <assert_stderr>
+                <has_text text="&quot;Species tree&quot;" />
+            </assert_stderr>
         </test>
     </tests>
     <help>
@@ -83,7 +108,6 @@ Copy-number segments::
 - Mutations by shard (``mutations-*.maf``)
 - Samples by shard (``samples-*.tsv``)
 - Segments by shard (``segments-*.tsv``)
-- Run summary (``summary.json``)
     </help>
     <citations>
         <citation type="doi">10.1371/journal.pcbi.1008777</citation>

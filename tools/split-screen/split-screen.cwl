@@ -26,6 +26,7 @@ baseCommand:
 inputs:
   shards:
     label: Number of shards
+    doc: Each becomes a job of its own.
     type: int
     default: 1
     inputBinding:

@@ -2,23 +2,37 @@
 <tool id="evocast_split_screen" name="Split screen" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Split the screening of signatures into shards, to spread it over a cluster</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_0091</edam_topic>
+    </edam_topics>
+    <edam_operations>
+        <edam_operation>operation_3359</edam_operation>
+    </edam_operations>
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-split-screen:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast split-screen --outdir out --quiet
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy split-screen --outdir out
 --shards=$quote(str($shards))
     </command>
     <inputs>
-        <param argument="--shards" label="Number of shards" type="integer" value="1" min="1" max="9999" />
+        <param argument="--shards" label="Number of shards" help="Each becomes a job of its own." type="integer" value="1" min="1" />
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
         <collection name="shard_tsv" type="list" label="Shards of the screen (${tool.name} on ${on_string})">
             <discover_datasets pattern="shard-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
         </collection>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="2">
@@ -31,17 +45,22 @@ evocast split-screen --outdir out --quiet
                 </element>
             </output_collection>
         </test>
+        <test expect_failure="true" expect_exit_code="2">
+            <param name="shards" value="10000" />
+            <assert_stderr>
+                <has_text text="at most 9,999" />
+            </assert_stderr>
+        </test>
     </tests>
     <help>
 **What it does**
 
-Run "Screen signatures" once with each file as --shard, then once with all their screened.tsv as --screened.
+Run "Screen signatures" once with each file as "Do only this shard" (in "Screen signatures", under Advanced options), then once with all their "Every pool screened" as "Pools already screened" (in "Screen signatures", under Advanced options).
 The results are the same for any number. One shard needs no file, as the last run does whatever is left.
 
 **Outputs**
 
 - Shards of the screen (``shard-*.tsv``)
-- Run summary (``summary.json``)
     </help>
     <citations>
         <citation type="doi">10.1016/j.gpb.2020.06.009</citation>

@@ -3,10 +3,10 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: SV trees
 doc: |
-  Find each patient's clones, their copy numbers and a tree, from structural variants.
+  Reconstruct each patient's clones, their copy numbers and their tree from structural variants.
 
   Explains the copies of each junction and segment, in one or several samples of a patient, as a mixture of
-  clones with whole copy numbers, on a tree where each junction arises once. The data chooses the number of clones.
+  clones with whole copy numbers, on a tree where each junction arises once. The number of clones is estimated.
 
   A junction's copies come from its caller's copy number, its read counts or the step in copy number at its
   breakpoints. With none of these it is not placed, and a patient with no placed junction has the status
@@ -44,21 +44,21 @@ inputs:
       separate: false
   samples:
     label: Samples
-    doc: The samples.tsv of import-cohort. Without it, patients who have no mutations are left out.
+    doc: The table of samples that was written with the mutations. Without it, patients with no mutations are left out.
     type: File?
     inputBinding:
       prefix: --samples=
       separate: false
   patients:
     label: Patients to draw
-    doc: Separated by commas. By default, typical patients are drawn.
+    doc: Their names, separated by commas. By default, typical patients are drawn.
     type: string?
     inputBinding:
       prefix: --patients=
       separate: false
   pictures:
     label: Number of trees to draw
-    doc: Applies when no patients are named. With 0, no picture is made.
+    doc: This applies when no patients are named. With 0, no picture is made.
     type: int
     default: 6
     inputBinding:
@@ -73,20 +73,20 @@ inputs:
       prefix: --figures
   drivers:
     label: Driver genes
-    doc: One symbol a line, in place of the built-in list.
+    doc: One gene symbol per line. They replace the built-in list.
     type: File?
     inputBinding:
       prefix: --drivers=
       separate: false
   genes:
     label: Gene coordinates
-    doc: With gene, chromosome, start and end. Needed only for drivers that are not built in.
+    doc: A table with gene, chromosome, start and end. It is needed only for drivers that are not built in.
     type: File?
     inputBinding:
       prefix: --genes=
       separate: false
   max_clones:
-    label: Most clones in a patient
+    label: Maximum number of clones
     type: int
     default: 8
     inputBinding:
@@ -94,7 +94,7 @@ inputs:
       separate: false
   node_limit:
     label: Node limit
-    doc: For each integer programme. Unlike a time limit, it repeats.
+    doc: It bounds each integer programme. Unlike a time limit, it is reproducible.
     type: int
     default: 200
     inputBinding:
@@ -102,7 +102,7 @@ inputs:
       separate: false
   copy_number_error:
     label: Standard error of copy number
-    doc: In copies, at two copies.
+    doc: The error of a segment that has two copies.
     type: double
     default: 0.1
     inputBinding:
@@ -117,15 +117,15 @@ inputs:
       prefix: --threads=
       separate: false
   like:
-    label: Run as for this model
-    doc: Uses the settings that a model.json was trained with, and checks its references.
+    label: Reuse a model's settings
+    doc: Runs with the settings that a model was trained with, and checks that the reference files are the same.
     type: File?
     inputBinding:
       prefix: --like=
       separate: false
   optional:
     label: Optional step of a workflow
-    doc: With nothing to work on, writes tables with a header alone instead of stopping.
+    doc: If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.
     type: boolean?
     inputBinding:
       prefix: --optional

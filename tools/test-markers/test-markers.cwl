@@ -41,8 +41,8 @@ inputs:
       prefix: --outcome=
       separate: false
   features:
-    label: Block of features
-    doc: A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.
+    label: Table of features
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
     type:
       type: array
       items:
@@ -70,8 +70,8 @@ inputs:
       prefix: --subgroups=
       separate: false
   blocks:
-    label: Blocks to use
-    doc: Separated by commas. By default, all that are given.
+    label: Tables of features to use
+    doc: Their names, separated by commas. By default, all are used.
     type: string?
     inputBinding:
       prefix: --blocks=
@@ -85,7 +85,7 @@ inputs:
       separate: false
   allow_follow_up:
     label: Follow-up columns to allow
-    doc: Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas.
+    doc: Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas.
     type: string?
     inputBinding:
       prefix: --allow-follow-up=

@@ -2,17 +2,38 @@
 <tool id="evocast_test_markers" name="Test markers" version="0.3.0+galaxy0" profile="24.0" license="MIT">
     <description>Test whether drivers, burden and clonal structure are associated with the outcome</description>
     <options sanitize="false" />
+    <edam_topics>
+        <edam_topic>topic_2640</edam_topic>
+        <edam_topic>topic_2269</edam_topic>
+        <edam_topic>topic_3360</edam_topic>
+    </edam_topics>
+    <edam_operations />
     <requirements>
+        <!-- Neither is published. Build them from conda/ and containers/ in the repository. -->
+        <requirement type="package" version="0.3.0">evocast</requirement>
         <container type="docker">localhost/evocast-test-markers:0.3.0</container>
     </requirements>
     <version_command>evocast --version</version_command>
     <command detect_errors="exit_code">
 #from shlex import quote
-evocast test-markers --outdir out --quiet
---outcome=$quote('%s=%s' % ($outcome.unsanitized.name if $outcome.element_identifier == $outcome.name else $outcome.element_identifier, $outcome))
+#def named($data)
+#set $name = $data.unsanitized.name if $data.element_identifier == $data.name else $data.element_identifier
+#return '%s=%s' % ($name, $data)
+#end def
+evocast in-galaxy test-markers --outdir out
+#if str($source.case) in ['earlier']
+--earlier=$quote(str($source.cohort_md.extra_files_path))
+--earlier=$quote(str($source.clinical_yml.extra_files_path))
+#end if
+#if str($in_workflow).lower() != 'true'
+--hand-on=$quote(str($cohort_md.files_path))
+#end if
+#if $outcome and $outcome.ext != 'expression.json'
+--outcome=$quote($named($outcome))
+#end if
 #for $each in $features
-#if $each.file
---features=$quote('%s=%s' % ($each.block, $each.file))
+#if $each.file and $each.file.ext != 'expression.json'
+--features=$quote('%s=%s' % ($each.block, $named($each.file)))
 #end if
 #end for
 #if $markers
@@ -32,22 +53,38 @@ evocast test-markers --outdir out --quiet
 #end if
     </command>
     <inputs>
-        <param argument="--outcome" label="Outcome" help="Columns patient, time and event; or patient and label, where 1 is the poor outcome." type="data" format="tabular,csv,txt,xlsx" optional="false" />
-        <repeat name="features" title="Block of features" min="1" help="A name and a table with one row per patient. The blocks named clinical and drivers are the baselines.">
-            <param name="block" type="text" label="Name" optional="false">
+        <conditional name="source">
+            <param name="case" type="select" label="Work on">
+                <option value="earlier" selected="true">The results so far</option>
+                <option value="one_by_one">Tables that I choose one by one</option>
+            </param>
+            <when value="earlier">
+                <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
+                <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
+            </when>
+            <when value="one_by_one" />
+        </conditional>
+        <param argument="--outcome" label="Outcome" help="Required. Columns patient, time and event; or patient and label, where 1 is the poor outcome." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
         <param argument="--markers" label="Your own markers" help="Any features, separated by commas. Choose them before you see the results." type="text" optional="true" />
         <param argument="--subgroups" label="Variables that define subgroups" help="Covariates or other features, separated by commas. By default, all clinical covariates and the strata." type="text" optional="true" />
+        <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--blocks" label="Blocks to use" help="Separated by commas. By default, all that are given." type="text" optional="true" />
+            <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
             <param argument="--evolutionary" label="Evolutionary blocks" help="The names of your own feature tables that measure clonal structure." type="text" optional="true" />
-            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
+            <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
         </section>
     </inputs>
-    <outputs>
+    <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
+        <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
+            <filter>str(in_workflow).lower() != 'true'</filter>
+        </data>
         <data name="answers_tsv" format="tabular" from_work_dir="out/answers.tsv" label="Answers (${tool.name} on ${on_string})" />
         <data name="further_answers_tsv" format="tabular" from_work_dir="out/further_answers.tsv" label="Further answers (${tool.name} on ${on_string})" />
         <data name="markers_tsv" format="tabular" from_work_dir="out/markers.tsv" label="Ratios of the markers (${tool.name} on ${on_string})" />
@@ -61,10 +98,13 @@ evocast test-markers --outdir out --quiet
         <data name="subgroup_forest_png" format="png" from_work_dir="out/subgroup_forest.png" label="Forest plot by subgroup (${tool.name} on ${on_string})" />
         <data name="subgroup_forest_pdf" format="pdf" from_work_dir="out/subgroup_forest.pdf" label="Forest plot by subgroup as PDF (${tool.name} on ${on_string})" />
         <data name="subgroup_forest_svg" format="svg" from_work_dir="out/subgroup_forest.svg" label="Forest plot by subgroup as SVG (${tool.name} on ${on_string})" />
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
-        <test expect_num_outputs="14">
+        <test expect_num_outputs="15">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+            </conditional>
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -87,6 +127,9 @@ evocast test-markers --outdir out --quiet
             </output>
         </test>
         <test expect_failure="true" expect_exit_code="2">
+            <conditional name="source">
+                <param name="case" value="one_by_one" />
+            </conditional>
             <param name="outcome" value="clinical/outcome.tsv" />
             <repeat name="features">
                 <param name="block" value="clinical" />
@@ -125,7 +168,7 @@ Outcome::
     SIM-0001  1619  1
     SIM-0002  141   1
 
-Block of features::
+Table of features::
 
     patient   age  stage
     SIM-0001  69   2
@@ -146,7 +189,7 @@ Block of features::
 - Forest plot by subgroup (``subgroup_forest.png``)
 - Forest plot by subgroup as PDF (``subgroup_forest.pdf``)
 - Forest plot by subgroup as SVG (``subgroup_forest.svg``)
-- Run summary (``summary.json``)
+- Cohort with its results, which the tools that follow take by default
     </help>
     <citations>
         <citation type="doi">10.1093/biomet/73.3.751</citation>

@@ -4,22 +4,27 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 
 from evocast import BUNDLE, REPOSITORY, __version__
-from evocast.generate.galaxy_form import (
-    COLLECTIONS,
-    CONNECTABLE,
-    add,
-    add_form,
-    cases,
-    form_path,
-    in_galaxy_words,
-    is_selector,
-    shown,
-)
+from evocast.generate import galaxy_form as form
+from evocast.generate.galaxy_command import command
+from evocast.generate.galaxy_form import add, declared_words, form_path, shown
 from evocast.generate.yaml_text import GENERATED, as_yaml
-from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Example, Kind, Parameter, Tool
+from evocast.toolkit.declaration import FILE_KINDS, SUMMARY, Example, Kind, Output, Section, Tool
+from evocast.toolkit.earlier_results import written_item
+from evocast.toolkit.examples import all_examples
+from evocast.toolkit.galaxy_job import METADATA_FILE
 
 _PROFILE = "24.0"
 _SAMPLE_LINES = 3
+# Topics of the EDAM ontology.
+_ONCOLOGY = "topic_2640"
+_TOPICS = {
+    Section.IMPORT: ["topic_0199"],  # Genetic variation
+    Section.FILTERS_AND_CONSERVATION: ["topic_0199"],
+    Section.CLONES: ["topic_3299", "topic_0084"],  # Evolutionary biology; Phylogeny
+    Section.FEATURES: ["topic_0199", "topic_3360"],  # Biomarkers
+    Section.MODELS_AND_REPORTS: ["topic_2269", "topic_3360"],  # Statistics and probability
+    Section.UTILITIES: ["topic_0091"],  # Bioinformatics
+}
 
 
 def galaxy_id(name: str) -> str:
@@ -33,37 +38,24 @@ def galaxy_wrapper(tool: Tool) -> str:
     root = ET.Element(
         "tool", id=galaxy_id(tool.name), name=tool.label, version=GALAXY_VERSION, profile=_PROFILE, license="MIT"
     )
-    add(root, "description", tool.summary.rstrip("."))
-    # Galaxy would turn the "$" and quotes of a column's name into other text. The command quotes every value instead.
+    # The panel searches a tool's name and description, and nothing else.
+    add(root, "description", tool.summary.rstrip(".") + (f" ({tool.keywords})" if tool.keywords else ""))
+    # Galaxy would turn the "<", "$" and quotes of a user's text into other text. The command quotes each value instead.
     add(root, "options", sanitize=False)
-    add(add(root, "requirements"), "container", tool.image, type="docker")
+    for name, terms in (("edam_topic", [_ONCOLOGY, *_TOPICS[tool.section]]), ("edam_operation", tool.operations)):
+        listed = add(root, f"{name}s")
+        for term in terms:
+            add(listed, name, str(term))
+    requirements = add(root, "requirements")
+    requirements.append(ET.Comment(" Neither is published. Build them from conda/ and containers/ in the repository. "))
+    add(requirements, "requirement", "evocast", type="package", version=__version__)
+    add(requirements, "container", tool.image, type="docker")
     add(root, "version_command", "evocast --version")
-    # A history item shows only the start of what a tool prints, so --quiet leaves that to the cause of a failure.
-    words = ["#from shlex import quote", f"evocast {tool.name} --outdir out --quiet"]
-    words += [line for parameter in tool.parameters for line in _command(tool, parameter)]
-    add(root, "command", "\n" + "\n".join(words) + "\n    ", detect_errors="exit_code")
-    add_form(root, tool)
-
-    outputs = add(root, "outputs")
-    for output in tool.outputs:
-        label = f"{output.label} (${{tool.name}} on ${{on_string}})"
-        if output.many:
-            collection = add(outputs, "collection", name=output.name, type="list", label=label)
-            pattern = output.file.replace(".", r"\.").replace("*", r"(?P<designation>\d+)")
-            add(collection, "discover_datasets", pattern=pattern, directory="out", format=output.datatype)
-        else:
-            data = add(
-                outputs,
-                "data",
-                name=output.name,
-                format=output.datatype,
-                from_work_dir=f"out/{output.file}",
-                label=label,
-            )
-            if output.only_for:
-                add(data, "filter", _python_path(tool, output.only_for))
+    add(root, "command", f"\n{command(tool)}\n    ", detect_errors="exit_code")
+    form.add_form(root, tool)
+    _add_outputs(root, tool)
     tests = add(root, "tests")
-    for example in tool.examples:
+    for example in all_examples(tool):
         _add_test(tests, tool, example)
     add(root, "help", _help(tool))
     citations = add(root, "citations")
@@ -74,7 +66,7 @@ def galaxy_wrapper(tool: Tool) -> str:
 
 
 def shed_description(tool: Tool) -> str:
-    files = sorted({file for example in tool.examples for file in example_files(tool, example)})
+    files = sorted({file for example in all_examples(tool) for file in example_files(tool, example)})
     data = [{"source": f"../../test-data/{file}", "destination": f"test-data/{file}"} for file in files]
     return as_yaml(
         {
@@ -99,65 +91,40 @@ def example_files(tool: Tool, example: Example) -> list[str]:
     return [file for files in listed for file in files]
 
 
-def _python_path(tool: Tool, name: str) -> str:
-    first, *rest = form_path(tool, next(each for each in tool.parameters if each.name == name))
-    return first + "".join(f"[{key!r}]" for key in rest)
+def _add_outputs(root: ET.Element, tool: Tool) -> None:
+    outputs = add(root, "outputs", provided_metadata_file=METADATA_FILE, provided_metadata_style="default")
+    outputs.append(ET.Comment(f" The job gives each table's column_names in {METADATA_FILE}, from its header. "))
+    if item := written_item(tool):
+        add(_add_output(outputs, item), "filter", f"str({form.IN_WORKFLOW}).lower() != 'true'")
+    for output in tool.outputs:
+        element = _add_output(outputs, output)
+        if output.only_for:
+            first, *rest = form_path(tool, next(each for each in tool.parameters if each.name == output.only_for))
+            add(element, "filter", first + "".join(f"[{key!r}]" for key in rest))
 
 
-def _command(tool: Tool, parameter: Parameter) -> list[str]:
-    """Lines of Cheetah. A file goes as NAME=FILE, so that samples and messages bear the dataset's name."""
-    flag, value = parameter.flag, "$" + ".".join(form_path(tool, parameter))
-
-    def named(dataset: str) -> str:
-        # Outside a collection the identifier is the dataset's name, in which Galaxy has rewritten quotes and accents.
-        element = f"{dataset}.element_identifier"
-        name = f"{dataset}.unsanitized.name if {element} == {dataset}.name else {element}"
-        return f"{flag}=$quote('%s=%s' % ({name}, {dataset}))"
-
-    def each(values: str, *lines: str) -> list[str]:
-        return [f"#for $each in {values}", *lines, "#end for"]
-
-    def given(test: str, *lines: str) -> list[str]:
-        return [f"#if {test}", *lines, "#end if"]
-
-    match parameter.kind:
-        case _ if parameter.name == "threads":
-            return [f'{flag} "\\${{GALAXY_SLOTS:-1}}"']
-        case _ if is_selector(tool, parameter):
-            connected = f"${parameter.name}_choice.{CONNECTABLE}"
-            return [f"{flag}=$quote(str({connected} if str({value}) == {CONNECTABLE!r} else {value}))"]
-        case _ if parameter == OPTIONAL:
-            return given(f"str({value}).lower() == 'true'", flag)
-        case Kind.SWITCH:
-            lines = [value]
-        case Kind.FILE:
-            lines = [named(value)] if parameter.required else given(value, named(value))
-        case Kind.FILES:
-            sources = [value, f"${COLLECTIONS}.{parameter.name}_list"] if parameter.option.per_sample else [value]
-            lines = [
-                line for source in sources for line in given(source, *each(source, *given("$each", named("$each"))))
-            ]
-        case Kind.NAMED_FILES:
-            lines = each(value, *given("$each.file", f"{flag}=$quote('%s=%s' % ($each.block, $each.file))"))
-        case Kind.TEXTS:
-            lines = given(value, *each(f"filter(None, str({value}).splitlines())", f"{flag}=$quote($each)"))
-        case _:
-            lines = [f"{flag}=$quote(str({value}))"]
-            if not parameter.required and parameter.written_default is None:
-                lines = given(f"str({value})" if parameter.kind in (Kind.INTEGER, Kind.NUMBER) else value, *lines)
-    if parameter.option.only_with:
-        driver = parameter.option.only_with[0]
-        return given(f"str(${driver}_choice.{driver}) in {cases(parameter)}", *lines)
-    return lines
+def _add_output(outputs: ET.Element, output: Output) -> ET.Element:
+    label = f"{output.label} (${{tool.name}} on ${{on_string}})"
+    if output.many:
+        collection = add(outputs, "collection", name=output.name, type="list", label=label)
+        pattern = output.file.replace(".", r"\.").replace("*", r"(?P<designation>\d+)")
+        add(collection, "discover_datasets", pattern=pattern, directory="out", format=output.datatype)
+        return collection
+    # Only later tools read a summary. Hidden, it is offered in no field, and the only JSON on offer is a model.
+    place = {"from_work_dir": f"out/{output.file}", "label": label, "hidden": output == SUMMARY or None}
+    return add(outputs, "data", name=output.name, format=output.datatype, **place)
 
 
 def _help(tool: Tool) -> str:
-    parts = ["**What it does**", in_galaxy_words(tool.help)]
+    parts = ["**What it does**", declared_words().translate(tool.help, tool.name)]
     if sampled := [
         (each.option.label, BUNDLE / "test-data" / each.option.sample) for each in shown(tool) if each.option.sample
     ]:
         parts += ["**Examples of the inputs**", *(f"{label}::\n\n{_first_lines(path)}" for label, path in sampled)]
-    parts += ["**Outputs**", "\n".join(f"- {output.label} (``{output.file}``)" for output in tool.outputs)]
+    outputs = [f"- {output.label} (``{output.file}``)" for output in tool.results]
+    if item := written_item(tool):
+        outputs.append(f"- {item.label}, which the tools that follow take by default")
+    parts += ["**Outputs**", "\n".join(outputs)]
     return "\n" + "\n\n".join(parts) + "\n    "
 
 
@@ -171,11 +138,14 @@ def _first_lines(path: Path) -> str:
 
 
 def _add_test(tests: ET.Element, tool: Tool, example: Example) -> None:
-    expected = tool.written(example.arguments)
-    outcome = (
-        {"expect_failure": True, "expect_exit_code": 2} if example.error else {"expect_num_outputs": len(expected)}
-    )
-    test = add(tests, "test", **outcome)
+    """Its inputs are given as a workflow gives them: each table by itself, and columns by name."""
+    if example.error:
+        test = add(tests, "test", expect_failure=True, expect_exit_code=2)
+    else:
+        test = add(tests, "test", expect_num_outputs=len(tool.written(example.arguments)) + bool(written_item(tool)))
+    for name, state in form.workflow_state(tool).items():
+        if isinstance(state, dict):
+            add(add(test, "conditional", name=name), "param", name=form.CASE, value=state[form.CASE])
     for parameter in tool.parameters:
         if parameter.name not in example.arguments:
             continue
@@ -202,4 +172,4 @@ def _add_test(tests: ET.Element, tool: Tool, example: Example) -> None:
             result = add(test, "output", name=output.name)
         add(add(result, "assert_contents"), "has_text_matching", expression=example.expect[output.file])
     if example.error:
-        add(add(test, "assert_stderr"), "has_text", text=example.error)
+        add(add(test, "assert_stderr"), "has_text", text=declared_words().translate(example.error, tool.name))

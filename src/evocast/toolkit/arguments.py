@@ -117,13 +117,13 @@ def _file(text: str) -> Path:
     return path
 
 
-def _named_file(text: str) -> tuple[str, Path]:
+def _named_file(text: str) -> tuple[str, Path | Renamed]:
     name, equals, file = text.partition("=")
     if not equals or not re.fullmatch(r"\w[\w .-]*", name):
         raise argparse.ArgumentTypeError(
             f"{text!r} is not NAME=FILE, with a name of letters, digits, spaces, '.', '_' or '-'"
         )
-    return name, _file(file)
+    return name, _file_or_renamed(file, folder=False)
 
 
 def _number(text: str, parameter: Parameter) -> float:

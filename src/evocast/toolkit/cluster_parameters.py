@@ -8,8 +8,8 @@ from evocast.toolkit.declaration import Option
 MaxClones = Annotated[
     int | None,
     Option(
-        "Most clones in a tumour",
-        f"By default {MOST_IN_ONE_SAMPLE} with one sample, and {MOST_IN_SEVERAL_SAMPLES} with several.",
+        "Maximum number of clones",
+        f"The default is {MOST_IN_ONE_SAMPLE} with one sample, and {MOST_IN_SEVERAL_SAMPLES} with several.",
         minimum=1,
         maximum=100,
         advanced=True,
@@ -18,13 +18,15 @@ MaxClones = Annotated[
 MinMutations = Annotated[
     int,
     Option(
-        "Fewest mutations for a mixture",
-        "With fewer, clones come from each mutation's own CCF.",
+        "Minimum mutations for a mixture model",
+        "In a tumour with fewer, clones come from each mutation's own cancer cell fraction.",
         minimum=1,
         advanced=True,
     ),
 ]
 Precision = Annotated[
     float,
-    Option("Beta-binomial precision", "Lower for noisier read counts.", minimum=10, maximum=100_000, advanced=True),
+    Option(
+        "Beta-binomial precision", "Lower it if the read counts are noisy.", minimum=10, maximum=100_000, advanced=True
+    ),
 ]

@@ -17,7 +17,7 @@ Columns = Annotated[
     list[str] | None,
     Option(
         "Columns by role",
-        "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, "
+        "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, "
         "chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, "
         "panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others.",
         advanced=True,
@@ -28,7 +28,7 @@ ClassNames = Annotated[
     list[str] | None,
     Option(
         "Variant classes",
-        "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation.",
+        "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation.",
         advanced=True,
         of_data=True,
     ),
@@ -41,7 +41,7 @@ def record_import(job: Job, imported: "Import") -> None:
     job.details |= imported.details
     job.warn(*imported.warnings)
     if rejected := len(imported.cohort.rejected):
-        job.progress(f"Rows that could not be read, and were set aside: {rejected:,}. See rejected.tsv.")
+        job.progress(f"{rejected:,} of the rows could not be read and were set aside. They are listed in rejected.tsv.")
 
 
 def load_cohort(
@@ -76,6 +76,6 @@ def _require_marked_samples(cohort: Cohort, mutations: Path) -> None:
     if "marked_by" not in cohort.samples or filters - set(cohort.samples["marked_by"]):
         name = min(filters, default="the filter")
         raise InputError(
-            f"{mutations} needs the samples.tsv that {name} wrote. That file marks the patients whose mutations are "
-            "unknown after the filter, who would otherwise count as wild type. Give it as --samples."
+            f"Give the samples.tsv that {name} wrote as --samples. {mutations} needs it, because it marks the patients "
+            "whose mutations are unknown after the filter. They would otherwise count as wild type."
         )

@@ -6,7 +6,7 @@ import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +39,8 @@ _KIND_OF_TYPE: dict[Any, Kind] = {
 }
 FILE_KINDS = (Kind.FILE, Kind.FILES, Kind.NAMED_FILES)
 REPEATED_KINDS = (Kind.FILES, Kind.NAMED_FILES, Kind.TEXTS)
+# For `Option.takes`: the summaries of the steps that come before a model, and everything that a report can show.
+ALL_SUMMARIES, ALL_RESULTS = "*/summary.json", "*/*"
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,25 @@ class Option:
     advanced: bool = False
     folder: bool = False  # a cBioPortal study's folder may stand for the file
     sample: str | None = None  # a file in test-data/ whose first lines show what is wanted
-    per_sample: bool = False  # a cohort may have a file for each sample, so Galaxy also takes a collection
-    reference: bool = False  # new patients must be scored with the very file that a model was trained with
+    per_sample: bool = False  # a cohort may have a file for each sample
     of_data: bool = False  # describes one cohort's files, so a model's value is not reused
     only_with: tuple[str, ...] = ()  # another parameter, and the choices of it with which this one applies
+    # The earlier results that Galaxy fills it from, each as TOOL/FILE. A single file is the first that is there.
+    takes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """A choice on Galaxy's form between ways to describe a table, each with its columns offered as lists."""
+
+    label: str
+    table: str  # the parameter that holds the table
+    cases: Mapping[str, tuple[str, ...]]  # each case's label, and the parameters that it shows
+    listed: tuple[str, ...]  # those of the parameters that name columns
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(dict.fromkeys(name for names in self.cases.values() for name in names))
 
 
 class Renamed(NamedTuple):
@@ -96,8 +113,8 @@ LIKE = Parameter(
     "like",
     Kind.FILE,
     Option(
-        "Run as for this model",
-        "Uses the settings that a model.json was trained with, and checks its references.",
+        "Reuse a model's settings",
+        "Runs with the settings that a model was trained with, and checks that the reference files are the same.",
         "json",
         advanced=True,
     ),
@@ -109,7 +126,7 @@ OPTIONAL = Parameter(
     Kind.SWITCH,
     Option(
         "Optional step of a workflow",
-        "With nothing to work on, writes tables with a header alone instead of stopping.",
+        "If there is nothing to work on, the tool writes tables that have only a header, instead of stopping.",
         advanced=True,
     ),
 )
@@ -125,6 +142,7 @@ class Output:
     only_for: str | None = None  # it is written only if this parameter is given
     kind: str = ""  # for the report: its entry in `formats.results.kinds`, or several that the inputs decide between
     header: tuple[str, ...] = ("patient",)  # all that it holds when an optional step has `NothingToDo`
+    has_header: bool = True  # its first line names its columns
 
     @property
     def many(self) -> bool:
@@ -166,6 +184,30 @@ class Section(IntEnum):
         return self.name.replace("_", " ").lower()
 
 
+class Operation(StrEnum):
+    """What a tool does, as a term of the EDAM ontology, by which registries and Galaxy's panel classify tools."""
+
+    AGGREGATION = "operation_3436"
+    CLASSIFICATION = "operation_2990"
+    CLUSTERING = "operation_3432"
+    COMPARISON = "operation_2424"
+    CONSERVATION_ANALYSIS = "operation_0448"
+    CORRELATION = "operation_3465"
+    FEATURE_SELECTION = "operation_3936"
+    FORMATTING = "operation_0335"
+    GENETIC_VARIATION_ANALYSIS = "operation_3197"
+    MODELLING_AND_SIMULATION = "operation_2426"
+    NETWORK_ANALYSIS = "operation_3927"
+    PHYLOGENETIC_INFERENCE = "operation_0323"
+    PREDICTION = "operation_2423"
+    REGRESSION_ANALYSIS = "operation_3659"
+    SPLITTING = "operation_3359"
+    STATISTICAL_INFERENCE = "operation_3658"
+    VALIDATION = "operation_2428"
+    VARIANT_FILTERING = "operation_3675"
+    VISUALISATION = "operation_0337"
+
+
 @dataclass(frozen=True)
 class Tool:
     function: Callable[..., None]
@@ -176,6 +218,9 @@ class Tool:
     citations: Sequence[str]
     examples: Sequence[Example]
     methods: Methods
+    operations: Sequence[Operation]
+    keywords: str  # further words by which users search for it, separated by commas
+    columns: ColumnChoice | None
 
     @property
     def name(self) -> str:
@@ -223,9 +268,14 @@ def tool(
     citations: Sequence[str],
     examples: Sequence[Example],
     methods: Methods = "",
+    operations: Sequence[Operation] = (),
+    keywords: str = "",
+    columns: ColumnChoice | None = None,
 ) -> Callable[[Callable[..., None]], Tool]:
     """Declare a tool. The function takes a `Job`, then its parameters; its docstring is the help."""
-    return lambda function: Tool(function, label, section, memory, outputs, citations, examples, methods)
+    return lambda function: Tool(
+        function, label, section, memory, outputs, citations, examples, methods, operations, keywords, columns
+    )
 
 
 def image_name(tool_name: str) -> str:

@@ -1,4 +1,4 @@
-"""Runs a tool's declared examples, and checks their results. Run `python -m evocast.toolkit.examples TOOL`."""
+"""Runs a tool's declared examples, and checks their results. Run `python -m evocast.toolkit.examples TOOL ...`."""
 
 import re
 import sys
@@ -9,8 +9,20 @@ from typing import Any
 
 from evocast import BUNDLE
 from evocast.__main__ import execute
-from evocast.toolkit.declaration import FILE_KINDS, Example, Tool
+from evocast.toolkit.declaration import FILE_KINDS, Example, Kind, Tool
 from evocast.toolkit.registry import load_tool
+
+_WRONG_FILE = "tree.nwk"
+
+
+def all_examples(tool: Tool) -> list[Example]:
+    """A tool's examples. If none fails, one is added in which the first file is of the wrong kind, and is named."""
+    if any(example.error for example in tool.examples):
+        return list(tool.examples)
+    arguments = tool.examples[0].arguments
+    first = next(each for each in tool.parameters if each.kind in FILE_KINDS and each.name in arguments)
+    wrong = {Kind.FILE: _WRONG_FILE, Kind.FILES: [_WRONG_FILE], Kind.NAMED_FILES: {"wrong": _WRONG_FILE}}
+    return [*tool.examples, Example({**arguments, first.name: wrong[first.kind]}, error=_WRONG_FILE)]
 
 
 def example_arguments(tool: Tool, example: Example) -> dict[str, Any]:
@@ -51,4 +63,5 @@ def run_examples(tool: Tool) -> None:
 
 
 if __name__ == "__main__":
-    run_examples(load_tool(sys.argv[1]))
+    for name in sys.argv[1:]:
+        run_examples(load_tool(name))

@@ -1,6 +1,7 @@
 """Parameters that the filters and the feature tools share, with their reading."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,14 +20,15 @@ from evocast.mutations.filtered import Filtered
 from evocast.mutations.known_drivers import KNOWN_DRIVERS
 from evocast.toolkit.declaration import Option
 from evocast.toolkit.job import Job
+from evocast.toolkit.parameters import MUTATIONS, SAMPLES
 
 ZHANG = "10.7150/jca.21261"
 
 MaxRemoved = Annotated[
     float,
     Option(
-        "Largest share of the calls to remove",
-        "The run stops if more go, or if most patients are left with none. 1 allows any loss.",
+        "Largest fraction of calls to remove",
+        "The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss.",
         minimum=0,
         maximum=1,
         advanced=True,
@@ -37,22 +39,41 @@ Drivers = Annotated[
     Path | None,
     Option(
         "Driver genes",
-        "One symbol a line, chosen without looking at these patients' outcomes. "
-        "By default, a built-in list of established drivers.",
-        reference=True,
+        "One gene symbol per line. Choose the genes without looking at these patients' outcomes. "
+        "By default, a built-in list of established drivers is used.",
     ),
 ]
-Clones = Annotated[Path | None, Option("Clones", "The clones.tsv of cluster-clones.", sample="clones/clones.tsv")]
+CLONES = Option(
+    "Clones", "The clones.tsv of cluster-clones.", sample="clones/clones.tsv", takes=("cluster-clones/clones.tsv",)
+)
+Clones = Annotated[Path | None, CLONES]
 Purities = Annotated[
     Path | None,
-    Option("Clones", "The clones.tsv of cluster-clones, for the purities and ploidies that were not given."),
+    replace(CLONES, help="The clones.tsv of cluster-clones. It supplies any purity or ploidy that was not given."),
 ]
-Trees = Annotated[Path | None, Option("Clone trees", "The trees.tsv of clone-tree, or of sv-tree.")]
+TREES = Option(
+    "Clone trees", "The trees.tsv of clone-tree, or the trees.tsv of sv-tree.", takes=("clone-tree/trees.tsv",)
+)
+Trees = Annotated[Path | None, TREES]
+FUNCTIONAL_MUTATIONS = replace(
+    MUTATIONS,
+    help="The mutations.maf of filter-functional.",
+    takes=("filter-functional/mutations.maf", *MUTATIONS.takes),
+)
+FunctionalSamples = Annotated[Path | None, replace(SAMPLES, takes=("filter-functional/samples.tsv", *SAMPLES.takes))]
+Positions = Annotated[Path | None, Option("Rates by position", "The positions.tsv of conservation.")]
 
 
 def filter_option(label: str, only_with: tuple[str, ...] = ()) -> Option:
     """One of the three rules by which Zhang chooses genes."""
-    return Option(label, "One of the filter's three rules.", minimum=0, maximum=1, advanced=True, only_with=only_with)
+    return Option(
+        label,
+        "A gene must pass this and two other thresholds (Zhang et al. 2017).",
+        minimum=0,
+        maximum=1,
+        advanced=True,
+        only_with=only_with,
+    )
 
 
 def write_filtered(job: Job, filtered: Filtered, calls: pd.DataFrame) -> None:

@@ -1,7 +1,6 @@
 """The parameters and outputs of the tools that take or give whole clusterings, with their reading and writing."""
 
 from pathlib import Path
-from typing import Annotated
 
 import pandas as pd
 
@@ -12,14 +11,12 @@ from evocast.formats.tables.writing import write_table
 from evocast.toolkit.declaration import Option, Output
 from evocast.toolkit.job import Job
 
-Clusterings = Annotated[
-    dict[str, Path],
-    Option(
-        "Clustering",
-        "A name, and an assignments.tsv, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.",
-        sample="heterogeneity/peaks.tsv",
-    ),
-]
+CLUSTERINGS = Option(
+    "Clustering",
+    "A name, and the assignments.tsv of cluster-clones, a results file of PyClone-VI, or the clusterings.tsv of "
+    "benchmark-clones.",
+    sample="heterogeneity/peaks.tsv",
+)
 CLUSTERING_OUTPUTS = [Output("clones.tsv", "Clones"), Output("assignments.tsv", "Clone of each mutation")]
 TWO_CLUSTERINGS = {"assignments": {"mixture": "clones/assignments.tsv", "peaks": "heterogeneity/peaks.tsv"}}
 
@@ -28,7 +25,7 @@ def load_clusterings(job: Job, files: dict[str, Path]) -> dict[str, pd.DataFrame
     clusterings = read_clusterings(files)
     if len(clusterings) < 2:
         raise InputError(
-            f"At least two clusterings are needed, and the files hold {len(clusterings)}. Repeat --assignments."
+            f"At least two clusterings are needed, and the files hold {len(clusterings)}. Add another as --assignments."
         )
     job.count("patients_by_clustering", {name: each["patient"].nunique() for name, each in clusterings.items()})
     return clusterings

@@ -5,7 +5,7 @@ import json
 import re
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,7 @@ from evocast.formats.results.kinds import kind_written
 from evocast.toolkit.declaration import FILE_KINDS, LIKE, OPTIONAL, SUMMARY, Kind, Option, Parameter, Renamed, Tool
 from evocast.toolkit.publishing import FORCE, published
 
-_LINKS = "evocast-input-"
+LINK_FOLDER = "evocast-input"
 
 QUIET = Parameter("quiet", Kind.SWITCH, Option("Print no progress", "Warnings wait for the end.", advanced=True))
 
@@ -38,20 +38,21 @@ class Job:
     quiet: bool = False
     like: Path | None = None  # the model that this run is to match
     optional: bool = False  # a step of a workflow that may have nothing to work on
+    wording: Callable[[str], str] = str  # puts a message into the words of the user's interface
 
     def count(self, unit: str, counts: Mapping[str, int]) -> None:
         """Record how many of `unit` (patients, mutations) came in, left for each reason, and went out."""
         self.counts.setdefault(unit, {}).update({reason: int(n) for reason, n in counts.items()})
 
     def warn(self, *messages: str) -> None:
-        for message in map(_without_links, messages):
+        for message in (_without_links(self.wording(message)) for message in messages):
             self.warnings.append(message)
             self.progress(f"warning: {message}")
 
     def skip(self, reason: str) -> None:
         """Stop, as there is nothing to work on. Only a workflow's optional step goes on, and writes what it has."""
         if not self.optional:
-            raise InputError(f"{reason} There is nothing to work on; see 'evocast {self.tool} --help'.")
+            raise InputError(f"{reason} There is nothing to work on.")
         self.details["skipped"] = reason
         self.progress(f"skipped: {reason}")
 
@@ -60,30 +61,35 @@ class Job:
             sys.stderr.write(f"evocast {self.tool}: {message}\n")  # one write, as steps may share the stream
 
 
-def run_tool(tool: Tool, given: Mapping[str, Any], outdir: Path) -> None:
-    """Run a tool and publish its outputs, with `summary.json`, in `outdir`."""
+def run_tool(tool: Tool, given: Mapping[str, Any], outdir: Path, wording: Callable[[str], str] = str) -> None:
+    """Run a tool and publish its outputs, with `summary.json`, in `outdir`. `wording` rewords errors and warnings."""
     with tempfile.TemporaryDirectory() as links:
         arguments = {each.name: _linked(given.get(each.name, each.default), links) for each in tool.parameters}
         try:
-            _run(tool, arguments, outdir, given.get(QUIET.name, False), given.get(FORCE.name, False))
+            _run(tool, arguments, outdir, given.get(QUIET.name, False), given.get(FORCE.name, False), wording)
         except InputError as error:
-            raise InputError(_without_links(str(error))) from None
+            raise InputError(_without_links(wording(str(error)))) from None
 
 
 def _linked(value: Any, folder: str) -> Any:
     """A renamed file becomes a link of that name, so that samples and messages are named after it."""
     if isinstance(value, Renamed):
-        link = Path(tempfile.mkdtemp(dir=folder, prefix=_LINKS), value.name)
+        link = Path(tempfile.mkdtemp(dir=folder), LINK_FOLDER, value.name)
+        link.parent.mkdir()
         link.symlink_to(value.path.resolve())
         return link
+    if isinstance(value, dict):
+        return {name: _linked(each, folder) for name, each in value.items()}
     return [_linked(each, folder) for each in value] if isinstance(value, list) else value
 
 
 def _without_links(text: str) -> str:
-    return re.sub(rf"{re.escape(tempfile.gettempdir())}/\w+/{_LINKS}\w+/", "", text)
+    return re.sub(rf"{re.escape(tempfile.gettempdir())}/\w+/\w+/{LINK_FOLDER}/", "", text)
 
 
-def _run(tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool, force: bool) -> None:
+def _run(
+    tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool, force: bool, wording: Callable[[str], str]
+) -> None:
     inputs = _input_files(tool, arguments)
     paths = [path for _, path in inputs]
     names = [output.file for output in tool.written(arguments)]
@@ -96,7 +102,9 @@ def _run(tool: Tool, arguments: Mapping[str, Any], outdir: Path, quiet: bool, fo
             arguments = reused_arguments(
                 tool, arguments, dict(zip((name for name, _ in inputs), known, strict=True)), model
             )
-        job = Job(tool.name, folder, quiet=quiet, like=model, optional=bool(arguments.get(OPTIONAL.name)))
+        job = Job(
+            tool.name, folder, quiet=quiet, like=model, optional=bool(arguments.get(OPTIONAL.name)), wording=wording
+        )
         own = {name: value for name, value in arguments.items() if name not in (LIKE.name, OPTIONAL.name)}
         try:
             tool.function(job, **own)

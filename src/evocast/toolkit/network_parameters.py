@@ -13,17 +13,20 @@ from evocast.toolkit.job import Job
 
 NETWORK = Option(
     "Gene network",
-    "Two gene symbols a line, SIF, or STRING.",
+    "A table with two gene symbols per line, a SIF file, or STRING's protein.links file.",
     "tabular,csv,sif,txt",
     sample="network.tsv",
-    reference=True,
 )
 NodeGenes = Annotated[
-    Path | None, Option("Gene of each node", "For STRING's protein ids: its protein.info file.", reference=True)
+    Path | None, Option("Gene of each node", "A network from STRING needs its protein.info file here.")
 ]
 MinWeight = Annotated[
     float | None,
-    Option("Lowest weight of an edge", "By default all edges count, or STRING's of score 700 and up.", advanced=True),
+    Option(
+        "Minimum edge weight",
+        "By default all edges are used, or in STRING those with a score of at least 700.",
+        advanced=True,
+    ),
 ]
 
 
@@ -34,6 +37,7 @@ def load_edges(
     edges, dates = read_named_edges(network, min_weight, [read_symbols(gene_map), symbols], mend_dates)
     if dates:
         job.warn(
-            f"A spreadsheet made dates of some genes: {examples(dates, 5)} are read as {examples(dates.values(), 5)}."
+            f"A spreadsheet turned some gene symbols into dates: "
+            f"{examples(dates, 5)} are read as {examples(dates.values(), 5)}."
         )
     return edges

@@ -19,13 +19,13 @@ from evocast.toolkit.declaration import Option, Output
 from evocast.toolkit.job import Job
 
 Drivers = Annotated[
-    Path | None, Option("Driver genes", "One symbol a line, in place of the built-in list.", advanced=True)
+    Path | None, Option("Driver genes", "One gene symbol per line. They replace the built-in list.", advanced=True)
 ]
 Genes = Annotated[
     Path | None,
     Option(
         "Gene coordinates",
-        "With gene, chromosome, start and end. Needed only for drivers that are not built in.",
+        "A table with gene, chromosome, start and end. It is needed only for drivers that are not built in.",
         advanced=True,
         sample="genes.tsv",
     ),
@@ -33,13 +33,15 @@ Genes = Annotated[
 PICTURES = 6
 DrawnPatients = Annotated[
     tuple[str, ...],
-    Option("Patients to draw", "Separated by commas. By default, typical patients are drawn.", of_data=True),
+    Option(
+        "Patients to draw", "Their names, separated by commas. By default, typical patients are drawn.", of_data=True
+    ),
 ]
 Pictures = Annotated[
     int,
     Option(
         "Number of trees to draw",
-        "Applies when no patients are named. With 0, no picture is made.",
+        "This applies when no patients are named. With 0, no picture is made.",
         minimum=0,
         maximum=1000,
         of_data=True,
@@ -56,7 +58,13 @@ Figures = Annotated[
 ]
 CopyNumberError = Annotated[
     float,
-    Option("Standard error of copy number", "In copies, at two copies.", minimum=0.001, maximum=2, advanced=True),
+    Option(
+        "Standard error of copy number",
+        "The error of a segment that has two copies.",
+        minimum=0.001,
+        maximum=2,
+        advanced=True,
+    ),
 ]
 
 _MOST_IN_ONE_IMAGE = 8

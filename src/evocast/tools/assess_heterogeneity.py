@@ -13,19 +13,23 @@ from evocast.formats.tables.writing import write_table
 from evocast.heterogeneity.confounders import correlations
 from evocast.models.folds import make_folds
 from evocast.models.heterogeneity import PrognosticValue, prognostic_value
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
-from evocast.toolkit.model_parameters import Folds, Repeats
+from evocast.toolkit.model_parameters import OUTCOME, Folds, Repeats
 from evocast.toolkit.parameters import ABECASSIS, AllowFollowUp, Seed, Threads
 
 
 def _methods(step: Mapping[str, Any]) -> str:
-    text = "Pearson correlations were tested with the Benjamini-Hochberg correction."
+    text = (
+        "Pearson correlations of the measures of heterogeneity with each other and with possible confounders were "
+        "tested, with the Benjamini-Hochberg correction."
+    )
     if step["repeats"]:
         folds = f"{step['repeats']} × {step['folds']}-fold cross-validation"
         text += (
             " The measures were tested jointly in Cox models, adjusted for the clinical and technical covariates, "
-            f"drivers and burden that were available. Their value for prediction was that of a survival SVM in {folds}."
+            "drivers and mutation burden that were available. Their predictive value was assessed with a survival "
+            f"support vector machine in {folds}."
         )
     return text
 
@@ -34,10 +38,12 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Assess heterogeneity measures",
     Section.MODELS_AND_REPORTS,
     memory=1000,
+    operations=[Operation.CORRELATION, Operation.REGRESSION_ANALYSIS],
+    keywords="intratumour heterogeneity, ITH",
     outputs=[
         Output("correlations.tsv", "Correlations", kind="confounding"),
         Output("prognosis.tsv", "Prognostic value", short=True, kind="prognostic_value"),
-        Output("forms.tsv", "Models with squares, or of the number of clones alone", kind="model_forms"),
+        Output("forms.tsv", "Models with quadratic terms, or with the number of clones alone", kind="model_forms"),
         Output("association.tsv", "Joint test of the measures", short=True, kind="measure_test"),
         Output("ratios.tsv", "Hazard ratio of each measure", kind="measure_ratios"),
     ],
@@ -63,6 +69,7 @@ def assess_heterogeneity(
         Option(
             "Measures",
             "A name, and the features of benchmark-clones, clone-features or clone-reliability.",
+            takes=("benchmark-clones/features.tsv", "clone-reliability/features.tsv"),
             sample="heterogeneity/measures.tsv",
         ),
     ],
@@ -70,18 +77,29 @@ def assess_heterogeneity(
         dict[str, Path],
         Option(
             "Confounders",
-            "A name, and a table with a row a patient: that of benchmark-clones, or immune scores from geneset-scores.",
+            "A name, and a table with one row per patient, such as the confounders.tsv of benchmark-clones or "
+            "immune scores from geneset-scores.",
+            takes=("benchmark-clones/confounders.tsv",),
             sample="heterogeneity/confounders.tsv",
         ),
     ],
-    outcome: Annotated[
-        Path | None, Option("Outcome", "Columns patient, time and event.", sample="clinical/outcome.tsv")
-    ] = None,
+    outcome: Annotated[Path | None, OUTCOME] = None,
     clinical: Annotated[
-        Path | None, Option("Clinical covariates", "The features of import-clinical.", sample="clinical/features.tsv")
+        Path | None,
+        Option(
+            "Clinical covariates",
+            "The features.tsv of import-clinical.",
+            sample="clinical/features.tsv",
+            takes=("import-clinical/features.tsv",),
+        ),
     ] = None,
     drivers: Annotated[
-        Path | None, Option("Driver features", "The features of driver-features, to adjust for.")
+        Path | None,
+        Option(
+            "Driver features",
+            "The features.tsv of driver-features, which the tests adjust for.",
+            takes=("driver-features/features.tsv",),
+        ),
     ] = None,
     folds: Folds = None,
     repeats: Repeats = 3,
@@ -90,13 +108,14 @@ def assess_heterogeneity(
     threads: Threads = 1,
 ) -> None:
     """Correlates every measure with every confounder, and the methods' numbers of clones and MATH with each other,
-    with Benjamini and Hochberg's correction. Columns named SET/MEASURE form a set; so do a file's other columns.
+    with the Benjamini-Hochberg correction. Columns named SET/MEASURE form a set; so do a file's other columns.
 
     With an outcome, the measures are tested as test-markers tests clonal structure: adjusted for the clinical
     covariates, any drivers, and the confounders named purity, depth, regions, mutation_count and genome_altered.
 
     Each set and all together also go into a survival SVM in 5-fold cross-validation, alone and beside the clinical
-    covariates. Each set's model is then compared with one that has its squares, and one of its number of clones alone.
+    covariates. Each set's model is then compared with one that adds quadratic terms, and with one that has
+    only the number of clones.
     """
     sets = read_measure_sets(measures)
     patients = pd.concat(sets.values(), axis=1).index

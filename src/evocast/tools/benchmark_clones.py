@@ -18,7 +18,7 @@ from evocast.heterogeneity.benchmark import benchmark_methods
 from evocast.report.document import listing
 from evocast.toolkit.cluster_parameters import MaxClones, MinMutations, Precision
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples, Segments, Threads
 
@@ -26,8 +26,9 @@ from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples, 
 def _methods(step: Mapping[str, Any]) -> str:
     return (
         f"Mutations were clustered by {listing([METHODS[name].description for name in step['methods']])}, each as "
-        "implemented in evocast and not by the original program. Their consensus factorised the mean co-clustering "
-        "matrix, as CSR does. Measures of heterogeneity used clones of at least five SNVs (Abécassis et al. 2019)."
+        "implemented in evocast and not by the original program. A consensus clustering was obtained by factorising "
+        "the mean co-clustering matrix, as in the CSR method. Measures of heterogeneity were computed from clones "
+        "with at least five single-nucleotide variants (Abécassis et al. 2019)."
     )
 
 
@@ -35,6 +36,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Cluster by every method",
     Section.CLONES,
     memory=3000,
+    operations=[Operation.CLUSTERING, Operation.COMPARISON],
+    keywords="benchmark, PyClone, SciClone, EXPANDS",
     outputs=[
         Output("clusterings.tsv", "Clone of each mutation by each method"),
         Output("features.tsv", "Measures by method", block="measures"),
@@ -66,10 +69,14 @@ def benchmark_clones(
         Path | None,
         Option(
             "Clones from PyClone-VI",
-            "The assignments.tsv of import-clones. For another program's, name it in a column called clustering.",
+            "The assignments.tsv of import-clones. For the clones of another program, give its name in a column "
+            "called clustering.",
+            takes=("import-clones/assignments.tsv",),
         ),
     ] = None,
-    methods: Annotated[tuple[str, ...], Option("Methods", "Separated by commas.", advanced=True)] = tuple(METHODS),
+    methods: Annotated[
+        tuple[str, ...], Option("Methods", "The clustering methods to run, separated by commas.", advanced=True)
+    ] = tuple(METHODS),
     max_clones: MaxClones = None,
     min_mutations: MinMutations = ClusterSettings.min_mutations,
     precision: Precision = ClusterSettings.precision,
@@ -82,9 +89,9 @@ def benchmark_clones(
     """Runs each method of cluster-clones, and their consensus. With other calls these are repeated as METHOD@calls,
     and with other purities or segments as METHOD@copy-number. Other programs' clusterings join them as they are.
 
-    For each it writes the five measures of Abécassis 2019, from clones of at least five SNVs; also MATH, and each
-    patient's purity, mutation count, depth, altered share of the genome and number of regions. It lists the
-    tumours on which each method fails, with the reason.
+    For each method it writes the five measures of Abécassis et al. (2019), from clones of at least five SNVs. It also
+    writes MATH, and each patient's purity, mutation count, depth, fraction of genome altered and number of regions.
+    It lists the tumours on which each method fails, with the reason.
     """
     cohort = load_cohort(job, mutations, samples, segments, needs=["purity", "segments"])
     other_calls = other_copy_number = None

@@ -1,4 +1,4 @@
-"""Cut a gene network down to the genes that matter in one cancer."""
+"""Reduce a gene network to the genes with evidence in one type of cancer."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,7 +18,7 @@ from evocast.formats.tables.identifiers import require_overlap
 from evocast.formats.tables.writing import write_table
 from evocast.network import evidence
 from evocast.network.subnetwork import cancer_subnetwork
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.network_parameters import NETWORK, MinWeight, NodeGenes, load_edges
 from evocast.toolkit.parameters import MILANESE, Hgnc, Seed
@@ -26,7 +26,7 @@ from evocast.toolkit.parameters import MILANESE, Hgnc, Seed
 _EVIDENCE = {name: f"recurrence/evidence_{name}.tsv" for name in ("cell_lines", "expression", "outcome", "copy_number")}
 _KINDS = {
     "cell_lines": "differed between epithelial and mesenchymal cell lines",
-    "outcome": "were tied to recurrence in other patients",
+    "outcome": "were associated with recurrence in other patients",
     "amplified": "were amplified and highly expressed",
     "listed": "were on a given list",
 }
@@ -34,65 +34,75 @@ _KINDS = {
 
 def _methods(step: Mapping[str, Any]) -> str:
     kinds = [f"{_KINDS[kind]} ({count:,})" for kind, count in step["genes_by_evidence"].items()]
-    return f"The network was cut down to the genes that {' or '.join(kinds)}." if kinds else ""
+    return f"The network was restricted to the genes that {' or '.join(kinds)}." if kinds else ""
 
 
 @tool(
     "Build a cancer's subnetwork",
     Section.FEATURES,
     memory=3000,
-    outputs=[Output("network.tsv", "Subnetwork"), Output("genes.tsv", "Its genes, with their evidence")],
+    operations=[Operation.NETWORK_ANALYSIS],
+    keywords="STRING, protein interactions",
+    outputs=[Output("network.tsv", "Subnetwork"), Output("genes.tsv", "Genes of the subnetwork, with their evidence")],
     citations=[MILANESE],
     methods=_methods,
     examples=[
         Example(
             {"network": "recurrence/network.tsv", **_EVIDENCE},
             {"genes.tsv": r"gene\tcell_lines\toutcome\tamplified\n", "network.tsv": r"\nSIM\d+\tSIM\d+\t1\n"},
-        )
+        ),
+        Example(
+            {"network": "recurrence/network.tsv", "outcome": _EVIDENCE["outcome"]}, error="each need the --expression"
+        ),
     ],
 )
 def build_network(
     job: Job,
     network: Annotated[Path, NETWORK],
     gene_lists: Annotated[
-        list[Path] | None, Option("Ready lists of genes", "One symbol a line, or a table with a gene column.")
+        list[Path] | None, Option("Gene lists", "Files with one gene symbol per line, or tables with a gene column.")
     ] = None,
     cell_lines: Annotated[
         Path | None,
-        Option("Expression of cell lines", "Normalised levels that are not centred, with CDH1 and VIM among them."),
+        Option("Expression of cell lines", "Normalised levels that are not centred. They must include CDH1 and VIM."),
     ] = None,
     expression: Annotated[
-        Path | None, Option("Expression of tumours", "Normalised levels by gene and tumour, either way round.")
+        Path | None, Option("Expression of tumours", "Normalised levels, with genes in either rows or columns.")
     ] = None,
     outcome: Annotated[
         Path | None,
         Option(
             "Outcome of those tumours",
-            "Columns patient, time and event; or patient and label. Never of the patients whom you will predict.",
+            "A table with the columns patient, time and event, or patient and label. "
+            "It must not include the patients whose outcome you will predict.",
         ),
     ] = None,
     horizon: Annotated[
         float | None,
-        Option("Horizon", "Recurred means by this time. By default it means at any time.", minimum=0, advanced=True),
+        Option("Horizon", "Only a recurrence by this time counts. By default, any does.", minimum=0, advanced=True),
     ] = None,
     copy_number: Annotated[
         Path | None, Option("Copy number of tumours", "GISTIC scores or log2 ratios, by gene and tumour.")
     ] = None,
     copy_number_expression: Annotated[
         Path | None,
-        Option("Expression of the tumours with copy number", "If they are not those above.", advanced=True),
+        Option(
+            "Expression of the tumours with copy number",
+            "Give it if they are not the tumours with an outcome.",
+            advanced=True,
+        ),
     ] = None,
     cohort: Annotated[
         Path | None,
         Option("Patients whom you will predict", "Any table with a patient column. An overlap with them is refused."),
     ] = None,
-    p_value: Annotated[float, Option("Largest p of a test", minimum=0, maximum=1, advanced=True)] = 0.05,
+    p_value: Annotated[float, Option("Maximum p-value of a gene", minimum=0, maximum=1, advanced=True)] = 0.05,
     epithelial_ratio: Annotated[
         float, Option("CDH1 / VIM above which a line is epithelial", minimum=0, advanced=True)
     ] = 1.2,
     amplified_score: Annotated[float, Option("Score above which a gene is amplified", advanced=True)] = 0.3,
     min_tumours: Annotated[
-        int, Option("Fewest tumours in which it is amplified and expressed", minimum=1, advanced=True)
+        int, Option("Minimum tumours in which a gene is amplified and expressed", minimum=1, advanced=True)
     ] = 1,
     gene_map: NodeGenes = None,
     min_weight: MinWeight = None,
@@ -101,10 +111,10 @@ def build_network(
 ) -> None:
     """Keeps the links between genes that have any of four kinds of evidence, each optional: they differ between
     epithelial and mesenchymal cell lines; they are tied to recurrence and survival; they are amplified and highly
-    expressed in one tumour; or they are on a ready list. With no evidence, the whole network is kept.
+    expressed in one tumour; or they are on a given list. With no evidence, the whole network is kept.
 
     Evidence from outcomes must come from other patients than those who will be predicted, or the cross-validation
-    that follows is worthless. That holds for ready lists too, where it cannot be checked.
+    that follows is worthless. That holds for given lists too, where it cannot be checked.
     """
     paired = copy_number_expression or expression
     if (outcome and not expression) or (copy_number and not paired):
@@ -146,7 +156,9 @@ def build_network(
     supported = nodes.intersection(list(set().union(*found.values()))) if found else nodes
     subnetwork = cancer_subnetwork(nx.from_pandas_edgelist(ends[ends.isin(set(supported)).all(axis=1)]), found)
     if not subnetwork:
-        raise InputError(f"{network}: no link joins two of the {len(supported):,} genes with evidence. Give more.")
+        raise InputError(
+            f"{network}: no link joins two of the {len(supported):,} genes with evidence. Give more evidence."
+        )
     kept, genes = edges[ends.isin(set(subnetwork)).all(axis=1)], sorted(subnetwork)
     table = pd.DataFrame([{"gene": gene, **subnetwork.nodes[gene]} for gene in genes])
     write_table(job.folder / "network.tsv", kept)

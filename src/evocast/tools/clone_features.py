@@ -1,5 +1,6 @@
 """Measure each tumour's heterogeneity and the shape of its clone tree."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,18 +14,21 @@ from evocast.formats.results.features import write_by_patient
 from evocast.formats.results.trees import read_trees
 from evocast.heterogeneity import features as heterogeneity
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import Clones, Trees, read_results
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import ABECASSIS, IMPORTED, TAO, Assignments, Samples
+from evocast.toolkit.parameters import ABECASSIS, IMPORTED, MUTATIONS, TAO, Assignments, Samples
 
 
 @tool(
     "Clone features",
     Section.FEATURES,
     memory=1000,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
+    keywords="ITH, MATH, Shannon index",
     outputs=[Output("features.tsv", "Clone features", block="clones")],
-    methods="Heterogeneity and tree features followed Abécassis et al. (2019) and Tao et al. (2021).",
+    methods="For tumours with clones, measures of heterogeneity and of tree shape were computed as in Abécassis et "
+    "al. (2019) and Tao et al. (2021).",
     citations=[ABECASSIS, TAO],
     examples=[
         Example(
@@ -36,17 +40,20 @@ from evocast.toolkit.parameters import ABECASSIS, IMPORTED, TAO, Assignments, Sa
 def clone_features(
     job: Job,
     mutations: Annotated[
-        Path | None, Option("Mutations", "The calls that were clustered. Gives MATH.", sample="mutations.maf")
+        Path | None, replace(MUTATIONS, help="The calls that were clustered, from which MATH is computed.")
     ] = None,
     samples: Samples = None,
     clones: Clones = None,
     assignments: Assignments = None,
     trees: Trees = None,
-    sv_trees: Annotated[Path | None, Option("SV trees", "The trees.tsv of sv-tree, beside the clone trees.")] = None,
+    sv_trees: Annotated[
+        Path | None,
+        Option("SV trees", "The trees.tsv of sv-tree, if you have both kinds of tree.", takes=("sv-tree/trees.tsv",)),
+    ] = None,
 ) -> None:
-    """From mutations: MATH, the spread of the VAFs. From clones: their number, the major clone's share and CCF,
-    the smallest CCF and the Shannon index. From trees: diversity, height, and branch lengths by class of variant,
-    each averaged over all trees that fit.
+    """Mutations give MATH, the spread of the variant allele frequencies. Clones give their number, the major clone's
+    fraction of the mutations and its cancer cell fraction (CCF), the smallest CCF and the Shannon index. Trees give
+    diversity, height, and branch lengths by class of variant, each averaged over all trees that fit.
 
     Several samples of a patient count as one mixture of equal parts. More samples show more clones, so their number
     is given as `regions`, which the models keep in the baseline and do not credit to evolution.

@@ -1,4 +1,4 @@
-"""Say how far each patient's clones can be trusted, and correct heterogeneity for detection power."""
+"""Estimate how reliable each patient's clones are, and correct heterogeneity for detection power."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from evocast.formats.tables.writing import write_table
 from evocast.heterogeneity.reliability import CORRECTED, assess_cohort
 from evocast.toolkit.cluster_parameters import MaxClones, MinMutations, Precision
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples, Seed, Segments, Threads
 
@@ -16,13 +16,16 @@ from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples, 
     "Reliability of clones",
     Section.CLONES,
     memory=1300,
+    operations=[Operation.VALIDATION],
+    keywords="bootstrap, confidence intervals",
     outputs=[
         Output("reliability.tsv", "Verdict and intervals of each patient", kind="reliability"),
         Output("intervals.tsv", "Interval and support of each clone"),
         Output("features.tsv", "Heterogeneity corrected for power", block="corrected"),
     ],
-    methods="Intervals came from {bootstraps} bootstraps of each tumour's mutations, and measures were corrected for "
-    "detection power by weighting and by thinning the reads.",
+    methods="Confidence intervals for the measures of heterogeneity came from {bootstraps} bootstrap samples of each "
+    "tumour's mutations. The measures were corrected for differences between tumours in the power to detect "
+    "subclonal mutations, by weighting the mutations and by downsampling the reads.",
     citations=[ABECASSIS],
     examples=[
         Example(
@@ -36,7 +39,12 @@ def clone_reliability(
     mutations: Mutations,
     samples: Samples = None,
     segments: Segments = None,
-    bootstraps: Annotated[int, Option("Bootstraps", minimum=20, maximum=10_000)] = 100,
+    bootstraps: Annotated[
+        int,
+        Option(
+            "Bootstraps", "The number of times that each tumour's mutations are resampled.", minimum=20, maximum=10_000
+        ),
+    ] = 100,
     max_clones: MaxClones = None,
     min_mutations: MinMutations = ClusterSettings.min_mutations,
     precision: Precision = ClusterSettings.precision,
@@ -48,7 +56,7 @@ def clone_reliability(
     or unreliable. Even a reliable result says nothing of clones below that CCF, or of parts that were not sampled.
 
     Numbers of clones rise with purity, depth and the number of mutations. The corrected measures do not, and so can
-    be compared between patients. They are empty where a tumour is too weakly sequenced to be corrected.
+    be compared between patients. They are missing where the sequencing depth is too low for a correction.
     """
     cohort = load_cohort(job, mutations, samples, segments, needs=["purity", "segments"])
     if not (cohort.calls["alt_count"] > 0).any():

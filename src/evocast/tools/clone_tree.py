@@ -1,11 +1,11 @@
-"""Order each patient's clones in a tree, with their copy-number events."""
+"""Reconstruct each patient's clone tree, with the copy-number events on its branches."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from evocast.data.trees import NO_CLONE
+from evocast.data.trees import NO_CLONE, NO_TREE_FITS
 from evocast.errors import InputError, examples
 from evocast.formats.results.models import read_model
 from evocast.formats.results.trees import cohort_of_samples, read_clusters
@@ -14,29 +14,42 @@ from evocast.formats.tables.writing import write_table
 from evocast.formats.variants.pairtree import read_pairtree
 from evocast.toolkit import tree_parameters as shared
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
+from evocast.toolkit.feature_parameters import Clones
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import IMPORTED, TAO, Samples, Segments, Threads
+from evocast.toolkit.parameters import ASSIGNMENTS, MUTATIONS, TAO, Samples, Segments, Threads
 from evocast.trees.cohort import build_trees
 from evocast.trees.patient import MOST_SEARCHED
 from evocast.trees.regions import COPY_NUMBER_ERROR
 
 
 def _methods(step: Mapping[str, Any]) -> str:
-    text = "For one sample, all clone trees that obey the sum rule to within two standard errors were enumerated."
+    if not {"ok", NO_TREE_FITS} & step["patients_by_status"].keys():
+        return ""
+    sentences = []
+    if step["patients_with_several_samples"] < sum(step["patients_by_status"].values()):
+        sentences.append(
+            "For patients with one sample, all clone trees were enumerated in which the CCFs of a clone's children sum "
+            "to no more than its own, to within two standard errors."
+        )
     if step["patients_with_several_samples"]:
-        text += " For several, topologies were searched and weighted by their binomial likelihood."
+        sentences.append(
+            "For patients with several samples, trees were searched for and weighted by their binomial likelihood."
+        )
+    sentences.append("The support of a branch is the weighted proportion of the fitting trees that contain it.")
     if step["clusters_set_aside"]:
-        text += " Where no tree fitted, the smallest cluster whose removal resolved the conflict was set aside."
+        sentences.append("Where no tree fitted, the smallest cluster whose removal resolved the conflict was excluded.")
     if step["patients_with_copy_number"]:
-        text += " Copy-number events were placed on the branches by penalised least squares."
-    return text
+        sentences.append("Copy-number alterations were placed on the branches by penalised least squares.")
+    return " ".join(sentences)
 
 
 @tool(
     "Clone trees",
     Section.CLONES,
     memory=1200,
+    operations=[Operation.PHYLOGENETIC_INFERENCE, Operation.VISUALISATION],
+    keywords="phylogeny, phylogenetic tree of subclones, lineage, Newick, Pairtree",
     outputs=[
         Output("trees.tsv", "Clone trees", kind="trees"),
         Output("trees.nwk", "Clone trees in Newick format", "newick"),
@@ -58,23 +71,18 @@ def _methods(step: Mapping[str, Any]) -> str:
 )
 def clone_tree(
     job: Job,
-    clones: Annotated[
-        Path | None,
-        Option("Clones", "The clones.tsv of cluster-clones: CCFs by clone and sample.", sample="clones/clones.tsv"),
-    ] = None,
+    clones: Clones = None,
     assignments: Annotated[
         Path | None,
-        Option(
-            "Clone assignments",
-            "Those of cluster-clones, or your own clusters: patient, chromosome, position, ref, alt and clone.",
-            sample="clones/assignments.tsv",
+        replace(
+            ASSIGNMENTS,
+            help="The assignments.tsv of cluster-clones, or your own clusters in a table with the columns patient, "
+            "chromosome, position, ref, alt and clone.",
         ),
     ] = None,
     mutations: Annotated[
         Path | None,
-        Option(
-            "Mutations", "The calls that were clustered. Gives read counts and genes.", sample=IMPORTED["mutations"]
-        ),
+        replace(MUTATIONS, help="The calls that were clustered. They supply the read counts and the genes."),
     ] = None,
     samples: Samples = None,
     segments: Segments = None,
@@ -85,7 +93,12 @@ def clone_tree(
     genes: shared.Genes = None,
     ssm: Annotated[
         list[Path] | None,
-        Option("Pairtree read counts", "An .ssm file a patient, named after them.", advanced=True, per_sample=True),
+        Option(
+            "Pairtree read counts",
+            "One .ssm file per patient, named after the patient.",
+            advanced=True,
+            per_sample=True,
+        ),
     ] = None,
     params: Annotated[
         list[Path] | None,
@@ -105,13 +118,15 @@ def clone_tree(
     the normal cells.
 
     The table also gives how far the tree moves each clone's CCF. A small cluster that fits no tree is set aside. If
-    no one cluster is to blame, the status is no_tree_fits, and no branch has support.
+    no single cluster causes the conflict, the status is no_tree_fits, and no branch has support.
     """
     trained = read_model(job.like).step("clone-tree") if job.like else None
     if trained and not any(each["input"] == "segments" for each in trained["inputs"]):
         segments = None  # they can add clones, which the model's trees did not have
     if (ssm or params) and (clones or assignments or mutations):
-        raise InputError("--ssm and --params stand in for --clones, --assignments and --mutations. Give one kind.")
+        raise InputError(
+            "--ssm and --params stand in for --clones, --assignments and --mutations. Give only one of the two kinds."
+        )
     clusters = read_clusters(clones, assignments)
     if ssm or params:
         calls, assigned, unclustered = read_pairtree(ssm or (), params or ())
@@ -125,7 +140,8 @@ def clone_tree(
         cohort = cohort_of_samples(clusters.clones["sample"].unique(), clones, samples, segments)
     else:
         raise InputError(
-            "Give the --clones of cluster-clones, or --assignments with --mutations, or --ssm with --params."
+            "Run cluster-clones first, and give its --clones. Or give --assignments with --mutations, or "
+            "--ssm with --params."
         )
 
     trees = build_trees(

@@ -1,4 +1,4 @@
-"""Cluster each tumour's mutations into clones."""
+"""Cluster each tumour's mutations into clones, by their cancer cell fraction (CCF)."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -11,21 +11,44 @@ from evocast.errors import examples
 from evocast.formats.tables.writing import write_table
 from evocast.toolkit.cluster_parameters import MaxClones, MinMutations, Precision
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples, Segments, Threads
 
 
 def _methods(step: Mapping[str, Any]) -> str:
+    """Describes only what was done for some patient of this cohort."""
+    calls, sentences = step["calls_with"], []
+    if calls["stated_ccf"]:
+        sentences.append("Cancer cell fractions (CCFs) supplied with the mutation calls were used as given.")
+    if calls["reads_alone"]:
+        sentences.append(
+            "The cancer cell fraction (CCF) of each mutation was estimated from its read counts, allowing for tumour "
+            "purity, the number of mutated copies and, where it was known, the local copy number."
+        )
+    if step["patients_by_purity_source"].get("estimated"):
+        sentences.append("Where purity was not given, it was estimated from the variant allele frequencies.")
+    if step["patients_by_purity_source"].get("revised"):
+        sentences.append("A given purity that the read counts contradicted was estimated again.")
+    if step["patients_by_ploidy_source"].get("inferred"):
+        sentences.append("Where ploidy was not given, it was inferred.")
+    if calls["stated_cluster"]:
+        sentences.append("Clusters of mutations supplied with the calls were taken as the clones.")
+    if step["patients"].get("ok") and calls["reads_and_no_cluster"]:
+        sentences.append(_clustering_method(step))
+    if step["patients_with"]["neutral_tail"]:
+        sentences.append("A tail of low-frequency mutations expected under neutral evolution was not taken as a clone.")
+    return " ".join(sentences)
+
+
+def _clustering_method(step: Mapping[str, Any]) -> str:
     if step["method"] != ClusterSettings.method:
-        return f"Mutations were clustered by {METHODS[step['method']].description}."
-    most = f"at most {step['max_clones']} " if step["max_clones"] else ""
+        return f"Mutations were clustered into clones by {METHODS[step['method']].description}."
+    most = f", up to {step['max_clones']}," if step["max_clones"] else ""
     return (
-        f"Mutations were clustered into {most}clones with a beta-binomial mixture (precision {step['precision']:g}), "
-        "corrected for purity, multiplicity and, where it was known, copy number; BIC chose the number of clones. "
-        "A missing purity or ploidy was inferred, and a neutral 1/f tail was not counted as a clone. In tumours with "
-        "few mutations, clones came from each mutation's posterior cancer cell fraction, summed over the purity. "
-        "Cancer cell fractions and clusters that came with the calls were used as given."
+        f"Mutations were clustered into clones with a beta-binomial mixture model (precision {step['precision']:g}), "
+        f"and the number of clones{most} was chosen by the Bayesian information criterion. In tumours with few "
+        "mutations, clones were derived from the posterior distribution of each mutation's CCF."
     )
 
 
@@ -33,6 +56,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Cluster clones",
     Section.CLONES,
     memory=1300,
+    operations=[Operation.CLUSTERING],
+    keywords="subclones, subclonal reconstruction, clonality, VAF, purity, ploidy, PyClone",
     outputs=[
         Output("clones.tsv", "Clones"),
         Output("assignments.tsv", "Clone of each mutation", kind="assignments"),
@@ -60,7 +85,7 @@ def cluster_clones(
         str,
         Option(
             "Method",
-            "Each is our own program for that model.",
+            "Each is evocast's own implementation of the published model.",
             choices={name: each.label for name, each in METHODS.items()},
         ),
     ] = ClusterSettings.method,
@@ -68,7 +93,7 @@ def cluster_clones(
     min_mutations: MinMutations = ClusterSettings.min_mutations,
     precision: Precision = ClusterSettings.precision,
     one_sample: Annotated[
-        bool, Option("Use one sample a patient", "The one with the most mutations.", advanced=True)
+        bool, Option("Use one sample per patient", "The sample with the most mutations is used.", advanced=True)
     ] = False,
     threads: Threads = 1,
 ) -> None:
@@ -84,11 +109,12 @@ def cluster_clones(
     A patient's samples are clustered together, and each clone gets a CCF in each. A mutation with no counts in a
     sample is unknown there, not absent: only counts, such as force-called ones, can show that a sample lacks it.
 
-    The other methods are there for comparison, as in Abécassis 2019. The model of EXPANDS and the baseline take only
-    the sample with the most mutations.
+    The other methods are there for comparison, as in Abécassis et al. (2019). The model of EXPANDS and the baseline
+    take only the sample with the most mutations.
     """
     cohort = load_cohort(job, mutations, samples, segments, needs=["purity", "segments"])
-    counted = (cohort.calls["alt_count"] + cohort.calls["ref_count"] > 0) | cohort.calls["ccf"].notna()
+    has_reads, has_ccf = cohort.calls["alt_count"] + cohort.calls["ref_count"] > 0, cohort.calls["ccf"].notna()
+    counted, has_cluster = has_reads | has_ccf, cohort.calls["cluster"].notna()
     if not counted.any() and not cohort.is_shard:
         job.skip(f"No mutation in {mutations} has read counts or a CCF, and clones need one of them.")
     job.progress(f"{len(cohort.calls):,} mutations of {cohort.samples['patient'].nunique():,} patients, by {method}")
@@ -118,4 +144,7 @@ def cluster_clones(
     job.count("patients", result.patients["status"].value_counts())
     for column in ("purity_source", "ploidy_source", "copy_number_source"):
         job.count(f"patients_by_{column}", result.patients[column].value_counts().sort_index())
+    job.count("calls_with", {"stated_ccf": has_ccf.sum(), "reads_alone": (has_reads & ~has_ccf).sum()})
+    job.count("calls_with", {"stated_cluster": has_cluster.sum()})
+    job.count("calls_with", {"reads_and_no_cluster": (has_reads & ~has_cluster).sum()})
     job.count("patients_with", {"neutral_tail": (result.patients["tail_mutations"] > 0).sum()})

@@ -1,4 +1,4 @@
-"""Compare each gene's mutation rate between the patients with a poor and a good outcome."""
+"""Compare each gene's mutation rate between two groups of patients, and draw an oncoplot."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from evocast.mutations.drivers import every_mutated_gene
 from evocast.report.figures.oncoplot import oncoplot
 from evocast.report.figures.style import save_figure
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Output, Section, tool
 from evocast.toolkit.feature_parameters import ZHANG, filter_option
 from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
@@ -26,6 +26,8 @@ from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
     "Compare mutation rates",
     Section.MODELS_AND_REPORTS,
     memory=1300,
+    operations=[Operation.STATISTICAL_INFERENCE, Operation.VISUALISATION],
+    keywords="oncoprint, waterfall plot, Fisher's exact test",
     outputs=[
         Output("rates.tsv", "Mutation rates by outcome", kind="gene_rates"),
         *figure_outputs("oncoplot", "Oncoplot"),
@@ -37,7 +39,7 @@ from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
     examples=[
         Example(
             IMPORTED | {"outcome": "clinical/outcome.tsv", "horizon": 730},
-            {"rates.tsv": r"\nTP53\t\d+\t\d+\t\d+\t\d+\t0\.\d+", "oncoplot.svg": "Poor outcome"},
+            {"rates.tsv": r"\nTP53\t\d+\t\d+\t\d+\t\d+\t0\.\d+", "oncoplot.svg": "Event by"},
         )
     ],
 )
@@ -47,13 +49,14 @@ def compare_rates(
     outcome: LabelFile,
     samples: Samples = None,
     horizon: Horizon = None,
-    min_rate: Annotated[float, filter_option("Lowest mutation rate, in either group")] = PAPER.rate,
-    min_difference: Annotated[float, filter_option("Smallest difference in rate")] = PAPER.difference,
-    max_p: Annotated[float, filter_option("Largest chi-square p")] = PAPER.p,
+    min_rate: Annotated[float, filter_option("Minimum mutation rate, in either group")] = PAPER.rate,
+    min_difference: Annotated[float, filter_option("Minimum difference in rate")] = PAPER.difference,
+    max_p: Annotated[float, filter_option("Maximum chi-square p-value")] = PAPER.p,
 ) -> None:
     """Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by
-    chi-square, with Yates's correction, and by Fisher's exact test. Benjamini and Hochberg's q-values allow for
-    all the genes that are mutated in these patients. The oncoplot shows the commonest and the most different.
+    chi-square, with Yates's correction, and by Fisher's exact test. Benjamini-Hochberg q-values allow for
+    all the genes that are mutated in these patients. The oncoplot shows the most frequently mutated
+    genes, and those that differ most.
 
     The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
     of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.
@@ -65,10 +68,11 @@ def compare_rates(
     study.require_enough()
     job.count("patients", study.counts)
     if samples is None and (lacking := study.counts["no_features"]):
-        job.warn(f"{lacking} patients have no calls and are left out. If sequenced, give --samples.")
+        job.warn(f"{lacking} patients have no calls and are left out. If they were sequenced, give --samples.")
     label = pd.Series(study.outcome.label, study.outcome.patients).astype(int)
     table, cells = mutation_rates.compare_rates(mutated, label, Rules(min_rate, min_difference, max_p))
     write_table(job.folder / "rates.tsv", table)
     write_table(job.folder / "oncoplot.tsv", cells)
-    save_figure(oncoplot(cells, table), job.folder / "oncoplot")
+    save_figure(oncoplot(cells, table, labelled.label_names), job.folder / "oncoplot")
     job.details |= {"genes": len(table), "positives": int(label.sum()), "horizon": horizon}
+    job.details["label_names"] = labelled.label_names

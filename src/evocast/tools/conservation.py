@@ -1,4 +1,4 @@
-"""Compute evolutionary rates of proteins and their positions."""
+"""Compute the evolutionary rate of each protein and each position, from alignments of species."""
 
 from itertools import islice
 from pathlib import Path
@@ -8,13 +8,13 @@ import pandas as pd
 
 from evocast.conservation.proteins import ConservationScorer
 from evocast.errors import InputError, examples
-from evocast.formats.references.alignments import Alignment, read_alignments, under_symbols
+from evocast.formats.references.alignments import Alignment, is_accession, read_alignments, under_symbols
 from evocast.formats.references.genes import read_transcript_genes
 from evocast.formats.references.newick import read_species_tree
 from evocast.formats.results.positions import POSITION_COLUMNS, position_lines
 from evocast.formats.tables.writing import header_line, write_table
 from evocast.parallel import ordered_map
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import LIU, Threads
 
@@ -27,12 +27,15 @@ _UNIT = "substitutions per site per 1,000 units of branch length (per billion ye
     "Conservation rates",
     Section.FILTERS_AND_CONSERVATION,
     memory=800,
+    operations=[Operation.CONSERVATION_ANALYSIS],
+    keywords="UCSC multiz, Fitch parsimony",
     outputs=[
         Output("genes.tsv", "Rates by gene", header=_GENE_COLUMNS),
         Output("positions.tsv", "Rates by position", header=POSITION_COLUMNS),
     ],
     citations=[LIU],
-    methods="Substitutions were counted by Fitch parsimony on a tree of {species_used} species (Liu et al. 2017).",
+    methods="Evolutionary rates of amino acid positions were estimated by counting substitutions with Fitch parsimony "
+    "on a tree of {species_used} species (Liu et al. 2017).",
     examples=[
         Example(
             {"alignments": "alignments.fa", "tree": "tree.nwk"},
@@ -46,22 +49,21 @@ def conservation(
         Path | None,
         Option(
             "Protein alignments",
-            "FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file.",
+            "A FASTA file with headers such as >TP53_hg38 and one gene after another, or an exonAA file from UCSC.",
             "fasta,fasta.gz",
             sample="alignments.fa",
-            reference=True,
         ),
     ] = None,
     tree: Annotated[
         Path | None,
-        Option("Species tree", "Newick, with branch lengths.", "newick,nhx,txt", sample="tree.nwk", reference=True),
+        Option("Species tree", "A Newick file with branch lengths.", "newick,nhx,txt", sample="tree.nwk"),
     ] = None,
     gene_map: Annotated[
         Path | None,
         Option(
             "Gene of each transcript",
-            "Columns transcript and gene, for alignments named by transcript.",
-            reference=True,
+            "UCSC's alignments are named by transcript, such as NM_000546, and need this. "
+            "Give HGNC's complete set, or a table with the columns transcript and gene.",
         ),
     ] = None,
     threads: Threads = 1,
@@ -101,7 +103,23 @@ def conservation(
             f"the alignments have {examples(job.details['only_in_alignments'])}. Use the same names in both."
         )
     table = pd.DataFrame(genes, columns=[*_GENE_COLUMNS, "numbered"])
+    _ask_for_symbols(job, table["gene"], set(symbols.values()))
     if len(incomplete := table["gene"][table["numbered"].notna()]):
         job.warn(f"Exons are missing from {examples(incomplete)}; positions after a missing exon are not listed.")
     write_table(job.folder / "genes.tsv", table.drop(columns="numbered"))
     job.count("genes", {"with_a_rate": table["rate"].count(), "without": table["rate"].isna().sum()})
+
+
+def _ask_for_symbols(job: Job, names: pd.Series, mapped: set[str]) -> None:
+    """Rates by transcript are right in themselves. But a workflow matches them to mutations by gene, so it stops."""
+    accessions = names[names.map(is_accession)]
+    if len(accessions) <= len(names) / 2 or names.isin(mapped).any():
+        return
+    lack = "--gene-map has none of them. Give a file" if mapped else "Give a file as --gene-map"
+    message = (
+        f"The alignments are named by transcript, such as {accessions.iloc[0]!r}, and mutations by gene. {lack} that "
+        "maps transcripts to genes: HGNC's complete set, or a table with the columns transcript and gene."
+    )
+    if job.optional and not job.like:
+        raise InputError(message)
+    job.warn(message)

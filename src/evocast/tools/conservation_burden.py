@@ -1,4 +1,4 @@
-"""Sum each patient's mutations, weighted by how conserved their positions are."""
+"""Compute each patient's mutation burden, weighted by the conservation of each position."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,7 @@ from evocast.formats.results.positions import look_up_positions
 from evocast.formats.tables.writing import write_table
 from evocast.mutations import burden
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import clone_of
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import IMPORTED, LIU, Assignments, GeneSets, Hgnc, Mutations, Samples
@@ -20,13 +20,14 @@ from evocast.toolkit.parameters import IMPORTED, LIU, Assignments, GeneSets, Hgn
     "Conservation-weighted burden",
     Section.FEATURES,
     memory=1300,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
     outputs=[
         Output("features.tsv", "Weighted burden", block="conservation"),
         Output(
             "by_clone.tsv", "Weighted burden of each clone", header=("patient", "clone", "mutations", "weighted_burden")
         ),
     ],
-    methods="Mutation burden was also weighted by the conservation of each position.",
+    methods="Mutation burden was also weighted by the evolutionary conservation of each mutated position.",
     citations=[LIU],
     examples=[
         Example(
@@ -39,7 +40,10 @@ def conservation_burden(
     job: Job,
     mutations: Mutations,
     positions: Annotated[
-        Path, Option("Rates by position", "The positions.tsv of conservation.", sample="rates/positions.tsv")
+        Path,
+        Option(
+            "Rates by position", "Run conservation first, and give its positions.tsv.", sample="rates/positions.tsv"
+        ),
     ],
     samples: Samples = None,
     assignments: Assignments = None,

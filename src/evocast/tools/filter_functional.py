@@ -1,4 +1,4 @@
-"""Keep the mutations likely to change what a protein does."""
+"""Keep the mutations that are likely to change the function of a protein."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,16 +14,16 @@ from evocast.formats.variants.scores import with_scores
 from evocast.mutations import functional
 from evocast.mutations.functional import FunctionalRules
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
-from evocast.toolkit.feature_parameters import MaxRemoved, clone_of, write_filtered
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
+from evocast.toolkit.feature_parameters import MaxRemoved, Positions, clone_of, write_filtered
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import IMPORTED, LIU, MILANESE, Assignments, Hgnc, Mutations, Samples
 
 
 def _methods(step: Mapping[str, Any]) -> str:
-    where = ", in the founding clone" if step["founding_only"] else ""
+    where = " if they were in the founding clone" if step["founding_only"] else ""
     if step["sources"] == "all":
-        return f"All mutations that change a protein were kept{where}."
+        return f"For the network and gene-set analyses, all protein-altering mutations were kept{where}."
     names = {
         "cadd": f"CADD ≥ {step['min_cadd']:g}",
         "cravat": f"CRAVAT ≥ {step['min_cravat']:g}",
@@ -32,19 +32,21 @@ def _methods(step: Mapping[str, Any]) -> str:
         "polyphen": "PolyPhen",
         "conservation": f"a position with at most {step['max_substitutions']} substitution among the species",
     }
-    cases = []
-    if used := [names[name] for name, count in step["missense_scored_by"].items() if count]:
-        cases.append(f"damaging by any of: {', '.join(used)}")
+    text = f"For the network and gene-set analyses, truncating mutations were kept{where}."
+    used = [names[name] for name, count in step["missense_scored_by"].items() if count]
+    if used:
+        text += f" So were missense and in-frame mutations classed as damaging by any of these: {', '.join(used)}."
     if step["unscored"] == "keep":
-        cases.append("unscored")
-    missense = f", or missense or in-frame and {', or '.join(cases)}" if cases else ""
-    return f"Functional mutations were truncating{missense}{where}."
+        text += " Missense and in-frame mutations without a prediction of their effect were also kept."
+    return text
 
 
 @tool(
     "Filter functional mutations",
     Section.FILTERS_AND_CONSERVATION,
     memory=1300,
+    operations=[Operation.VARIANT_FILTERING],
+    keywords="deleterious, CADD, SIFT, PolyPhen",
     outputs=[
         Output("mutations.maf", "Functional mutations"),
         Output("germline.maf", "Functional germline variants"),
@@ -63,13 +65,13 @@ def filter_functional(
     job: Job,
     mutations: Mutations,
     samples: Samples = None,
-    positions: Annotated[Path | None, Option("Rates by position", "The positions.tsv of conservation.")] = None,
+    positions: Positions = None,
     scores: Annotated[
         Path | None,
         Option(
             "Scores by variant",
-            "Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. "
-            "Such columns in the mutations are used too.",
+            "A table with chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and "
+            "PolyPhen. Such columns in the mutations are used too.",
         ),
     ] = None,
     unscored: Annotated[
@@ -84,7 +86,7 @@ def filter_functional(
         str,
         Option(
             "Mutations to keep",
-            "The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone.",
+            "The founding clone comes from cluster-clones. A tumour that could not be clustered counts as one clone.",
             choices={
                 "functional": "Functional ones",
                 "founding": "Functional ones of the founding clone",
@@ -104,16 +106,20 @@ def filter_functional(
     assignments: Assignments = None,
     germline: Annotated[
         Path | None,
-        Option("Germline variants", "The germline.maf of import-cohort. They are judged by the same rules."),
+        Option(
+            "Germline variants",
+            "The germline.maf of import-cohort. They are judged by the same rules.",
+            takes=("import-cohort/germline.maf",),
+        ),
     ] = None,
     min_cadd: Annotated[
-        float, Option("Lowest damaging CADD score", "PHRED-scaled.", minimum=0, advanced=True)
+        float, Option("Minimum CADD score of a damaging call", "The score is PHRED-scaled.", minimum=0, advanced=True)
     ] = FunctionalRules.min_cadd,
     min_cravat: Annotated[
-        float, Option("Lowest damaging CRAVAT score", minimum=0, maximum=1, advanced=True)
+        float, Option("Minimum CRAVAT score of a damaging call", minimum=0, maximum=1, advanced=True)
     ] = FunctionalRules.min_cravat,
     max_substitutions: Annotated[
-        int, Option("Most substitutions at a conserved position", minimum=0, advanced=True)
+        int, Option("Maximum substitutions at a conserved position", minimum=0, advanced=True)
     ] = FunctionalRules.max_substitutions,
     hgnc: Hgnc = None,
     max_removed: MaxRemoved = FunctionalRules.max_removed,
@@ -124,7 +130,7 @@ def filter_functional(
     A call of unknown class and without a score is kept.
 
     Conservation counts only where the call's reference residue matches the alignment. The summary gives the
-    share of missense calls that had any score.
+    fraction of missense calls that had any score.
     """
     cohort = load_cohort(job, mutations, samples, details=DETAILS)
     inherited, clone, sites = read_germline(germline, cohort), None, None

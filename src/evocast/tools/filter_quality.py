@@ -1,4 +1,4 @@
-"""Remove unreliable and likely germline calls."""
+"""Remove unreliable mutation calls, and those that are likely to be germline."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from evocast.mutations import quality
 from evocast.mutations.quality import QualityRules
 from evocast.report.document import listing
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import MaxRemoved, write_filtered
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Mutations, Samples
@@ -25,24 +25,30 @@ _RULE_NEEDS = {
 
 def _methods(step: Mapping[str, Any]) -> str:
     rules = {
-        "FILTER": "passed the caller's filters",
-        "tumour read counts": f"had at least {step['min_depth']} tumour reads, with at least {step['min_alt_reads']} "
-        f"variant reads or a VAF above {step['rescue_vaf']:g}",
-        "normal read counts": f"had at least {step['min_normal_depth']} normal reads, with at most "
-        f"{step['max_normal_alt_reads']} variant or a VAF below {step['max_normal_vaf']:g}",
-        "population frequencies": f"had a population frequency of at most {step['max_population_af']:g}, unless "
-        "marked as in COSMIC",
+        "FILTER": "Calls that failed the variant caller's filters were removed.",
+        "tumour read counts": f"A call needed at least {step['min_depth']} reads in the tumour, and either at least "
+        f"{step['min_alt_reads']} variant reads or a variant allele frequency above {step['rescue_vaf']:g}.",
+        "normal read counts": f"In the matched normal sample, a call needed at least {step['min_normal_depth']} reads, "
+        f"and either a variant read count of at most {step['max_normal_alt_reads']} or a variant allele frequency "
+        f"below {step['max_normal_vaf']:g}.",
+        "population frequencies": f"Variants with a population frequency above {step['max_population_af']:g} were "
+        "removed, unless they were marked as listed in COSMIC.",
     }
     applied = [rule for need, rule in rules.items() if step["calls_with"][need]]
-    lacking = [need for need in rules if not step["calls_with"][need]]
-    text = f"Following Abécassis et al. (2019), calls were kept if they {'; '.join(applied)}." if applied else ""
-    return text + (f" The calls lacked {listing(lacking)}, so those rules did not apply." if lacking else "")
+    if not applied:
+        return "The mutation calls had no read counts or quality annotations, so no quality filter was applied."
+    sentences = ["Mutation calls were filtered as in Abécassis et al. (2019).", *applied]
+    if lacking := [need.replace("FILTER", "caller flags") for need in rules if not step["calls_with"][need]]:
+        sentences.append(f"Filters on {listing(lacking)} were not applied, because the calls lacked that information.")
+    return " ".join(sentences)
 
 
 @tool(
     "Filter mutations by quality",
     Section.FILTERS_AND_CONSERVATION,
     memory=1000,
+    operations=[Operation.VARIANT_FILTERING],
+    keywords="read depth, VAF, gnomAD, QC",
     outputs=[Output("mutations.maf", "Reliable mutations"), Output("samples.tsv", "Samples after the filter")],
     methods=_methods,
     citations=[ABECASSIS],
@@ -52,30 +58,35 @@ def filter_quality(
     job: Job,
     mutations: Mutations,
     samples: Samples = None,
-    min_depth: Annotated[int, Option("Fewest tumour reads", minimum=0)] = QualityRules.min_depth,
-    min_alt_reads: Annotated[int, Option("Fewest variant reads", minimum=0)] = QualityRules.min_alt_reads,
+    min_depth: Annotated[
+        int, Option("Minimum depth in the tumour", "The reads that cover the position.", minimum=0)
+    ] = QualityRules.min_depth,
+    min_alt_reads: Annotated[
+        int, Option("Minimum variant reads", "The reads that carry the mutation.", minimum=0)
+    ] = QualityRules.min_alt_reads,
     max_population_af: Annotated[
-        float, Option("Highest population frequency", "Variants in COSMIC are exempt.", minimum=0, maximum=1)
+        float, Option("Maximum population allele frequency", "Variants in COSMIC are exempt.", minimum=0, maximum=1)
     ] = QualityRules.max_population_af,
     classes: Annotated[
         tuple[str, ...],
         Option(
             "Variant classes to keep",
-            "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all.",
+            "Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept.",
             advanced=True,
         ),
     ] = (),
     filters: Annotated[
-        tuple[str, ...], Option("FILTER values to accept", "Separated by commas.", advanced=True)
+        tuple[str, ...],
+        Option("FILTER values to accept", "The values that mean a pass, separated by commas.", advanced=True),
     ] = QualityRules.filters,
     rescue_vaf: Annotated[
-        float, Option("VAF above which fewer variant reads will do", minimum=0, maximum=1, advanced=True)
+        float, Option("VAF above which fewer variant reads are accepted", minimum=0, maximum=1, advanced=True)
     ] = QualityRules.rescue_vaf,
     min_normal_depth: Annotated[
-        int, Option("Fewest normal reads", minimum=0, advanced=True)
+        int, Option("Minimum depth in the normal sample", minimum=0, advanced=True)
     ] = QualityRules.min_normal_depth,
     max_normal_alt_reads: Annotated[
-        int, Option("Most variant reads in the normal", minimum=0, advanced=True)
+        int, Option("Maximum variant reads in the normal sample", minimum=0, advanced=True)
     ] = QualityRules.max_normal_alt_reads,
     max_normal_vaf: Annotated[
         float, Option("Normal VAF below which more variant reads are allowed", minimum=0, maximum=1, advanced=True)

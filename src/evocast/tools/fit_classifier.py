@@ -1,6 +1,7 @@
-"""Fit a classifier of a poor or good outcome, and cross-validate what each block of features adds."""
+"""Fit and cross-validate a classifier of two groups of patients, such as poor and good outcome."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,14 +17,14 @@ from evocast.models.classify.svm import KERNELS, MutationSVM
 from evocast.models.conservation_prior import feature_weights
 from evocast.models.cross_validation import USEFUL_AUROC, Plan
 from evocast.models.estimator import CLASSIFIER, from_options, labels
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import ZHANG, filter_option
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import (
+    FEATURES,
     BlockNames,
     Conservation,
     FeatureGenes,
-    Features,
     FoldCount,
     Folds,
     Horizon,
@@ -72,6 +73,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Fit classifier",
     Section.MODELS_AND_REPORTS,
     memory=3000,
+    operations=[Operation.CLASSIFICATION, Operation.FEATURE_SELECTION],
+    keywords="machine learning, random forest, SVM, logistic regression, ROC, AUC",
     outputs=_OUTPUTS,
     methods=_methods,
     citations=[LIU, ZHANG],
@@ -91,37 +94,67 @@ def _methods(step: Mapping[str, Any]) -> str:
 def fit_classifier(
     job: Job,
     outcome: LabelFile,
-    features: Features,
+    features: Annotated[
+        dict[str, Path], replace(FEATURES, takes=("import-clinical/features.tsv", "mutated-genes/features.tsv"))
+    ],
     horizon: Horizon = None,
-    model: Annotated[str, Option("Model", choices=labels(CLASSIFIER))] = "evolution-informed",
-    weighting: Annotated[str, Option("Weights", choices=WEIGHTINGS, only_with=_ENSEMBLE)] = ForestEnsemble.weighting,
+    model: Annotated[
+        str, Option("Model", "The help below describes each model.", choices=labels(CLASSIFIER))
+    ] = "evolution-informed",
+    weighting: Annotated[
+        str, Option("Weights", "What makes the lasso favour a feature.", choices=WEIGHTINGS, only_with=_ENSEMBLE)
+    ] = ForestEnsemble.weighting,
     balance: Annotated[
         float,
-        Option("Balance", "Conservation's share of the composite weight.", minimum=0, maximum=1, only_with=_ENSEMBLE),
+        Option(
+            "Balance",
+            "The fraction of the composite weight that comes from conservation.",
+            minimum=0,
+            maximum=1,
+            only_with=_ENSEMBLE,
+        ),
     ] = ForestEnsemble.balance,
     submodels: Annotated[int, _count("Submodels", "Each has as many poor as good outcomes.", _ENSEMBLE)] = 100,
-    bootstraps: Annotated[int, _count("Bootstraps", "For each submodel's stability selection.", _ENSEMBLE)] = 100,
-    trees: Annotated[int, _count("Trees", "In each submodel's forest.", _ENSEMBLE)] = ForestEnsemble.trees,
+    bootstraps: Annotated[
+        int, _count("Bootstraps", "The resamples in each submodel's stability selection.", _ENSEMBLE)
+    ] = 100,
+    trees: Annotated[
+        int, _count("Trees", "The number in each submodel's random forest.", _ENSEMBLE)
+    ] = ForestEnsemble.trees,
     min_features: Annotated[
-        int, _count("Fewest features in a submodel", "If fewer are stable, the next steadiest are added.", _ENSEMBLE)
+        int, _count("Minimum features in a submodel", "If fewer are stable, the next most stable are added.", _ENSEMBLE)
     ] = ForestEnsemble.min_features,
     candidates: Annotated[
-        int, _count("Candidates", "Of more features than this, the weakest are set aside.", _ENSEMBLE, 10, 200_000)
+        int,
+        _count("Candidates", "If there are more features than this, the weakest are left out.", _ENSEMBLE, 10, 200_000),
     ] = ForestEnsemble.candidates,
     variant_submodels: Annotated[
-        int, _count("Submodels in each variant", "For comparing weights and model sizes.", _ENSEMBLE)
+        int, _count("Submodels in each variant", "Variants compare weights and model sizes.", _ENSEMBLE)
     ] = 20,
-    selection: Annotated[str, Option("Choice of genes", choices=SELECTIONS, only_with=_SVM)] = MutationSVM.selection,
-    min_rate: Annotated[float, filter_option("Lowest mutation rate, in either group", _SVM)] = PAPER.rate,
-    min_difference: Annotated[float, filter_option("Smallest difference in rate", _SVM)] = PAPER.difference,
-    max_p: Annotated[float, filter_option("Largest chi-square p", _SVM)] = PAPER.p,
-    top: Annotated[int, _count("Number of genes", "For top-N and mRMR.", _SVM)] = MutationSVM.top,
+    selection: Annotated[
+        str,
+        Option("Choice of genes", "Genes are chosen within each training fold.", choices=SELECTIONS, only_with=_SVM),
+    ] = MutationSVM.selection,
+    min_rate: Annotated[float, filter_option("Minimum mutation rate, in either group", _SVM)] = PAPER.rate,
+    min_difference: Annotated[float, filter_option("Minimum difference in rate", _SVM)] = PAPER.difference,
+    max_p: Annotated[float, filter_option("Maximum chi-square p-value", _SVM)] = PAPER.p,
+    top: Annotated[int, _count("Number of genes", "This applies to top-N and mRMR.", _SVM)] = MutationSVM.top,
     kernel: Annotated[
-        str, Option("Kernel", choices={name: name.capitalize() for name in ("tuned", *KERNELS)}, only_with=_SVM)
+        str,
+        Option(
+            "Kernel",
+            "A tuned kernel is chosen within each training fold.",
+            choices={name: name.capitalize() for name in ("tuned", *KERNELS)},
+            only_with=_SVM,
+        ),
     ] = MutationSVM.kernel,
-    inner_folds: Annotated[int, _count("Inner folds", "For tuning the kernel.", _SVM, 2, 20)] = MutationSVM.inner_folds,
+    inner_folds: Annotated[
+        int, _count("Inner folds", "The kernel is tuned on these.", _SVM, 2, 20)
+    ] = MutationSVM.inner_folds,
     conservation: Conservation = None,
-    rates: Annotated[Path | None, Option("Ready table of rates", "In place of the above.", advanced=True)] = None,
+    rates: Annotated[
+        Path | None, Option("Your own table of rates", "It takes the place of --conservation.", advanced=True)
+    ] = None,
     rate_column: RateColumn = None,
     gene_map: FeatureGenes = None,
     gene_sets: GeneSets = None,
@@ -140,18 +173,18 @@ def fit_classifier(
     seed: Seed = 1,
     threads: Threads = 1,
 ) -> None:
-    """The evolution-informed model (Liu 2017) selects features by a lasso that favours conserved genes and small
-    p-values, and lets class-balanced random forests vote. The SVM (Zhang 2017) selects genes by how their mutation
-    rates differ between the outcomes, and always keeps the clinical block.
+    """The evolution-informed model (Liu et al. 2017) selects features by a lasso that favours conserved genes and
+    small p-values, and lets class-balanced random forests vote. The SVM (Zhang et al. 2017) selects genes by how their
+    mutation rates differ between the outcomes, and always keeps the clinical covariates.
 
     Imputation, scaling, tests, selection and tuning happen inside the training fold. It reports the AUROC and
-    balanced accuracy of each block and of all, the gain over the clinical block on the same folds, and the papers'
-    comparisons of weights, selections and model sizes, with a control in which the rates are shuffled among the genes.
-    A higher risk is always worse.
+    balanced accuracy of each table of features and of all together, and the gain over the clinical covariates on
+    the same folds. It also makes the papers' comparisons of weights, selections and model sizes, with a control in
+    which the rates are shuffled among the genes. A higher risk is always worse.
     """
     options = dict(locals(), compare_variants=not no_variants)
     if conservation and rates and len(read_rates(conservation)):
-        raise InputError("There are two sources of rates. Give alignments or a ready table, not both.")
+        raise InputError("There are two sources of rates. Give alignments or --rates, but not both.")
     summaries, sets = [read_summary(path) for path in steps or ()], read_gene_sets(gene_sets) if gene_sets else {}
     study = read_study(read_outcome(outcome).as_binary(horizon), features, blocks, folds, allow_follow_up)
     weights = feature_weights(

@@ -1,6 +1,7 @@
-"""Average values by gene over gene sets."""
+"""Score each patient on gene sets, from mutations or from values by gene."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,45 +14,54 @@ from evocast.formats.results.features import has_features, read_values_by_gene, 
 from evocast.formats.results.models import read_model
 from evocast.network.gene_sets import gene_set_scores, mutations_on_common_ground
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
+from evocast.toolkit.feature_parameters import FUNCTIONAL_MUTATIONS, FunctionalSamples
 from evocast.toolkit.job import Job, NothingToDo
-from evocast.toolkit.parameters import IMPORTED, MILANESE, GeneSets, Hgnc, Samples
+from evocast.toolkit.parameters import IMPORTED, MILANESE, GeneSets, Hgnc
 
 
 @tool(
     "Gene-set scores",
     Section.FEATURES,
     memory=1300,
+    operations=[Operation.AGGREGATION],
+    keywords="pathways, GMT, MSigDB hallmarks",
     outputs=[Output("features.tsv", "Gene-set scores", block="pathways")],
     citations=[MILANESE],
-    methods="Gene sets were scored as the mean over their genes, from {scored_from}.",
+    methods="Each gene set was given one score per patient, the mean over its genes, computed from {scored_from}.",
     examples=[Example(IMPORTED | {"gene_sets": "gene_sets.gmt"}, {"features.tsv": r"patient\tMODULE_1\t"})],
 )
 def geneset_scores(
     job: Job,
     features: Annotated[
-        Path | None, Option("Values by gene", "A row a patient and a column a gene, as from propagate.")
+        Path | None,
+        Option(
+            "Values by gene",
+            "A table with one row per patient and one column per gene, as from propagate or import-matrix.",
+            takes=("propagate/features.tsv",),
+        ),
     ] = None,
     gene_sets: GeneSets = None,
     mutations: Annotated[
-        Path | None, Option("Mutations", "Used when there are no values by gene: a mutated gene counts as 1.")
+        Path | None,
+        replace(FUNCTIONAL_MUTATIONS, help="They are used if there are no values by gene. A mutated gene counts as 1."),
     ] = None,
-    samples: Samples = None,
+    samples: FunctionalSamples = None,
     gene_map: Annotated[
         Path | None,
         Option("Gene of each column", "The genes.tsv of import-matrix, if columns are probes.", advanced=True),
     ] = None,
     hgnc: Hgnc = None,
     min_genes: Annotated[
-        int, Option("Fewest measured genes in a set", "Smaller sets are left out.", minimum=1, advanced=True)
+        int, Option("Minimum measured genes in a set", "Smaller sets are left out.", minimum=1, advanced=True)
     ] = 3,
 ) -> None:
     """A set's score is the mean over its genes that were measured, for each patient alone. From mutations
-    rather than values, that is the share of the set's genes that are mutated. With panels, only the genes that they
-    share count.
+    rather than values, that is the fraction of the set's genes that are mutated. With panels, only the genes that
+    they share count.
     """
     if features is None and mutations is None:
-        raise InputError("Give values by gene (--features), or --mutations.")
+        raise InputError("Give --features or --mutations.")
     symbols = read_symbols(hgnc)
     sets = symbols.of_sets(read_gene_sets(gene_sets)) if gene_sets else {}
     genes = {gene for members in sets.values() for gene in members}

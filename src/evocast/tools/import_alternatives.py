@@ -10,15 +10,16 @@ from evocast.formats.tables.writing import write_table
 from evocast.formats.variants.maf import write_maf
 from evocast.formats.variants.vcf_samples import Naming
 from evocast.toolkit.cohort_parameters import ClassNames, Columns, record_import
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import ABECASSIS
+from evocast.toolkit.parameters import ABECASSIS, IMPORTED_SAMPLES
 
 
 @tool(
     "Import alternative inputs",
     Section.IMPORT,
     memory=1200,
+    operations=[Operation.FORMATTING],
     outputs=[
         Output("mutations.maf", "The other calls"),
         Output("samples.tsv", "Samples with the other purities"),
@@ -35,15 +36,26 @@ from evocast.toolkit.parameters import ABECASSIS
 )
 def import_alternatives(
     job: Job,
-    samples: Annotated[Path, Option("Samples", "The samples.tsv of import-cohort.", sample="imported/samples.tsv")],
+    samples: Annotated[Path, IMPORTED_SAMPLES],
     mutations: Annotated[
         list[Path] | None,
-        Option("Other calls", "Of the same samples.", "vcf,vcf_bgzip,tabular,csv,txt,xlsx", per_sample=True),
+        Option(
+            "Other calls",
+            "Mutations of the same samples, from another caller.",
+            "vcf,vcf_bgzip,tabular,csv,txt,xlsx",
+            per_sample=True,
+        ),
     ] = None,
-    segments: Annotated[list[Path] | None, Option("Other segments", per_sample=True)] = None,
-    purity: Annotated[Path | None, Option("Other purities", sample="purity.tsv")] = None,
+    segments: Annotated[
+        list[Path] | None,
+        Option("Other segments", "Copy number of the same samples, from another caller.", per_sample=True),
+    ] = None,
+    purity: Annotated[
+        Path | None, Option("Other purities", "A table with one row per sample.", sample="purity.tsv")
+    ] = None,
     tumour_samples: Annotated[
-        tuple[str, ...], Option("Tumour columns of the VCFs", "Needed only if the files do not say.", advanced=True)
+        tuple[str, ...],
+        Option("Tumour columns of the VCFs", "Name them only if the files do not say which they are.", advanced=True),
     ] = (),
     name_by_file: Annotated[bool, Option("Name each VCF's tumour after its file", advanced=True)] = False,
     column: Columns = None,
@@ -51,8 +63,8 @@ def import_alternatives(
 ) -> None:
     """Reads the files as import-cohort does, and puts them under the names of its samples, for benchmark-clones.
 
-    The table of samples lists those that the other purities and segments cover. What is not given is written with a
-    header alone.
+    The table of samples lists those that the other purities and segments cover. A table for which nothing was
+    given has only a header.
     """
     if not (mutations or segments or purity):
         job.skip("No other calls, segments or purities were given.")

@@ -1,4 +1,4 @@
-"""Bring in the results of PyClone-VI as a clustering."""
+"""Import the clusters that PyClone-VI found."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,19 +9,20 @@ from evocast.clones.clusterings import COLUMNS, renumbered
 from evocast.errors import InputError, examples
 from evocast.formats.cohort.samples import read_samples
 from evocast.formats.results.clusterings import read_pyclone_results
-from evocast.toolkit.declaration import Example, Option, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Section, tool
 from evocast.toolkit.heterogeneity_parameters import CLUSTERING_OUTPUTS, write_clustering
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import ABECASSIS
+from evocast.toolkit.parameters import ABECASSIS, IMPORTED_SAMPLES
 
 
 @tool(
     "Import PyClone-VI results",
     Section.IMPORT,
     memory=800,
+    operations=[Operation.FORMATTING],
     outputs=CLUSTERING_OUTPUTS,
     citations=[ABECASSIS],
-    methods="The results of PyClone-VI were imported as a further method.",
+    methods="The results of PyClone-VI were imported and compared with those of the other methods.",
     examples=[
         Example({"results": ["heterogeneity/pyclone.tsv"]}, {"clones.tsv": r"SIM-0001\t1\tSIM-0001\t0?\.?\d+\t"})
     ],
@@ -32,29 +33,25 @@ def import_clones(
         list[Path] | None,
         Option(
             "PyClone-VI results",
-            "From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.",
+            "One file per patient, from its write-results-file command. "
+            "Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.",
             sample="heterogeneity/pyclone.tsv",
             per_sample=True,
         ),
     ] = None,
-    samples: Annotated[
-        Path | None,
-        Option(
-            "Samples", "The samples.tsv of import-cohort. Gives each sample's patient.", sample="imported/samples.tsv"
-        ),
-    ] = None,
+    samples: Annotated[Path | None, IMPORTED_SAMPLES] = None,
     inputs: Annotated[
         list[Path] | None,
         Option(
             "PyClone-VI inputs",
-            "In the order of the results. Needed only if the mutations' names do not give their places.",
+            "Give them, in the order of the results, only if the mutations' names do not give their positions.",
             advanced=True,
             per_sample=True,
         ),
     ] = None,
 ) -> None:
-    """Writes PyClone-VI's clusters as clones, numbered by falling CCF, for compare-clones, consensus-clones, clone-tree
-    and clone-features. Its CCFs are kept as they are, so the first need not be 1.
+    """Writes PyClone-VI's clusters as clones, numbered by decreasing CCF, for compare-clones, consensus-clones,
+    clone-tree and clone-features. Its CCFs are kept as they are, so the first need not be 1.
     """
     if not results:
         job.skip("No results of PyClone-VI were given.")

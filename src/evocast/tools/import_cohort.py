@@ -1,4 +1,4 @@
-"""Import mutations, copy number, structural variants and purity for a cohort."""
+"""Import the mutations (MAF or VCF), copy number, structural variants and purity of a cohort."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,9 +11,9 @@ from evocast.formats.cohort.sources import Sources, paths_in, stated_classes, st
 from evocast.formats.results.models import read_model
 from evocast.formats.variants.vcf_samples import Naming
 from evocast.toolkit.cohort_parameters import ClassNames, Columns, record_import
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import ABECASSIS, Hgnc, Study
+from evocast.toolkit.parameters import ABECASSIS, Hgnc, Study, Threads
 
 _CALLS = "vcf,vcf_bgzip,tabular,csv,txt,xlsx"
 
@@ -22,11 +22,11 @@ def _methods(step: Mapping[str, Any]) -> str:
     kinds = {"primary": "primary tumour", ANY_TYPE: "tumour"}
     sentences = [f"Patients were represented by their {kinds.get(step['sample_type'], step['sample_type'])} samples."]
     if step["calls_without_class_column"]:
-        sentences.append("Mutations that were listed without a class were taken as non-silent.")
+        sentences.append("Mutations listed without a variant classification were assumed to be non-silent.")
     if "common_genes" in step:
-        sentences.append("A gene outside a sample's panel was treated as missing.")
+        sentences.append("Genes outside a sample's sequencing panel were treated as missing.")
         if any(panel["genes"] is None for panel in step["panels"].values()):
-            sentences.append("A targeted panel without a gene list was taken to cover the genes seen mutated on it.")
+            sentences.append("A targeted panel without a gene list was assumed to cover the genes found mutated on it.")
     return " ".join(sentences)
 
 
@@ -34,6 +34,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Import cohort",
     Section.IMPORT,
     memory=1200,
+    operations=[Operation.FORMATTING],
+    keywords="start here: somatic variants, CNV, CNA, SEG, TCGA, cBioPortal, gene panel",
     outputs=[
         Output("mutations.maf", "Mutations"),
         Output("samples.tsv", "Samples"),
@@ -82,22 +84,22 @@ def import_cohort(
         Path | None,
         Option(
             "Sample sheet",
-            "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. "
-            "Needed when samples are neither TCGA barcodes nor named as the patients are.",
+            "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. "
+            "It is needed when samples are neither TCGA barcodes nor named as the patients are.",
             sample="imported/samples.tsv",
         ),
     ] = None,
     svs: Annotated[
         list[Path] | None,
-        Option("Structural variants", "BEDPE or VCF.", _CALLS + ",bed", per_sample=True, sample="svs.bedpe"),
+        Option("Structural variants", "BEDPE or VCF files.", _CALLS + ",bed", per_sample=True, sample="svs.bedpe"),
     ] = None,
     study: Study = None,
     panels: Annotated[
         list[Path] | None,
         Option(
             "Genes of each panel",
-            "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, "
-            "not wild type. A sample's panel comes from the sample sheet or the study.",
+            "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is "
+            "missing, not wild type. A sample's panel comes from the sample sheet or the study.",
             of_data=True,
         ),
     ] = None,
@@ -105,18 +107,29 @@ def import_cohort(
     class_name: ClassNames = None,
     germline: Annotated[
         list[Path] | None,
-        Option("Germline variants", "VCF or MAF. They are kept apart.", _CALLS, advanced=True, per_sample=True),
+        Option(
+            "Germline variants",
+            "VCF or MAF files. They are kept apart from the somatic calls.",
+            _CALLS,
+            advanced=True,
+            per_sample=True,
+        ),
     ] = None,
     reference: Annotated[
         Path | None,
-        Option("Reference genome", "FASTA. Checks each SNV's base, and supplies its context.", "fasta", advanced=True),
+        Option(
+            "Reference genome",
+            "A FASTA file, used to check each SNV's reference base and to find its context.",
+            "fasta",
+            advanced=True,
+        ),
     ] = None,
     hgnc: Hgnc = None,
     sample_type: Annotated[
         str,
         Option(
-            "Samples that stand for a patient",
-            "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one.",
+            "Samples that represent a patient",
+            "A sequenced recurrence or metastasis reveals the outcome, unless all patients enter the study with one.",
             choices={
                 "primary": "Primary tumours",
                 "metastasis": "Metastases",
@@ -130,15 +143,21 @@ def import_cohort(
         tuple[str, ...],
         Option(
             "Tumour columns of the VCFs",
-            "Separated by commas. Needed only if the files do not say.",
+            "Name them, separated by commas, only if the files do not say which they are.",
             advanced=True,
             of_data=True,
         ),
     ] = (),
     name_by_file: Annotated[
         bool,
-        Option("Name each VCF's tumour after its file", "Instead of after its column.", advanced=True, of_data=True),
+        Option(
+            "Name each VCF's tumour after its file",
+            "By default it is named after its column.",
+            advanced=True,
+            of_data=True,
+        ),
     ] = False,
+    threads: Threads = 1,
 ) -> None:
     """Reads a cohort's files as they are, and writes the tidy files that the other tools read.
 
@@ -161,9 +180,10 @@ def import_cohort(
         naming=Naming(tumour_samples, by_file=name_by_file),
         stated=stated_columns(column or ()),
         class_names=stated_classes(class_name or ()),
+        threads=threads,
     )
     imported = assemble(sources)
     if job.like and (trained := read_model(job.like).step("import-cohort")):
         imported.cohort = as_for_model(imported.cohort, trained["details"])
-    write_cohort(imported.cohort, job.folder)
+    write_cohort(imported.cohort, job.folder, threads)
     record_import(job, imported)

@@ -14,7 +14,7 @@ from evocast.formats.results.features import write_by_patient
 from evocast.formats.tables.identifiers import require_overlap
 from evocast.formats.tables.writing import write_table
 from evocast.mutations.known_drivers import KNOWN_DRIVERS
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import LIU, AllowFollowUp, Hgnc, Sheet
 
@@ -23,6 +23,8 @@ from evocast.toolkit.parameters import LIU, AllowFollowUp, Hgnc, Sheet
     "Import expression or protein levels",
     Section.IMPORT,
     memory=2500,
+    operations=[Operation.FORMATTING],
+    keywords="RNA-seq, microarray, RPPA",
     outputs=[
         Output("features.tsv", "Levels by patient", block="expression"),
         Output("genes.tsv", "Gene of each feature", header=("feature", "gene")),
@@ -34,22 +36,29 @@ def import_matrix(
     job: Job,
     matrix: Annotated[
         Path | None,
-        Option("Matrix", "Names in the first row and column, and numbers in the rest.", sample="expression.tsv"),
+        Option(
+            "Matrix",
+            "A table with names in its first row and first column, and numbers in the rest.",
+            sample="expression.tsv",
+        ),
     ] = None,
     gene_map: Annotated[
-        Path | None, Option("Gene of each probe or antibody", "Its name in the first column, and a column of genes.")
+        Path | None,
+        Option(
+            "Gene of each probe or antibody", "A table with their names in the first column, and a column of genes."
+        ),
     ] = None,
     samples_in: Annotated[
         str | None,
         Option(
-            "Samples are in", "Needed only if the names do not show it.", choices={"rows": "Rows", "columns": "Columns"}
+            "Samples are in", "Choose only if the names do not show it.", choices={"rows": "Rows", "columns": "Columns"}
         ),
     ] = None,
     sample_sheet: Annotated[
         Path | None, Option("Sample sheet", "The patient of each sample, if the names do not show it.", advanced=True)
     ] = None,
     first_column: Annotated[
-        str | None, Option("First column of measurements", "Columns before it are passed over.", advanced=True)
+        str | None, Option("First column of measurements", "The columns before it are ignored.", advanced=True)
     ] = None,
     hgnc: Hgnc = None,
     sheet: Sheet = None,

@@ -8,7 +8,7 @@ from evocast.errors import InputError
 from evocast.formats.results.clones import read_patients
 from evocast.formats.results.models import read_summary
 from evocast.formats.results.shards import merge_summaries, merge_tables
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import TAO
 
@@ -33,6 +33,7 @@ def _parts(name: str) -> Any:
     "Merge shards",
     Section.UTILITIES,
     memory=600,
+    operations=[Operation.AGGREGATION],
     outputs=[
         Output(f"{name}.tsv", label, only_for=None if name in _ALWAYS else name, kind=_KINDS.get(name, ""))
         for name, label in _LABELS.items()
@@ -49,7 +50,9 @@ def merge_shards(
     features: Annotated[list[Path] | None, _parts("features")] = None,
     summaries: Annotated[
         list[Path] | None,
-        Option("Summaries", "Of every shard. Their sum becomes this run's summary, for the report.", "json"),
+        Option(
+            "Summaries", "The summary of every shard. Their sum becomes this run's summary, for the report.", "json"
+        ),
     ] = None,
 ) -> None:
     """Writes each kind of table that it is given, in the order of the patients. A patient must be in one shard only.

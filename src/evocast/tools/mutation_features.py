@@ -12,7 +12,7 @@ from evocast.formats.tables.identifiers import require_overlap
 from evocast.mutations import spectrum
 from evocast.mutations.spectrum import CONTEXTS
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import Purities, read_results
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import IMPORTED, TAO, Mutations, Samples, Segments, Svs
@@ -22,6 +22,8 @@ from evocast.toolkit.parameters import IMPORTED, TAO, Mutations, Samples, Segmen
     "Mutation features",
     Section.FEATURES,
     memory=1000,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
+    keywords="TMB, mutational signatures, spectrum, COSMIC, aneuploidy",
     outputs=[Output("features.tsv", "Mutation features", block="mutations", kind="spectrum")],
     citations=[TAO],
     examples=[
@@ -39,15 +41,26 @@ def mutation_features(
     svs: Svs = None,
     contexts: Annotated[
         Path | None,
-        Option("Counts of the 96 contexts", "A row a context and a column a tumour. For calls that have no context."),
+        Option(
+            "Counts of the 96 contexts",
+            "For calls that have no context: a table with one row per context and one column per tumour.",
+        ),
     ] = None,
     signatures: Annotated[
         Path | None,
-        Option("Catalogue of signatures", "A row a context and a column a signature, as COSMIC's.", reference=True),
+        Option(
+            "Catalogue of signatures",
+            "A table with one row per context and one column per signature, such as COSMIC's.",
+        ),
     ] = None,
     reference: Annotated[
         Path | None,
-        Option("Reference genome", "FASTA. Needed only if the mutations have no context.", "fasta", advanced=True),
+        Option(
+            "Reference genome",
+            "A FASTA file. It is needed only if the mutations have no context.",
+            "fasta",
+            advanced=True,
+        ),
     ] = None,
     clones: Purities = None,
 ) -> None:

@@ -1,6 +1,7 @@
-"""Find which drivers come early and late across a cohort, and the pairs that recur in one order."""
+"""Find which driver genes are mutated early and late across a cohort, and pairs that recur in one order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,10 +20,11 @@ from evocast.formats.tables.writing import write_table
 from evocast.report.figures.order import order_plot
 from evocast.report.figures.style import save_figure
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Output, Section, tool
+from evocast.toolkit.feature_parameters import TREES
 from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
-from evocast.toolkit.parameters import IMPORTED, Assignments, Samples, Segments, Threads
+from evocast.toolkit.parameters import Assignments, OptionalMutations, Samples, Segments, Threads
 from evocast.toolkit.tree_parameters import Drivers, read_drivers
 from evocast.trees import order
 
@@ -36,8 +38,9 @@ def _methods(step: Mapping[str, Any]) -> str:
     }
     return (
         f"Within each patient, drivers were ordered {' or else '.join(sources[name] for name in step['sources'])}. "
-        "Their timing across the cohort came from a Bradley-Terry model, with standard errors clustered by patient. "
-        "Each pair's two orders were compared by an exact binomial test, with the Benjamini-Hochberg correction."
+        "Their relative timing across the cohort was estimated with a Bradley-Terry model, with standard errors "
+        "clustered by patient. The two possible orders of each pair of drivers were compared by an exact binomial "
+        "test, with the Benjamini-Hochberg correction."
     )
 
 
@@ -45,12 +48,14 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Order of drivers",
     Section.CLONES,
     memory=1500,
+    operations=[Operation.STATISTICAL_INFERENCE],
+    keywords="timing, temporal order, evolutionary trajectories, Bradley-Terry",
     outputs=[
         Output("order.tsv", "Timing of each driver", kind="order"),
         Output("pairs.tsv", "Order of each pair of drivers", kind="pairs"),
         *figure_outputs("order", "Figure of the order of drivers"),
         Output("drivers.tsv", "Drivers of each patient", kind="driver_ccfs"),
-        Output("clonality.tsv", "Clonality of the commonest drivers", kind="clonality"),
+        Output("clonality.tsv", "Clonality of the most frequent drivers", kind="clonality"),
         Output("features.tsv", "Ordered pairs of each patient", block=BLOCK),
     ],
     methods=_methods,
@@ -64,11 +69,8 @@ def _methods(step: Mapping[str, Any]) -> str:
 )
 def order_drivers(
     job: Job,
-    trees: Annotated[Path | None, Option("Clone trees", "The trees.tsv of clone-tree, with its drivers named.")] = None,
-    mutations: Annotated[
-        Path | None,
-        Option("Mutations", "The mutations.maf of import-cohort, or of a filter.", sample=IMPORTED["mutations"]),
-    ] = None,
+    trees: Annotated[Path | None, replace(TREES, help="The trees.tsv of clone-tree, with its drivers named.")] = None,
+    mutations: OptionalMutations = None,
     samples: Samples = None,
     segments: Segments = None,
     assignments: Assignments = None,
@@ -80,7 +82,8 @@ def order_drivers(
     cluster-clones save clustering the mutations again.
 
     A driver's timing is the log odds that it comes after the average driver, so lower is earlier. A pair recurs if one
-    of its orders is commoner than the other, at a false discovery rate of 5%. Drivers of one clone have no known order.
+    of its orders is more frequent than the other, at a false discovery rate of 5%. Drivers of one clone have
+    no known order.
 
     The features give each patient's support for each order, from that patient's data alone.
     """

@@ -1,4 +1,4 @@
-"""Spread each patient's mutations over a gene network."""
+"""Propagate each patient's mutations over a gene network."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,10 +19,11 @@ from evocast.formats.tables.identifiers import require_overlap
 from evocast.network.heat import Heat
 from evocast.network.sources import mutation_sources
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
+from evocast.toolkit.feature_parameters import FUNCTIONAL_MUTATIONS, FunctionalSamples, Positions
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.network_parameters import NETWORK, MinWeight, NodeGenes, load_edges
-from evocast.toolkit.parameters import IMPORTED, MILANESE, Assignments, Hgnc, Mutations, Samples, Threads
+from evocast.toolkit.parameters import IMPORTED, MILANESE, Assignments, Hgnc, Threads
 
 _WEIGHTS = {"none": "All alike", "conservation": "By conservation", "ccf": "By CCF", "both": "By conservation and CCF"}
 _NORMALISATIONS = {
@@ -38,22 +39,24 @@ def _methods(step: Mapping[str, Any]) -> str:
     edges = "weighted edges" if step["edge_weights"] else "edges"
     sentences = [
         f"Mutated genes were propagated over a network of {step['genes']:,} genes and {step['edges']:,} {edges} "
-        f"with restart probability {step['restart']:g} (Milanese et al. 2021)."
+        f"by a random walk with a restart probability of {step['restart']:g} (Milanese et al. 2021)."
     ]
     if step["patients_with_germline"]:
-        sentences.append(f"The germline variants of {step['patients_with_germline']:,} patients were sources too.")
+        sentences.append(f"The germline variants of {step['patients_with_germline']:,} patients were propagated too.")
     if "source_genes" in step:
-        sentences.append(f"Only the {len(step['source_genes']):,} genes that the panels share were sources.")
+        sentences.append(f"Only the {len(step['source_genes']):,} genes that the panels share were propagated.")
     if step["weight_sources"] != "none":
-        sentences.append(f"Sources were weighted by {_WEIGHTS[step['weight_sources']].removeprefix('By ')}.")
+        sentences.append(f"Mutated genes were weighted by {_WEIGHTS[step['weight_sources']].removeprefix('By ')}.")
     normalised = _NORMALISATIONS[step["normalize"]]
-    return " ".join([*sentences, f"Heat was {normalised[0].lower()}{normalised[1:]}."])
+    return " ".join([*sentences, f"The propagation scores were {normalised[0].lower()}{normalised[1:]}."])
 
 
 @tool(
     "Propagate mutations",
     Section.FEATURES,
     memory=1600,
+    operations=[Operation.NETWORK_ANALYSIS],
+    keywords="random walk with restart, heat diffusion",
     outputs=[Output("features.tsv", "Heat by gene", block="heat")],
     citations=[MILANESE],
     methods=_methods,
@@ -61,21 +64,30 @@ def _methods(step: Mapping[str, Any]) -> str:
 )
 def propagate(
     job: Job,
-    mutations: Mutations,
-    samples: Samples = None,
+    mutations: Annotated[Path, FUNCTIONAL_MUTATIONS],
+    samples: FunctionalSamples = None,
     network: Annotated[Path | None, NETWORK] = None,
     gene_map: NodeGenes = None,
     genes: Annotated[
-        Path | None, Option("Genes to keep", "The genes.tsv of build-network, or any list. By default, all.")
+        Path | None, Option("Genes to keep", "The genes.tsv of build-network, or any list. By default, all are kept.")
     ] = None,
     germline: Annotated[
-        Path | None, Option("Germline variants", "The germline.maf of filter-functional. They are sources too.")
+        Path | None,
+        Option(
+            "Germline variants",
+            "The germline.maf of filter-functional. They are sources of heat too.",
+            takes=("filter-functional/germline.maf",),
+        ),
     ] = None,
     weight_sources: Annotated[
         str,
-        Option("Weights of the sources", "Conservation needs the rates, and CCF the assignments.", choices=_WEIGHTS),
+        Option(
+            "Weights of the sources",
+            "Conservation needs --positions, and CCF needs the results of cluster-clones.",
+            choices=_WEIGHTS,
+        ),
     ] = "none",
-    positions: Annotated[Path | None, Option("Rates by position", "The positions.tsv of conservation.")] = None,
+    positions: Positions = None,
     assignments: Assignments = None,
     edge_weights: Annotated[bool, Option("Use the edges' weights", "More heat flows along a heavier edge.")] = False,
     normalize: Annotated[
@@ -83,7 +95,8 @@ def propagate(
         Option("Normalisation", "Raw heat mostly reflects how many mutations a patient has.", choices=_NORMALISATIONS),
     ] = "zscore",
     restart: Annotated[
-        float, Option("Restart probability", "Lower spreads heat further.", minimum=0.01, maximum=1, advanced=True)
+        float,
+        Option("Restart probability", "A lower value spreads heat further.", minimum=0.01, maximum=1, advanced=True),
     ] = 0.3,
     degree_scaling: Annotated[
         str,
@@ -98,7 +111,7 @@ def propagate(
     threads: Threads = 1,
 ) -> None:
     """Every mutated gene is a source of heat, which spreads along the network's edges until it settles. Patients
-    with different mutations in one pathway so come to look alike.
+    with different mutations in one pathway therefore get similar values.
 
     Every call given is used, so run filter-functional first. A gene with several calls counts as its heaviest.
     Edges are undirected. With panels, only the genes that they share are sources.
@@ -133,12 +146,14 @@ def propagate(
 
     def conservation(calls: pd.DataFrame) -> pd.DataFrame:
         if (sites := look_up_positions(positions, calls, symbols) if positions else None) is None:
-            raise InputError("Weights by conservation need --positions, from alignments of some of the mutated genes.")
+            raise InputError(
+                "Weights by conservation need --positions. Run conservation first, on alignments of mutated genes."
+            )
         return sites
 
     by_ccf = weight_sources in ("ccf", "both")
     if by_ccf and assignments is None:
-        raise InputError("Weights by CCF need --assignments, from cluster-clones.")
+        raise InputError("Weights by CCF need --assignments. Run cluster-clones first.")
     weigh = conservation if weight_sources in ("conservation", "both") else None
     clones = read_assignments(assignments) if by_ccf and assignments else None
     sources = mutation_sources(cohort, inherited, nodes if shared is None and cohort.panels else shared, weigh, clones)

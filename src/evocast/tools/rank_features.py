@@ -1,4 +1,4 @@
-"""Rank features by how often forward selection picks them."""
+"""Rank features by how often forward selection chooses them for a survival model."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from evocast.formats.results.outcomes import read_outcome, read_study
 from evocast.models.ranking import ranking_results
 from evocast.report.figures.features import correlation_plot, map_plot
 from evocast.report.figures.style import save_figure
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import BlockNames, Features, OutcomeFile
@@ -27,8 +27,11 @@ _OUTPUTS = [
     "Rank features",
     Section.MODELS_AND_REPORTS,
     memory=1000,
+    operations=[Operation.FEATURE_SELECTION],
+    keywords="importance, t-SNE, heatmap",
     outputs=_OUTPUTS,
-    methods="Features were ranked by how often forward selection chose them in {bootstraps:,} bootstraps.",
+    methods="Features were ranked by how often forward selection in a Cox model chose them, over {bootstraps:,} "
+    "bootstrap samples of the patients.",
     citations=[TAO],
     examples=[
         Example(
@@ -46,17 +49,20 @@ def rank_features(
     job: Job,
     outcome: OutcomeFile,
     features: Features,
-    bootstraps: Annotated[int, Option("Bootstraps", minimum=1, maximum=100_000)] = 1000,
+    bootstraps: Annotated[
+        int, Option("Bootstraps", "The number of resamples of the patients and features.", minimum=1, maximum=100_000)
+    ] = 1000,
     by_class: Annotated[
         bool,
         Option(
             "Also rank each class of feature alone",
-            "Clinical, driver and evolutionary features, and the last shuffled among the patients as a control.",
+            "The classes are clinical, driver and evolutionary features. The last are also shuffled, as a control.",
         ),
     ] = False,
     blocks: BlockNames = (),
     inner_folds: Annotated[
-        int, Option("Inner folds", "0 leaves out one patient at a time.", minimum=0, maximum=20, advanced=True)
+        int,
+        Option("Inner folds", "A value of 0 leaves out one patient at a time.", minimum=0, maximum=20, advanced=True),
     ] = 3,
     allow_follow_up: AllowFollowUp = (),
     seed: Seed = 1,
@@ -75,4 +81,4 @@ def rank_features(
     write_results(job, results, _OUTPUTS)
     correlations, places = results.tables["correlations"].set_index("correlation_of"), results.tables["tsne"]
     save_figure(correlation_plot(correlations), job.folder / "correlations")
-    save_figure(map_plot(places, "Time"), job.folder / "tsne")
+    save_figure(map_plot(places), job.folder / "tsne")

@@ -16,7 +16,7 @@ from evocast.models.recurrence.groups import USEFUL_SIGNAL, with_labels
 from evocast.models.recurrence.results import check_inputs, shard_results, signature_results
 from evocast.models.recurrence.screening import Rules, Screened
 from evocast.models.recurrence.vote import SignatureVote
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import FoldCount, Folds, LabelFile, Permutations, Repeats, Steps
 from evocast.toolkit.model_results import model_methods, write_results
@@ -47,6 +47,8 @@ def _rule(label: str, help: str = "", minimum: float = 0, maximum: float = 1) ->
     "Screen signatures",
     Section.MODELS_AND_REPORTS,
     memory=2000,
+    operations=[Operation.FEATURE_SELECTION, Operation.CLASSIFICATION],
+    keywords="Multiple Survival Screening, relapse",
     outputs=_OUTPUTS,
     methods=partial(model_methods, score="The AUROC"),
     citations=[MILANESE],
@@ -60,9 +62,10 @@ def screen_signatures(
     features: Annotated[
         dict[str, Path],
         Option(
-            "Block of features",
-            "A name and a table with one row per patient and one column per gene, as from propagate. "
-            "The block named clinical is not screened: it adjusts the hazard ratio.",
+            "Table of features",
+            "A name, and a table with one row per patient and one column per gene, as from propagate. "
+            "The table named clinical is not screened; it is used to adjust the hazard ratio.",
+            takes=("import-clinical/features.tsv", "propagate/features.tsv"),
             sample="recurrence/heat.tsv",
         ),
     ],
@@ -71,42 +74,45 @@ def screen_signatures(
         float | None,
         Option(
             "Horizon",
-            "For an outcome in time: recurrence means by this time. A patient censored earlier has no label. "
-            "By default, the time that balances the two classes.",
+            "With a time-to-event outcome, only a recurrence by this time counts, and patients censored earlier have "
+            "no label. By default, it is the time that balances the two classes.",
             minimum=0,
         ),
     ] = None,
     folds: Folds = None,
     network: Annotated[
-        Path | None, Option("Gene network", "Only to list the links within each signature.", "tabular,csv,sif,txt")
+        Path | None,
+        Option("Gene network", "It is used only to list the links within each signature.", "tabular,csv,sif,txt"),
     ] = None,
     permutations: Permutations = 20,
     sets: Annotated[
         int | None,
         Option(
             "Random sets from each pool",
-            "By default, until the genes' frequencies settle. The paper drew millions.",
+            "By default, sets are drawn until the genes' frequencies converge. The paper drew millions.",
             minimum=1,
             maximum=10**9,
         ),
     ] = None,
     max_gene_sets: Annotated[
-        int, _rule("Most gene sets to screen", "Those that predict best within the training fold.", 1, 10_000)
+        int,
+        _rule("Maximum gene sets to screen", "Those that predict best within the training fold are kept.", 1, 10_000),
     ] = SignatureVote.max_gene_sets,
     weak_gene_sets: Annotated[
-        bool, Option("Screen weak gene sets too", "Slower, and their signatures are mostly noise.", advanced=True)
+        bool,
+        Option("Screen weak gene sets too", "This is slower, and their signatures are mostly noise.", advanced=True),
     ] = False,
     pool_size: Annotated[int, _rule("Genes in a pool", "", 5, 500)] = Rules.pool_size,
     set_size: Annotated[int, _rule("Genes in a random set, and in a signature", "", 2, 500)] = Rules.set_size,
     datasets: Annotated[int, _rule("Random datasets", "", 1, 1000)] = Rules.datasets,
     dataset_size: Annotated[
-        int | None, _rule("Patients in a dataset", "By default 35 to 70: more when a class is rare.", 10, 500)
+        int | None, _rule("Patients in a dataset", "The default is 35 to 70, with more when a class is rare.", 10, 500)
     ] = None,
-    p_value: Annotated[float, _rule("Largest p of Fisher's test")] = Rules.p_value,
-    pass_share: Annotated[float, _rule("Share of the datasets that a set must pass", "", 0.01)] = Rules.pass_share,
+    p_value: Annotated[float, _rule("Maximum p-value of Fisher's test")] = Rules.p_value,
+    pass_share: Annotated[float, _rule("Fraction of the datasets that a set must pass", "", 0.01)] = Rules.pass_share,
     decision_error: Annotated[
         float,
-        _rule("Risk of judging a set early", "With 0, a set is tested until its verdict is certain.", maximum=0.05),
+        _rule("Error rate of stopping early", "With 0, a set is tested until its verdict is certain.", maximum=0.05),
     ] = Rules.decision_error,
     assign: Annotated[
         str,
@@ -134,10 +140,10 @@ def screen_signatures(
     seed: Seed = 1,
     threads: Threads = 1,
 ) -> None:
-    """Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random datasets
-    of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is the genes
-    most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into low,
-    intermediate or high risk. With no gene sets, all genes are one set.
+    """Implements Multiple Survival Screening. From each gene set's pool it draws random sets of genes, clusters random
+    datasets of patients on each by FANNY, and tests the clusters against the outcome by Fisher's test. A signature is
+    the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into
+    low, intermediate or high risk. With no gene sets, all genes are one set.
 
     All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
     too: only held-out patients are. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is

@@ -10,7 +10,7 @@ from evocast.formats.cohort.samples import write_samples
 from evocast.formats.tables.writing import write_table
 from evocast.formats.variants.maf import write_maf
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import IMPORTED, TAO, Mutations, Samples, Segments
 
@@ -19,6 +19,7 @@ from evocast.toolkit.parameters import IMPORTED, TAO, Mutations, Samples, Segmen
     "Split cohort",
     Section.UTILITIES,
     memory=1000,
+    operations=[Operation.SPLITTING],
     outputs=[
         Output("mutations-*.maf", "Mutations by shard"),
         Output("samples-*.tsv", "Samples by shard"),
@@ -36,7 +37,7 @@ def split_cohort(
     mutations: Mutations,
     samples: Samples = None,
     segments: Segments = None,
-    shards: Annotated[int, Option("Number of shards", minimum=1, maximum=9999)] = 1,
+    shards: Annotated[int, Option("Number of shards", "Each becomes a job of its own.", minimum=1, maximum=9999)] = 1,
 ) -> None:
     """Gives each shard about as many patients, with all their samples. There are never more shards than patients.
 

@@ -1,4 +1,4 @@
-"""Find each patient's clones, their copy numbers and a tree, from structural variants."""
+"""Reconstruct each patient's clones, their copy numbers and their tree from structural variants."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from evocast.formats.variants.sv_support import SUPPORT
 from evocast.formats.variants.svs import read_svs
 from evocast.formats.variants.vcf_samples import Naming
 from evocast.toolkit import tree_parameters as shared
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import TAO, Samples, Segments, Svs, Threads
 from evocast.trees.regions import COPY_NUMBER_ERROR
@@ -22,6 +22,8 @@ from evocast.trees.sv_trees import SvSettings, build_sv_trees
     "SV trees",
     Section.CLONES,
     memory=1000,
+    operations=[Operation.PHYLOGENETIC_INFERENCE],
+    keywords="phylogeny, rearrangements, TUSV",
     outputs=[
         Output("trees.tsv", "SV trees", kind="sv_trees"),
         Output("trees.nwk", "SV trees in Newick format", "newick"),
@@ -32,8 +34,9 @@ from evocast.trees.sv_trees import SvSettings, build_sv_trees
     ],
     citations=[TAO],
     methods=(
-        "Trees of structural variants followed the model of TUSV: junctions were grouped by BIC, and whole copy "
-        "numbers and clone fractions were fitted in turn by integer and linear programming with HiGHS."
+        "Clone trees were also inferred from structural variants, following the model of TUSV. Breakpoint junctions "
+        "were clustered, with the number of clusters chosen by the Bayesian information criterion. Integer copy "
+        "numbers and clone fractions were then fitted alternately, by integer and linear programming with HiGHS."
     ),
     examples=[
         Example(
@@ -53,17 +56,22 @@ def sv_tree(
     drivers: shared.Drivers = None,
     genes: shared.Genes = None,
     max_clones: Annotated[
-        int, Option("Most clones in a patient", minimum=1, maximum=20, advanced=True)
+        int, Option("Maximum number of clones", minimum=1, maximum=20, advanced=True)
     ] = SvSettings.max_clones,
     node_limit: Annotated[
         int,
-        Option("Node limit", "For each integer programme. Unlike a time limit, it repeats.", minimum=1, advanced=True),
+        Option(
+            "Node limit",
+            "It bounds each integer programme. Unlike a time limit, it is reproducible.",
+            minimum=1,
+            advanced=True,
+        ),
     ] = SvSettings.node_limit,
     copy_number_error: shared.CopyNumberError = COPY_NUMBER_ERROR,
     threads: Threads = 1,
 ) -> None:
     """Explains the copies of each junction and segment, in one or several samples of a patient, as a mixture of
-    clones with whole copy numbers, on a tree where each junction arises once. The data chooses the number of clones.
+    clones with whole copy numbers, on a tree where each junction arises once. The number of clones is estimated.
 
     A junction's copies come from its caller's copy number, its read counts or the step in copy number at its
     breakpoints. With none of these it is not placed, and a patient with no placed junction has the status

@@ -15,6 +15,8 @@ from evocast.formats.tables.files import open_input
 
 _READ_BYTES = 4 << 20
 _EXON_HEADER = re.compile(r"(\S+)_([^\s_]+)_(\d+)_(\d+) \d+ -?\d -?\d")
+# The transcripts and proteins of RefSeq and Ensembl, and UCSC's known genes.
+_ACCESSION = re.compile(r"([NX][MRP]_\d+|ENS[A-Z]*[TP]\d+|uc\d{3}[a-z]{3})(\.\d+)?(_\d+)?")
 _SECOND_PLACE = re.compile(r" chr(Y|\w+_\w+):")  # what X shares with Y, and alternative haplotypes
 
 
@@ -67,6 +69,11 @@ def under_symbols(alignments: Iterable[Alignment], symbols: Mapping[str, str]) -
             alignment.gene = symbol
         taken.add(alignment.gene)
         yield alignment
+
+
+def is_accession(name: str) -> bool:
+    """Whether an alignment is named after a transcript or a protein, and not after its gene."""
+    return bool(_ACCESSION.fullmatch(name))
 
 
 def write_alignments(path: Path, genes: Iterable[str], residues: Mapping[str, np.ndarray]) -> None:
@@ -153,7 +160,7 @@ def _one_exon(path: Path, records: list[_Record]) -> dict[str, bytes]:
     first = records[0]
     sequences = {record.species: record.sequence for record in records}
     if len(sequences) < len(records):
-        raise InputError(f"{path}: {first.gene!r} has two sequences of one species. Keep one transcript a gene.")
+        raise InputError(f"{path}: {first.gene!r} has two sequences of one species. Keep one transcript per gene.")
     for species, sequence in sequences.items():
         if len(sequence) != len(first.sequence):
             raise InputError(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from evocast.errors import InputError
 from evocast.formats.clinical.matrices import genes_in_name, read_matrix
 from evocast.formats.clinical.table import PATIENT_COLUMNS
 from evocast.formats.cohort.roster import of_primary_tumours
@@ -15,7 +16,7 @@ from evocast.formats.tables.reading import read_table
 
 
 def read_levels(path: Path, genes: pd.Index, symbols: Symbols) -> pd.DataFrame:
-    """A row for each cell line or patient's primary tumour, and a column a gene, in capitals. Repeats are averaged."""
+    """One row per cell line or primary tumour, and one column per gene, in capitals. Repeats are averaged."""
     values = read_matrix(path, None, set(genes), (), None, None)[0]
     names = [next(iter(genes_in_name(gene_of_date(name) or name)), name) for name in values.columns]
     values = values.T.groupby([symbols.current(name).upper() for name in names]).mean().T
@@ -26,6 +27,11 @@ def read_levels(path: Path, genes: pd.Index, symbols: Symbols) -> pd.DataFrame:
 def read_evidence_outcome(path: Path, horizon: float | None) -> pd.DataFrame:
     """A label and, if every patient has them, time and event. With no horizon or label, the event is the label."""
     outcome = read_outcome(path).as_binary(horizon) if horizon else read_outcome(path)
+    if outcome.has_entry:
+        raise InputError(
+            f"{path}: build-network cannot allow for delayed entry. "
+            "Give an outcome whose time counts from entry, or a label."
+        )
     table = outcome.to_frame().drop(columns="stratum", errors="ignore").sort_index()
     if outcome.binary and not horizon:
         return table.dropna(subset="label").dropna(axis=1)

@@ -20,7 +20,9 @@ def read_rates(path: Path, column: str | None = None) -> pd.Series:
     """By gene, in upper case; lower is more conserved. A gene with several rows gets their mean. Empty if no rows."""
     wanted = GENE | {"rate": (column,) if column else ("rate", "evolutionary_rate", "dN/dS", "omega")}
     header = read_header(path, wanted)
-    if column is None and header.find(wanted["rate"]) is None:
+    if column:
+        header.require_typed([column])
+    elif header.find(wanted["rate"]) is None:
         raise InputError(
             f"{path}, line {header.line}: no column is named 'rate'. Name the one that holds rates of evolution, "
             f"where lower is more conserved, with --rate-column. The columns are {examples(header.names, 40)}."
