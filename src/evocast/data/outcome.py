@@ -11,7 +11,6 @@ from evocast.errors import InputError, examples
 PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0, "years": 1.0}
 # All that `to_frame` may give. A table that carries patients' outcomes must keep each of these that it is given.
 COLUMNS = ("label", "time", "event", "stratum", "entry", "competing", "time_unit", "time_column", "label_name")
-_NOBODY = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,14 +150,14 @@ class Outcome:
         return int(np.nansum(self.label) if self.binary else self.event.sum())
 
     @cached_property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
         """Time, event, stratum and limit, as the compiled kernels take them, for patients who are in `order`.
 
         A patient's limit is the position of the first patient of their stratum whose time is not after their entry,
-        or the end of the stratum. From there on they are not at risk. Without delayed entry, the limits are empty.
+        or the end of the stratum. From there on they are not at risk. Without delayed entry, there are no limits.
         """
         if not self.has_entry:
-            return self.time, self.event, self.stratum, _NOBODY
+            return self.time, self.event, self.stratum, None
         limit = np.empty(len(self), np.int64)
         for stratum in np.unique(self.stratum):
             rows = np.flatnonzero(self.stratum == stratum)

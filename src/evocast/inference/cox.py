@@ -128,7 +128,7 @@ def newton(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
-    limit: np.ndarray,
+    limit: np.ndarray | None,
     penalty: np.ndarray,
     mean: np.ndarray,
     start: np.ndarray,
@@ -164,7 +164,7 @@ def derivatives(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
-    limit: np.ndarray,
+    limit: np.ndarray | None,
     weight: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """With `weight`, each event's term of the gradient and the information is multiplied by that of its time."""
@@ -189,7 +189,7 @@ def efron(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
-    limit: np.ndarray,
+    limit: np.ndarray | None,
     weight: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """For patients in `Outcome.order`; see `PartialLikelihood.parts`."""
@@ -204,10 +204,11 @@ def efron(
     sums, tied_sums = np.zeros(features), np.zeros(features)
     value = at_risk = tied = 0.0
     product, ties, done = 1.0, 0, 0
-    delayed, largest = len(limit) > 0, 0.0
-    first_leaving, next_leaving = _by_limit(limit, stratum)
+    largest = 0.0
+    if limit is not None:  # numba compiles a version without these branches for outcomes without delayed entry
+        first_leaving, next_leaving = _by_limit(limit, stratum)
     for patient in range(patients):
-        if delayed:  # going back in time, those who had not yet entered leave the risk set
+        if limit is not None:  # going back in time, those who had not yet entered leave the risk set
             other, largest = first_leaving[patient], max(largest, at_risk)
             while other >= 0:
                 at_risk -= hazard[other]
@@ -247,9 +248,10 @@ def efron(
     cumulative = 0.0
     for patient in range(patients - 1, -1, -1):
         cumulative += jump[patient]
-        jump[patient] = cumulative
-        if delayed and limit[patient] < patients and stratum[limit[patient]] == stratum[patient]:
-            spared[patient] += jump[limit[patient]]  # the cumulative hazard before entry
+        if limit is not None:
+            jump[patient] = cumulative
+            if limit[patient] < patients and stratum[limit[patient]] == stratum[patient]:
+                spared[patient] += jump[limit[patient]]  # the cumulative hazard before entry
         hazard[patient] *= cumulative - spared[patient]
         if patient and stratum[patient - 1] != stratum[patient]:
             cumulative = 0.0

@@ -32,9 +32,9 @@ def _methods(step: Mapping[str, Any]) -> str:
         times = listing([f"'{name}'" for name in step["time"]])
         sentences.append(f"The outcome was the column '{step['event']}', with its time in {times}.")
     if step.get("competing_values") or step.get("competing_event"):
-        values = " or ".join(step["competing_values"]) or "an event"
+        values = f" being {' or '.join(step['competing_values'])}" if step["competing_values"] else ""
         sentences.append(
-            f"A competing event was defined as {values} in the column '{step['competing_event'] or step['event']}'. "
+            f"The competing event was the column '{step['competing_event'] or step['event']}'{values}. "
             "Hazard ratios are cause-specific, and absolute risks are cumulative incidences (Aalen-Johansen)."
         )
     if step.get("entry"):

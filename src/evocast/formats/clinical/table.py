@@ -280,9 +280,9 @@ def _warnings(cells: Cells, wanted: OutcomeColumns, outcome: pd.DataFrame, units
     if redacted := pd.notna(cells.text("redaction")).sum():
         warnings.append(f"{redacted} patients are marked in the Redaction column, and were kept.")
     if wanted.label and not wanted.negative:
-        values = pd.unique(cells.text("label", str.casefold)[outcome["label"] == 0])
-        if len(values) > 1:
-            warnings.append(f"Several labels count as the good outcome: {examples(values, 8)}.")
+        values = pd.unique(cells.text("label")[outcome["label"] == 0])
+        if len({value.casefold() for value in values}) > 1:
+            warnings.append(f"Several labels were joined to form the second group: {examples(values, 8)}.")
     if wanted.competing_event and wanted.competing_values:
         censored = (outcome["event"] == 0) & (outcome["competing"] == 0)
         values = pd.unique(cells.text("competing", str.casefold)[censored])

@@ -124,7 +124,7 @@ def _refit(
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
-    limit: np.ndarray,
+    limit: np.ndarray | None,
     chosen: np.ndarray,
     candidates: np.ndarray,
     starts: np.ndarray,
