@@ -238,7 +238,7 @@ class Outcome:
 
 
 def _numbers(frame: pd.DataFrame, name: str, default: float) -> np.ndarray:
-    if name not in frame:
+    if name not in frame or frame[name].isna().all():
         return np.full(len(frame), default, float)
     values = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
     is_time = name in ("time", "entry")
@@ -250,7 +250,7 @@ def _numbers(frame: pd.DataFrame, name: str, default: float) -> np.ndarray:
 
 
 def _texts(frame: pd.DataFrame, name: str) -> list[str]:
-    return [str(text) for text in frame[name].dropna().unique()] if name in frame else []
+    return [str(text) for text in frame[name].dropna().unique() if text != ""] if name in frame else []
 
 
 def _time_unit(frame: pd.DataFrame) -> str | None:

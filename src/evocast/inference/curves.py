@@ -125,18 +125,6 @@ def default_times(outcome: Outcome) -> list[float]:
     return [float(np.quantile(event_times, 0.5, method="lower"))]
 
 
-def survival_curve(outcome: Outcome, weights: np.ndarray | None = None) -> pd.DataFrame:
-    """One less the `risk_curve`."""
-    return (1 - risk_curve(outcome, weights)[["risk", "upper", "lower"]]).set_axis(
-        ["survival", "lower", "upper"], axis=1
-    )
-
-
-def observed_survival(outcome: Outcome, time: float) -> np.ndarray:
-    """One less the `observed_risk`."""
-    return 1 - observed_risk(outcome, time)[[0, 2, 1]]
-
-
 def proportion_limits(hits: float, misses: float) -> tuple[float, float]:
     """Clopper and Pearson's 95% interval. The counts may be weighted."""
     return betaincinv(hits, misses + 1, 0.025) if hits else 0.0, betaincinv(hits + 1, misses, 0.975) if misses else 1.0

@@ -1,24 +1,10 @@
-"""Checks of a model's assumptions: calibration, and proportional hazards."""
+"""The test of proportional hazards."""
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from evocast.data.outcome import Outcome
 from evocast.inference.cox import CoxFit, PartialLikelihood, derivatives
-from evocast.inference.curves import observed_survival
-
-_EVENTS_A_GROUP = 15
-_CALIBRATION = ["time", "patients", "predicted", "observed", "lower", "upper"]
-
-
-def calibration_table(survival: pd.Series, outcome: Outcome, time: float) -> pd.DataFrame:
-    """Predicted survival at one time beside Kaplan-Meier's, in two to five groups of like prediction."""
-    count = int(np.clip(outcome.events // _EVENTS_A_GROUP, 2, 5))
-    rows = []
-    for _, members in survival.groupby(np.ceil(survival.rank(pct=True) * count)):
-        rows.append((time, len(members), members.mean(), *observed_survival(outcome.select(members.index), time)))
-    return pd.DataFrame(rows, columns=_CALIBRATION)
 
 
 def proportional_hazards_p(x: np.ndarray, outcome: Outcome, fit: CoxFit) -> np.ndarray:

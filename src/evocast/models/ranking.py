@@ -31,7 +31,7 @@ def ranking_results(
     design, outcome = Design.of(study.blocks), study.outcome
     features = StepwiseCox(inner_folds=inner_folds).prepare(design.parts)
     if not features.values.size:
-        raise InputError("No feature differs among at least five patients.")
+        raise InputError("There is nothing to rank, because no feature varies in at least five patients.")
     x, terms = features.values, features.terms()
     terms["feature"] += (": " + terms["category"].dropna().astype(str)).reindex(terms.index, fill_value="")
     rungs = np.repeat(

@@ -64,7 +64,9 @@ def signature_results(study: Study, validation: CrossValidation, edges: pd.DataF
     if outcome.horizon:
         results.counts["patients"] |= {"censored_before_horizon": (~outcome.known).sum(), "out": outcome.known.sum()}
     if validation.plan.permutations < _ENOUGH_PERMUTATIONS:
-        results.warnings.append(f"With under {_ENOUGH_PERMUTATIONS} permutations, the control cannot show a p of 0.05.")
+        results.warnings.append(
+            f"With fewer than {_ENOUGH_PERMUTATIONS} permutations, the permutation test cannot reach p = 0.05."
+        )
     return results
 
 
@@ -78,7 +80,7 @@ def check_inputs(plan: Plan, steps: Iterable[Mapping[str, Any]]) -> None:
     """Stop if the features were shaped by these patients' outcomes, or if ready screens are of another plan."""
     if len(shared := plan.outcome.names[np.isin(name_hashes(plan.outcome.names), outcomes_seen(steps))]):
         raise InputError(
-            f"The network's outcome evidence overlaps the patients to be predicted: {examples(shared)}. "
+            f"The cohort whose outcomes shaped the network overlaps the patients to be predicted: {examples(shared)}. "
             "Run build-network on the outcomes of other patients."
         )
     done = cast(SignatureVote, plan.estimator).done

@@ -62,26 +62,18 @@ class SurvivalModel(LinearModel):
 
         `strata` holds each patient's stratum by name. It is NaN for a patient in none of the training patients' strata.
         """
-        return self._absolute_risk(x, self.predict(x), strata, times)
-
-    def _absolute_risk(self, x: np.ndarray, risk: np.ndarray, strata: np.ndarray, times: np.ndarray) -> np.ndarray:
-        predicted = np.full((len(x), len(times)), np.nan)
+        risk, predicted = self.predict(x), np.full((len(x), len(times)), np.nan)
         for name, baseline in self.baselines_.items():
             rows, other = strata == name, self.competing_baselines_.get(name)
             other_risk = None if other is None else (x[rows] * self.competing_coefficients_).sum(axis=1)
             predicted[rows] = absolute_risk(times, risk[rows], baseline, other_risk, other)
         return predicted
 
-    def survival(self, risk: np.ndarray, strata: np.ndarray, times: np.ndarray, unknown: float) -> np.ndarray:
-        """By patient and time. A patient in none of the training patients' strata gets `unknown`."""
-        x = np.zeros((len(risk), len(self.coefficients_)))
-        return np.nan_to_num(1 - self._absolute_risk(x, risk, strata, times), nan=unknown)
-
     def evaluate(self, x: np.ndarray, outcome: Outcome) -> tuple[Columns, Metrics]:
         """`risk_at_TIME` is the absolute risk at each of `times`. Uno's C and the Brier score reach to the last."""
         times, risk = np.array(self.times or default_times(self.outcome_)), self.predict(x)
         grid, weights = np.union1d(np.linspace(0, times[-1], 21)[1:-1], times), censoring_weights(self.outcome_)
-        predicted = self._absolute_risk(x, risk, np.array(outcome.strata)[outcome.stratum], grid)
+        predicted = self.absolute_risk(x, np.array(outcome.strata)[outcome.stratum], grid)
         at_times = dict(zip(times, predicted[:, np.searchsorted(grid, times)].T, strict=True))
         columns = {"risk": risk} | {f"risk_at_{time:g}": values for time, values in at_times.items()}
         # With a competing event, patients are not in the same order by their hazard as by their absolute risk.

@@ -35,7 +35,7 @@ class StepwiseCox(TunedSurvivalModel):
 
     def coefficients(self, features: Features, outcome: Outcome) -> np.ndarray:
         if self.weights is not None:
-            raise InputError("--conservation weighs a penalty, and --model stepwise has none. Choose another model.")
+            raise InputError("--conservation weights a penalty, but --model stepwise has none. Choose another model.")
         random = np.random.default_rng(self.seed)
         folds = self.draw_folds(outcome, random)
         # Chance decides between correlated features, but a clinical one is never given up for a genomic one.
