@@ -18,7 +18,7 @@ EFFECT = 0.7
 
 
 def simulate(random, size, late):
-    """The features and outcome of those who lived to enter, and whether each of all patients had the event by time 1."""
+    """The features and outcome of those who lived to enter, and, of everyone, who had the event by time 1."""
     x = random.normal(size=(size, 2))
     first, other = random.exponential(1.5 * np.exp(-EFFECT * x[:, 0])), random.exponential(2 * np.exp(-x[:, 1]))
     entry = random.exponential(0.7 * np.exp(late * x[:, 1])) * (random.random(size) < 0.8)
