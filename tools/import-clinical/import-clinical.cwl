@@ -42,7 +42,7 @@ inputs:
       separate: false
   time:
     label: Time column
-    doc: 'Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up.'
+    doc: Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns.
     type: string?
     inputBinding:
       prefix: --time=
@@ -56,7 +56,7 @@ inputs:
       separate: false
   covariates:
     label: Covariate columns
-    doc: What the clinic knew at baseline, separated by commas, such as age,stage.
+    doc: What the clinic knew at baseline, such as age and stage.
     type: string?
     inputBinding:
       prefix: --covariates=
@@ -148,14 +148,14 @@ inputs:
       separate: false
   label:
     label: Label column
-    doc: An outcome of two classes, in place of time and event.
+    doc: The column that says which of two groups each patient is in.
     type: string?
     inputBinding:
       prefix: --label=
       separate: false
   positive:
     label: Labels of the poor outcome
-    doc: Separated by commas.
+    doc: The values of that column that mark the group of interest, such as Relapse.
     type: string?
     inputBinding:
       prefix: --positive=

@@ -14,7 +14,7 @@ from evocast.formats.clinical.table import Request, read_clinical
 from evocast.formats.results.features import write_by_patient
 from evocast.models.classify.nice import GROUPS, nice_risk
 from evocast.report.document import listing
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import ColumnChoice, Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import TAO, AllowFollowUp, Sheet, Study
 
@@ -56,11 +56,19 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Import clinical data",
     Section.IMPORT,
     memory=400,
+    operations=[Operation.FORMATTING],
+    keywords="survival data, two groups, Excel, CSV",
     outputs=[
         Output("outcome.tsv", "Outcome"),
         Output("features.tsv", "Clinical features", block="clinical"),
         Output("left_out.tsv", "Patients left out of the outcome", header=("patient", "reason")),
     ],
+    columns=ColumnChoice(
+        "Kind of outcome",
+        table="clinical",
+        cases={"Time to an event": ("time", "event", "covariates"), "Two groups": ("label", "positive", "covariates")},
+        listed=("time", "event", "label", "covariates"),
+    ),
     citations=[TAO],
     methods=_methods,
     examples=[
@@ -83,7 +91,7 @@ def import_clinical(
         Option(
             "Time column",
             "Time to the event or to the last follow-up, such as OS.time. "
-            "If it is split, name both: days_to_death,days_to_last_follow_up.",
+            "If it is split, as into days_to_death and days_to_last_follow_up, give both columns.",
             of_data=True,
         ),
     ] = (),
@@ -92,7 +100,7 @@ def import_clinical(
     ] = None,
     covariates: Annotated[
         tuple[str, ...],
-        Option("Covariate columns", "What the clinic knew at baseline, separated by commas, such as age,stage."),
+        Option("Covariate columns", "What the clinic knew at baseline, such as age and stage."),
     ] = (),
     keep: Annotated[
         list[str] | None,
@@ -154,9 +162,16 @@ def import_clinical(
         ),
     ] = None,
     label: Annotated[
-        str | None, _detail("Label column", "An outcome of two classes, in place of time and event.")
+        str | None, Option("Label column", "The column that says which of two groups each patient is in.", of_data=True)
     ] = None,
-    positive: Annotated[tuple[str, ...], _detail("Labels of the poor outcome", "Separated by commas.")] = (),
+    positive: Annotated[
+        tuple[str, ...],
+        Option(
+            "Labels of the poor outcome",
+            "The values of that column that mark the group of interest, such as Relapse.",
+            of_data=True,
+        ),
+    ] = (),
     negative: Annotated[
         tuple[str, ...],
         _detail("Labels of the good outcome", "Any other label is then an error. By default, all others."),
