@@ -39,11 +39,11 @@ for path in sys.argv[1:]:
 def measure(name, given, folder, interfaces):
     kinds = {each.name: each.kind for each in load_tool(name).parameters}
     words = [name, *command_words(given), "--quiet"]
-    found = {}
+    found, one = {}, ["--threads=1"] if "threads" in kinds else []
     if "python" in interfaces:  # it comes first, since it also compiles the kernels
-        command = [sys.executable, "-c", IN_PYTHON, *words, f"--outdir={folder / 'again'}"]
+        command = [sys.executable, "-c", IN_PYTHON, *words, *one, f"--outdir={folder / 'again'}"]
         found["python"] = float(subprocess.run(command, check=True, capture_output=True).stdout)
-    found["command"], found["megabytes"] = run(EVOCAST, *words, f"--outdir={folder / name}")
+    found["command"], found["megabytes"] = run(EVOCAST, *words, *one, f"--outdir={folder / name}")
     if "threads" in kinds:
         found["two_threads"] = run(EVOCAST, *words, "--threads=2", f"--outdir={folder / 'again'}").seconds
         for path in (folder / name).iterdir():

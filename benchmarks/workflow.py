@@ -8,25 +8,24 @@ import pandas as pd
 from pyclone import run_pyclone
 
 COHORTS = ("lgg", "hnsc", "luad", "prad", "brca")
+REFERENCES = {
+    "alignments": "conservation/mammals64_proteins.fa.gz",
+    "tree": "conservation/mammals_hg38.nh",
+    "network": "networks/er_metastasis_network.tsv",
+    "gene-sets": "genesets/msigdb_h.all.v7.0.symbols.gmt",
+}
 
 
-def prognosis(data, folder, out):
-    flags = {
-        "mutations": folder / "mutations.maf.gz",
-        "segments": folder / "segments.tsv.gz",
-        "purity": folder / "purity.tsv",
-        "clinical": folder / "task.tsv",
-        **({"folds": folder / "folds.tsv"} if (folder / "folds.tsv").exists() else {}),
-        "time": "time",
-        "event": "event",
-        "covariates": ",".join(pd.read_csv(folder / "task.tsv", sep="\t").columns[3:]),
-        "alignments": data / "conservation/mammals64_proteins.fa.gz",
-        "tree": data / "conservation/mammals_hg38.nh",
-        "network": data / "networks/er_metastasis_network.tsv",
-        "gene-sets": data / "genesets/msigdb_h.all.v7.0.symbols.gmt",
-        "outdir": out,
-    }
-    return run(EVOCAST, "run", "prognosis", *(f"--{name}={value}" for name, value in flags.items()))
+def prognosis(references, folder, out, command=EVOCAST):
+    """On a cohort's folder. `references` is the folder of public data, if its references are to be given too."""
+    files = {"mutations": "mutations.maf.gz", "segments": "segments.tsv.gz", "purity": "purity.tsv"}
+    files |= {"clinical": "task.tsv", "folds": "folds.tsv"}
+    flags = {name: folder / file for name, file in files.items() if (folder / file).exists()}
+    covariates = ",".join(pd.read_csv(folder / "task.tsv", sep="\t").columns[3:])
+    flags |= {"time": "time", "event": "event", "covariates": covariates, "outdir": out}
+    if references:
+        flags |= {name: references / file for name, file in REFERENCES.items()}
+    return run(command, "run", "prognosis", *(f"--{name}={value}" for name, value in flags.items()))
 
 
 def pyclone_input(out):

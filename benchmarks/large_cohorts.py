@@ -1,14 +1,9 @@
-"""prognosis on 10,000 patients and 3.6 million mutations: copies of patients from the three cohorts of one format."""
+"""Large cohorts made of copies of real patients: 10,000 exomes with 3.6 million mutations, and 25,000 panels."""
 
-import tempfile
-from pathlib import Path
-
-from common import options  # isort: skip
 import numpy as np
 import pandas as pd
-from workflow import prognosis
 
-PATIENTS, MUTATIONS = 10_000, 3_600_000
+PATIENTS, MUTATIONS, PANEL_PATIENTS = 10_000, 3_600_000, 25_000
 NAMED_IN = {"mutations.maf.gz": "Tumor_Sample_Barcode", "segments.tsv.gz": "Sample", "purity.tsv": "array"}
 
 
@@ -20,7 +15,7 @@ def pooled(data, file, column):
     return table.assign(source=table[column].str[:12])
 
 
-def write_cohort(data, folder):
+def write_exomes(data, folder):
     """Patients with many mutations are drawn more often, to reach the mean of a pan-cancer cohort."""
     tables = {file: pooled(data, file, column) for file, column in (NAMED_IN | {"task.tsv": "patient"}).items()}
     sizes, random = tables["mutations.maf.gz"]["source"].value_counts(), np.random.default_rng()
@@ -40,15 +35,17 @@ def write_cohort(data, folder):
         table.drop(columns=["source", "copy"], errors="ignore").to_csv(
             folder / file, sep="\t", index=False, compression=None
         )
-    return drawn.sum()
 
 
-def main():
-    data = options(__doc__).data
-    with tempfile.TemporaryDirectory() as name:
-        mutations = write_cohort(data, Path(name))
-        print(f"{PATIENTS:,} patients, {mutations:,} mutations: {prognosis(data, Path(name), Path(name, 'results'))}")
-
-
-if __name__ == "__main__":
-    main()
+def write_panels(data, folder):
+    """From the IPSS-M cohort, with the same files and column names as a cohort of exomes."""
+    source, random = data / "published/mds_ipssm", np.random.default_rng()
+    calls = pd.read_csv(source / "maf.tsv.gz", sep="\t", dtype=str, keep_default_na=False)
+    clinical = pd.read_csv(source / "df_clinical.tsv.gz", sep="\t").query("OS_YEARS > 0")
+    drawn = clinical[clinical["ID"].isin(calls["ID"])].sample(PANEL_PATIENTS, replace=True, random_state=random)
+    drawn["patient"] = [f"P{number:05}" for number in range(PANEL_PATIENTS)]
+    copies = drawn[["ID", "patient"]].merge(calls)
+    copies.assign(ID=copies.pop("patient")).to_csv(folder / "mutations.maf.gz", sep="\t", index=False)
+    drawn["time"] = (drawn["OS_YEARS"] * random.lognormal(0, 1, PANEL_PATIENTS)).round(4)
+    drawn = drawn.rename(columns={"OS_STATUS": "event"})
+    drawn[["patient", "time", "event", "AGE", "SEX", "IPSSR_SCORE"]].to_csv(folder / "task.tsv", sep="\t", index=False)
