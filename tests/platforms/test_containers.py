@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from galaxy_api import download, finished, new_history, upload
@@ -11,16 +12,11 @@ from helpers import DATA, EXPECTED, PROGRAMS, ROOT, WORKFLOWS, free_port, shell
 
 from evocast.__main__ import execute
 from evocast.commands.galaxy import local_galaxy
-from evocast.generate.flattening import flatten
 from evocast.generate.galaxy import galaxy_id
+from evocast.generate.workflows import load_workflow
 from evocast.toolkit.declaration import image_name
 
 BASE = "localhost/evocast-test-base:bookworm"
-STEPS = [
-    *{step.tool.name for step in flatten(ROOT / "workflows/prognosis/prognosis.cwl").steps.values()},
-    "split-cohort",
-    "merge-shards",
-]
 COHORT = {"mutations": "mutations.maf", "samples": "samples.tsv", "segments": "segments.tsv"}
 FILES = {"mutations": "mutations.maf", "alignments": "alignments.fa", "tree": "tree.nwk", "gene-sets": "gene_sets.gmt"}
 FILES |= {name: f"{name}.tsv" for name in ("clinical", "segments", "purity", "network")}
@@ -43,7 +39,17 @@ def image():
 
 @pytest.fixture(scope="module")
 def all_images():
-    build("--apptainer", PROGRAMS / "sif")
+    """Building an image runs its tool's examples in it."""
+    build()
+
+
+@pytest.fixture(scope="module")
+def suite():
+    """One tool has a file of its own, and the suite's stands for the others."""
+    shutil.rmtree(PROGRAMS / "sif", ignore_errors=True)
+    build("--apptainer", PROGRAMS / "sif", "suite", "import-clinical")
+    (file,) = (PROGRAMS / "sif").glob("*evocast-suite*.sif")
+    return file
 
 
 def test_an_image_needs_no_user_home_network_or_compiler(image, tmp_path):
@@ -67,7 +73,16 @@ def test_an_image_needs_no_user_home_network_or_compiler(image, tmp_path):
 
 
 @pytest.mark.full
-def test_prognosis_under_apptainer(all_images, tmp_path):
+def test_a_whole_workflow_runs_inside_the_suites_image(suite, tmp_path):
+    mounts = [f"--bind={DATA}:/data:ro", f"--bind={tmp_path}:/out"]
+    command = prognosis(Path("/data"), "--outdir=/out")
+    shell("apptainer", "exec", "--no-privs", "--containall", *mounts, suite, "evocast", *command, timeout=900)
+    assert (tmp_path / "performance.tsv").read_text() == EXPECTED
+    assert sum(not file.is_symlink() for file in suite.parent.iterdir()) == 2
+
+
+@pytest.mark.full
+def test_prognosis_under_apptainer(suite, tmp_path):
     environment = os.environ | {"CWL_SINGULARITY_CACHE": str(PROGRAMS / "sif")}
     shell("evocast", *prognosis(DATA, "--container=apptainer", f"--outdir={tmp_path}"), env=environment, timeout=900)
     assert (tmp_path / "performance.tsv").read_text() == EXPECTED
@@ -82,9 +97,9 @@ def packed(tmp_path_factory):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", WORKFLOWS)
-def test_a_crates_own_test_passes_in_containers(all_images, packed, tmp_path, name):
+def test_a_crates_own_test_passes_in_containers(suite, packed, tmp_path, name):
     zipfile.ZipFile(packed / f"{name}.cwl.crate.zip").extractall(tmp_path)
-    # The crate only hints at images. With no evocast on the PATH, a step cannot run outside its own.
+    # The crate only hints at images. With no evocast on the PATH, a step cannot run outside one.
     runner, programs = shutil.which("cwltool"), [os.path.dirname(shutil.which("apptainer")), "/usr/bin", "/bin"]  # noqa: PTH120
     environment = os.environ | {"CWL_SINGULARITY_CACHE": str(PROGRAMS / "sif"), "PATH": os.pathsep.join(programs)}
     flags = ["--test", "tests.yml", "--tool", runner, "--", "--singularity", "--disable-pull", "--parallel"]
@@ -101,7 +116,8 @@ def test_prognosis_under_podman(all_images):
     shell("uv", "venv", "--clear", "--python", "/usr/bin/python3", home / "venv")
     shell("uv", "pip", "install", "--link-mode=copy", "--compile-bytecode", "--python", home / "venv", ROOT)
     (home / "images.tar").unlink(missing_ok=True)
-    shell("podman", "save", "--multi-image-archive", "-o", home / "images.tar", *map(image_name, STEPS))
+    tools = set(load_workflow("prognosis").jobs({name.replace("-", "_"): file for name, file in FILES.items()}))
+    shell("podman", "save", "--multi-image-archive", "-o", home / "images.tar", *map(image_name, tools))
     as_runner = ["runuser", "-u", "evocast-runner", "--", "env", "-i", f"HOME={home}", "PATH=/usr/bin:/bin"]
     as_runner += [f"CONTAINERS_CONF={os.environ['CONTAINERS_CONF']}", "STORAGE_DRIVER=overlay"]
     shell(*as_runner, "podman", "load", "-i", home / "images.tar", cwd=home)
