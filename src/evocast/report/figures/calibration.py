@@ -33,7 +33,7 @@ def calibration_panels(panels: Mapping[str, pd.DataFrame]) -> Figure:
         axes.vlines(risks["predicted"], risks["upper"], risks["lower"], BLUE, linewidth=1)
         axes.plot(risks["predicted"], risks["observed"], "o", color=BLUE, markersize=3.5, clip_on=False)
         axes.set(xlim=(0, highest), ylim=(0, highest), xlabel="Predicted risk", ylabel="Observed risk")
-        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(1, decimals=0 if highest > 0.03 else 1))
     return figure
@@ -50,7 +50,7 @@ def decision_plot(panels: Mapping[str, pd.DataFrame]) -> Figure:
             axes.plot(curve["threshold"], curve["net_benefit"], **{"linewidth": 1.2} | _STRATEGIES[strategy])
         highest = max(table["net_benefit"].max(), 0.01)
         axes.set(xlim=(0, last), ylim=(-0.15 * highest, 1.08 * highest), xlabel="Risk threshold", ylabel="Net benefit")
-        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     across = 4 if len(panels) > 1 else 2
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=across)

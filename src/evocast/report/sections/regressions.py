@@ -68,6 +68,8 @@ def ordinary_regressions(regressions: pd.DataFrame, markers: pd.DataFrame, answe
             "of the tumour, so the verdicts rest on the table of markers. The file regressions.tsv has every model, "
             "with its number of patients."
         )
+        if not markers["question"].eq(NAMED).any():
+            text += " The markers shown here were picked for their small p-values."
         header = ["Variable", "Univariable", "p", "Multivariable", "p"]
         blocks += [Text(text), Table(header, rows, subheadings)]
     elif covariates := [term for (name, _), term in alone.items() if name not in labels]:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evocast.data.ladder import NAMED
 from evocast.formats.results.reading import Steps
 from evocast.multiple_testing import LEVEL
 from evocast.report.contents import Part, section
@@ -27,6 +28,8 @@ def markers_by_subgroup(marker_subgroups: pd.DataFrame, markers: pd.DataFrame, a
         "test compares the subgroups, and q corrects its p-value for all the tests of interaction. An interval that "
         "excludes 1 in one subgroup but not in another is no evidence that they differ."
     )
+    if not markers["question"].eq(NAMED).any():
+        caption += " The markers that are drawn were picked for their small p-values."
     featured = featured_markers(markers, marker_subgroups)
     for place in range(len(featured)):
         figure = subgroup_forest(featured[place : place + 1], marker_subgroups, answers["ratio_type"].iloc[0])
