@@ -136,17 +136,17 @@ def test_markers(
     write_table(job.folder / "relations.tsv", relation_table(results.main_markers, covariates))
 
     ratio_type = results.answers["ratio_type"].iloc[0]
-    save_figure(marker_forest(results.markers, ratio_type), job.folder / "forest")
+    save_figure(marker_forest(results.markers, ratio_type, given.label_names), job.folder / "forest")
     if results.subgroups.empty:
         by_subgroup = notice_figure(
             "Subgroups were not assessed. They need a covariate, and a marker that can be tested."
         )
     else:
-        by_subgroup = subgroup_forest(
-            featured_markers(results.markers, results.subgroups), results.subgroups, ratio_type
-        )
+        featured = featured_markers(results.markers, results.subgroups)
+        by_subgroup = subgroup_forest(featured, results.subgroups, ratio_type, given.label_names)
     save_figure(by_subgroup, job.folder / "subgroup_forest")
     job.count("patients", study.counts)
     job.details |= {"events": study.outcome.events, "ratio_type": ratio_type, "strata": len(given.strata)}
     job.details["competing_events"] = 0 if study.outcome.binary else int(study.outcome.competing.sum())
     job.details["subgroup_variables"] = list(results.subgroups["variable"].unique())
+    job.details["label_names"] = given.label_names

@@ -8,7 +8,7 @@ from evocast.data.ladder import NAMED
 from evocast.multiple_testing import LEVEL
 from evocast.report.document import interval, p_value
 from evocast.report.figures.forest import ratio_axis
-from evocast.report.figures.style import BLUE, CHANCE_LINE, VERMILION, WIDTH, shortened, styled
+from evocast.report.figures.style import BLUE, CHANCE_LINE, VERMILION, WIDTH, figure_without_layout, shortened, styled
 from evocast.report.names import feature_label, with_names
 
 _ROW = 0.15  # inches
@@ -33,13 +33,14 @@ def featured_markers(markers: pd.DataFrame, subgroups: pd.DataFrame) -> pd.DataF
 
 
 @styled
-def subgroup_forest(markers: pd.DataFrame, subgroups: pd.DataFrame, ratio_type: str) -> Figure:
+def subgroup_forest(
+    markers: pd.DataFrame, subgroups: pd.DataFrame, ratio_type: str, label_names: tuple[str, str] | None
+) -> Figure:
     """For each of the `featured_markers`, its ratio in all patients and in each subgroup."""
     parts = [(marker, _fitting(subgroups[subgroups["feature"] == marker.feature])) for marker in markers.itertuples()]
     rows = sum(2 + len(levels) + levels["variable"].nunique() for _, levels in parts)
     height = 0.77 + _ROW * rows
-    figure = Figure((WIDTH, height))
-    figure.set_layout_engine("none")
+    figure = figure_without_layout(WIDTH, height)
     axes = figure.add_axes((_LEFT, 0.42 / height, _RIGHT - _LEFT, _ROW * rows / height))
     across = blended_transform_factory(figure.transFigure, axes.transData)
     row = -2
@@ -72,7 +73,9 @@ def subgroup_forest(markers: pd.DataFrame, subgroups: pd.DataFrame, ratio_type: 
     reach = pd.concat([markers, *(levels for _, levels in parts)])[["lower", "upper"]]
     ends = reach.clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
     limits = ends.min(initial=0.8) / 1.05, ends.max(initial=1.25) * 1.05
-    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[], xlabel="Better  ←  outcome  →  Worse")
+    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
+    better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
+    axes.set_xlabel(f"← {better}      {worse} →", fontsize=7)
     ratio_axis(axes, crowded=True)
     axes.axvline(1, **CHANCE_LINE)
     axes.spines["left"].set_visible(False)

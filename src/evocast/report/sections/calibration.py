@@ -10,8 +10,9 @@ from evocast.formats.results.reading import Steps
 from evocast.models.blocks import ALL
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, duration, heading, interval, number
-from evocast.report.figures.calibration import calibration_panels, decision_plot
+from evocast.report.figures.calibration import calibration_plot, decision_plot
 from evocast.report.figures.style import picture
+from evocast.report.outcomes import class_names, time_unit
 
 _STRATEGIES = {ALL: "All features", CLINICAL: "Clinical covariates", "treat all": "Treat all"}
 _SHOWN_THRESHOLDS = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
@@ -29,7 +30,7 @@ def calibration_by_time(calibration: pd.DataFrame, steps: Steps) -> list[Block]:
             " The observed risk is one minus the Kaplan-Meier estimate, or the cumulative incidence if there are "
             "competing events."
         )
-    blocks: list[Block] = [heading("Calibration"), picture("calibration", calibration_panels(panels), caption)]
+    blocks: list[Block] = [heading("Calibration"), picture("calibration", calibration_plot(panels), caption)]
     if calibration["observed_expected"].isna().all():  # a table from an earlier version
         return blocks
     text = (
@@ -78,8 +79,8 @@ def net_benefit(decision_curves: pd.DataFrame, steps: Steps) -> list[Block]:
 
 def _by_time(table: pd.DataFrame, steps: Steps) -> Mapping[str, pd.DataFrame]:
     """The rows of each time, under a title. A binary outcome has no time."""
-    unit = steps.facts("fit-survival", "predict").get("time_unit")
+    unit, of_class = time_unit(steps), class_names(steps).poor
     return {
-        "Risk of the poor outcome" if pd.isna(time) else f"Risk by {duration(time, unit)}": rows
+        of_class if pd.isna(time) else f"Risk by {duration(time, unit)}": rows
         for time, rows in table.groupby("time", dropna=False)
     }

@@ -6,18 +6,23 @@ from typing import Any
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL
+from evocast.formats.results.reading import Steps
 from evocast.inference.characteristics import COHORT, RARE_LEVELS, TUMOUR
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, heading, interval, number
 from evocast.report.names import feature_label
+from evocast.report.outcomes import class_names
 
 _GROUPS = {COHORT: "", CLINICAL: "Clinical covariates", TUMOUR: "Tumours"}
-_COHORTS = {"": "All patients", "training": "Training", "validation": "New patients"}
+_COHORTS = {
+    "": ("All patients", "Missing"),
+    "training": ("Training", "Missing (training)"),
+    "validation": ("New patients", "Missing (new)"),
+}
 _COHORT_ROWS = {
     "patients": "Patients",
     "events": "Events",
     "competing_events": "Competing events",
-    "poor_outcome": "Poor outcome",
     "follow_up": "Follow-up",
     "entry": "Time of entry",
     "stratum": "Stratum",
@@ -27,7 +32,11 @@ _MOST_LEVELS, _MOST_COVARIATES = 12, 40
 
 
 @section(Part.FINDINGS)
-def patient_characteristics(characteristics: pd.DataFrame) -> list[Block]:
+def patient_characteristics(characteristics: pd.DataFrame, steps: Steps) -> list[Block]:
+    is_class = (characteristics["group"] == COHORT) & (characteristics["variable"] == "poor_outcome")
+    characteristics = characteristics.assign(
+        variable=characteristics["variable"].mask(is_class, class_names(steps).poor)
+    )
     cohorts = [name for name in _COHORTS if characteristics["cohort"].eq(name).any()]
     rows: list[list[str]] = []
     subheadings = []
@@ -39,7 +48,7 @@ def patient_characteristics(characteristics: pd.DataFrame) -> list[Block]:
             rows.append([title + shown, *["" for _ in range(2 * len(cohorts))]])
         for _, variable in variables[:_MOST_COVARIATES]:
             rows += _rows(variable, cohorts)
-    header = ["Characteristic", *(title for name in cohorts for title in (_COHORTS[name], "Missing"))]
+    header = ["Characteristic", *(title for name in cohorts for title in _COHORTS[name])]
     return [heading("Patient characteristics"), Text(_legend(characteristics)), Table(header, rows, subheadings)]
 
 
@@ -48,9 +57,11 @@ def _legend(table: pd.DataFrame) -> str:
         "Values are the median (lower to upper quartile), or the number of patients (percentage of those with a value)."
     )
     if table["level"][table["group"] == CLINICAL].eq("2").any():
-        text += " A stage or grade is counted by its main level, so that IIB counts as 2."
+        text += " Any stage or grade is counted by its main level, so that IIB counts as 2."
     if table["variable"][table["group"] == COHORT].eq("follow_up").any():
         text += " Follow-up was estimated by the reverse Kaplan-Meier method; NR means not reached."
+    if table["cohort"].eq("training").any():
+        text += " The model stores its training patients' quartiles to three significant figures."
     if table["level"].eq(RARE_LEVELS).any():
         text += " The model does not store levels that had fewer than five training patients, so those are pooled."
     if table["cohort"].eq("validation").all():

@@ -10,12 +10,15 @@ from evocast.report.document import Block, Table, Text, duration, heading, inter
 from evocast.report.figures.style import picture
 from evocast.report.figures.subgroups import featured_markers, subgroup_forest
 from evocast.report.names import with_names
+from evocast.report.outcomes import class_names, time_unit
 
 _MOST_FINDINGS, _MOST_ROWS = 6, 40
 
 
 @section(Part.FINDINGS + 2)
-def markers_by_subgroup(marker_subgroups: pd.DataFrame, markers: pd.DataFrame, answers: pd.DataFrame) -> list[Block]:
+def markers_by_subgroup(
+    marker_subgroups: pd.DataFrame, markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps
+) -> list[Block]:
     title = heading("Markers by subgroup")
     tests = with_names(marker_subgroups.dropna(subset="interaction_p").drop_duplicates(["feature", "variable"]))
     if tests.empty:
@@ -32,7 +35,9 @@ def markers_by_subgroup(marker_subgroups: pd.DataFrame, markers: pd.DataFrame, a
         caption += " The markers that are drawn were picked for their small p-values."
     featured = featured_markers(markers, marker_subgroups)
     for place in range(len(featured)):
-        figure = subgroup_forest(featured[place : place + 1], marker_subgroups, answers["ratio_type"].iloc[0])
+        figure = subgroup_forest(
+            featured[place : place + 1], marker_subgroups, answers["ratio_type"].iloc[0], class_names(steps).own
+        )
         blocks.append(picture(f"subgroups_{place + 1}", figure, "" if place else caption))
     return blocks
 
@@ -59,7 +64,7 @@ def model_by_subgroup(subgroup_performance: pd.DataFrame, steps: Steps) -> list[
     score, enough = ("AUROC", "20 patients with each outcome") if pd.isna(time) else ("C-index", "20 events")
     if table["score"].isna().all():
         return [heading("Accuracy by subgroup"), Text(f"This was not assessed, because no subgroup has {enough}.")]
-    when = "" if pd.isna(time) else f" by {duration(time, steps.facts('fit-survival').get('time_unit'))}"
+    when = "" if pd.isna(time) else f" by {duration(time, time_unit(steps))}"
     text = (
         f"The table gives the cross-validated {score} within each subgroup, and the ratio of observed to expected risk"
         f"{when}, with 95% confidence intervals. A subgroup needs {enough}. The {score} is usually lower within a "
