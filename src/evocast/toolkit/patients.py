@@ -11,6 +11,7 @@ TumourTable = Annotated[
         "Table of tumours",
         "The patients.tsv of evolution-markers. Each patient's clones, drivers and markers then go beside their risk.",
         advanced=True,
+        takes=("evolution-markers/patients.tsv",),
     ),
 ]
 LeftOut = Annotated[
@@ -19,5 +20,6 @@ LeftOut = Annotated[
         "Patients left out of the outcome",
         "The left_out.tsv of import-clinical. The table of patients then says why each of them has no risk.",
         advanced=True,
+        takes=("import-clinical/left_out.tsv",),
     ),
 ]

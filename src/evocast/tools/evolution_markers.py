@@ -12,7 +12,7 @@ from evocast.formats.results.trees import read_trees
 from evocast.heterogeneity import markers
 from evocast.report.document import listing
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Output, Section, tool
 from evocast.toolkit.feature_parameters import Clones, Drivers, Trees, read_drivers, read_results
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, IMPORTED, Assignments, Hgnc, Mutations, Samples, Segments
@@ -49,6 +49,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Markers of evolution",
     Section.FEATURES,
     memory=1300,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
+    keywords="subclonal fraction, CCF of drivers, heterogeneity, TMB, LOH, genome doubling, WGD",
     outputs=[
         Output("features.tsv", "Markers of evolution", block="markers"),
         Output("patients.tsv", "Table of tumours"),

@@ -1,6 +1,7 @@
 """Test whether drivers, burden and clonal structure are associated with the outcome."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,10 +16,10 @@ from evocast.report.document import listing
 from evocast.report.figures.markers import marker_forest
 from evocast.report.figures.style import notice_figure, save_figure
 from evocast.report.figures.subgroups import featured_markers, subgroup_forest
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
-from evocast.toolkit.model_parameters import BlockNames, Features
+from evocast.toolkit.model_parameters import OUTCOME, BlockNames, Features
 from evocast.toolkit.parameters import AllowFollowUp
 
 _EXAMPLE = {
@@ -60,6 +61,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Test markers",
     Section.MODELS_AND_REPORTS,
     memory=1500,
+    operations=[Operation.STATISTICAL_INFERENCE, Operation.REGRESSION_ANALYSIS],
+    keywords="biomarkers, Cox or logistic regression, hazard ratio, forest plot, Kaplan-Meier groups",
     outputs=[
         Output("answers.tsv", "Answers", short=True, kind="answers"),
         Output("further_answers.tsv", "Further answers", short=True, kind="further_answers"),
@@ -84,12 +87,7 @@ def _methods(step: Mapping[str, Any]) -> str:
 def test_markers(
     job: Job,
     outcome: Annotated[
-        Path,
-        Option(
-            "Outcome",
-            "Columns patient, time and event; or patient and label, where 1 is the poor outcome.",
-            sample="clinical/outcome.tsv",
-        ),
+        Path, replace(OUTCOME, help="The outcome.tsv of import-clinical: a time to an event, or two groups.")
     ],
     features: Features,
     markers: Annotated[
