@@ -82,11 +82,21 @@ $model_choice.no_priors
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
-#if $advanced.tumours and $advanced.tumours.ext != 'expression.json'
---tumours=$quote($named($advanced.tumours))
+#if str($source.case) in ['one_by_one']
+#if $source.tumours and $source.tumours.ext != 'expression.json'
+--tumours=$quote($named($source.tumours))
 #end if
-#if $advanced.left_out and $advanced.left_out.ext != 'expression.json'
---left-out=$quote($named($advanced.left_out))
+#if $source.tumours and $source.tumours.ext != 'expression.json' and $source.tumours.unsanitized.creating_job
+--made-by=$quote('tumours=%s/%s' % ($source.tumours.unsanitized.creating_job.tool_id, $source.tumours.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.left_out and $source.left_out.ext != 'expression.json'
+--left-out=$quote($named($source.left_out))
+#end if
+#if $source.left_out and $source.left_out.ext != 'expression.json' and $source.left_out.unsanitized.creating_job
+--made-by=$quote('left_out=%s/%s' % ($source.left_out.unsanitized.creating_job.tool_id, $source.left_out.unsanitized.dataset.created_from_basename))
+#end if
 #end if
 #if $advanced.steps
 #for $each in $advanced.steps
@@ -110,6 +120,8 @@ $model_choice.no_priors
             </when>
             <when value="one_by_one">
                 <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
@@ -156,8 +168,6 @@ $model_choice.no_priors
             <param argument="--fold-count" label="Number of folds" help="Each part of the cohort is held out in turn." type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" help="Each repeat has new folds." type="integer" value="3" min="1" max="100" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-            <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>

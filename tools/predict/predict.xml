@@ -42,11 +42,21 @@ evocast in-galaxy predict --outdir out
 #if $times
 --times=$quote(str($times))
 #end if
-#if $advanced.tumours and $advanced.tumours.ext != 'expression.json'
---tumours=$quote($named($advanced.tumours))
+#if str($source.case) in ['one_by_one']
+#if $source.tumours and $source.tumours.ext != 'expression.json'
+--tumours=$quote($named($source.tumours))
 #end if
-#if $advanced.left_out and $advanced.left_out.ext != 'expression.json'
---left-out=$quote($named($advanced.left_out))
+#if $source.tumours and $source.tumours.ext != 'expression.json' and $source.tumours.unsanitized.creating_job
+--made-by=$quote('tumours=%s/%s' % ($source.tumours.unsanitized.creating_job.tool_id, $source.tumours.unsanitized.dataset.created_from_basename))
+#end if
+#end if
+#if str($source.case) in ['one_by_one']
+#if $source.left_out and $source.left_out.ext != 'expression.json'
+--left-out=$quote($named($source.left_out))
+#end if
+#if $source.left_out and $source.left_out.ext != 'expression.json' and $source.left_out.unsanitized.creating_job
+--made-by=$quote('left_out=%s/%s' % ($source.left_out.unsanitized.creating_job.tool_id, $source.left_out.unsanitized.dataset.created_from_basename))
+#end if
 #end if
 #if $advanced.steps
 #for $each in $advanced.steps
@@ -67,7 +77,10 @@ evocast in-galaxy predict --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
-            <when value="one_by_one" />
+            <when value="one_by_one">
+                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            </when>
         </conditional>
         <param argument="--model" label="Model" help="The &quot;Model&quot; of &quot;Fit survival model&quot;, &quot;Fit classifier&quot; or &quot;Screen signatures&quot;." type="data" format="json" optional="false" />
         <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
@@ -80,8 +93,6 @@ evocast in-galaxy predict --outdir out
         <param argument="--times" label="Times of interest" help="Times in the unit of the training outcome, separated by commas. By default, round times are chosen." type="text" optional="true" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-            <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>

@@ -35,7 +35,7 @@ baseCommand:
 inputs:
   outcome:
     label: Outcome
-    doc: Columns patient, time and event; or patient and label, where 1 is the poor outcome.
+    doc: 'The outcome.tsv of import-clinical: a time to an event, or two groups.'
     type: File
     inputBinding:
       prefix: --outcome=

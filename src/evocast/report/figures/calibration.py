@@ -23,8 +23,8 @@ from evocast.report.figures.style import (
 
 _PANELS_ACROSS = 3
 _STRATEGIES: dict[str, dict[str, Any]] = {
-    ALL: {"label": "All features", "color": VERMILION, "zorder": 4},
-    CLINICAL: {"label": "Clinical covariates", "color": BLUE, "zorder": 3},
+    ALL: {"label": "All features", "color": VERMILION, "linewidth": 1.2, "zorder": 4},
+    CLINICAL: {"label": "Clinical covariates", "color": BLUE, "linewidth": 1.2, "zorder": 3},
     "treat all": {"label": "Treat all", "color": GREY, "linewidth": 0.9},
     "treat none": {"label": "Treat none", **CHANCE_LINE},
 }
@@ -56,7 +56,7 @@ def decision_plot(panels: Mapping[str, pd.DataFrame]) -> Figure:
         of_models = table[table["strategy"].isin([ALL, CLINICAL]) & (table["treated"] >= _FEWEST_TREATED)]
         last = min(max(of_models["threshold"].to_numpy().max(initial=0) + 0.03, 0.1), 1)
         for strategy, curve in table[table["threshold"] <= last].groupby("strategy", sort=False):
-            axes.plot(curve["threshold"], curve["net_benefit"], **{"linewidth": 1.2} | _STRATEGIES[strategy])
+            axes.plot(curve["threshold"], curve["net_benefit"], **_STRATEGIES[strategy])
         highest = max(table["net_benefit"].max(), 0.01)
         axes.set(xlim=(0, last), ylim=(-0.15 * highest, 1.08 * highest), xlabel="Risk threshold", ylabel="Net benefit")
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])

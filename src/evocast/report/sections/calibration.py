@@ -81,6 +81,6 @@ def _by_time(table: pd.DataFrame, steps: Steps) -> Mapping[str, pd.DataFrame]:
     """The rows of each time, under a title. A binary outcome has no time."""
     unit, of_class = time_unit(steps), class_names(steps).poor
     return {
-        of_class if pd.isna(time) else f"Risk by {duration(time, unit)}": rows
+        f"Risk of '{of_class}'" if pd.isna(time) else f"Risk by {duration(time, unit)}": rows
         for time, rows in table.groupby("time", dropna=False)
     }
