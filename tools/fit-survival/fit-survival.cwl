@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Fit survival model
 doc: |
-  Fit a survival model, and cross-validate what each block of features adds.
+  Fit a survival model, and cross-validate what each group of features adds.
 
   By default, fits a Cox model in which clinical covariates are weakly penalised, and genomic features are
   shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
@@ -54,7 +54,7 @@ inputs:
     inputBinding: {}
   model:
     label: Model
-    doc: 'block-ridge: Cox, with a ridge penalty for each block; lasso: Cox, with the lasso (ℓ1); stepwise: Cox, by forward selection (ℓ0); svm: Ranking support vector machine'
+    doc: 'The default suits most cohorts. The others are those of the papers. block-ridge: Cox, with a ridge penalty for each block; lasso: Cox, with the lasso (ℓ1); stepwise: Cox, by forward selection (ℓ0); svm: Ranking support vector machine'
     type: string
     default: block-ridge
     inputBinding:

@@ -12,7 +12,7 @@ from evocast.formats.results.features import write_by_patient
 from evocast.formats.tables.identifiers import require_overlap
 from evocast.mutations import drivers as driver_genes
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.feature_parameters import Drivers, Purities, read_drivers, read_results
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import IMPORTED, TAO, Hgnc, Mutations, Samples, Segments, Svs
@@ -22,6 +22,8 @@ from evocast.toolkit.parameters import IMPORTED, TAO, Hgnc, Mutations, Samples, 
     "Driver features",
     Section.FEATURES,
     memory=1000,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
+    keywords="driver genes, oncogenes, tumour suppressors, amplifications, deletions",
     outputs=[Output("features.tsv", "Driver features", block="drivers")],
     methods="Driver genes were defined by a {list} list of {drivers} genes.",
     citations=[TAO, "10.1016/j.cell.2018.02.060", "10.1016/j.cell.2018.03.035"],

@@ -1,4 +1,4 @@
-"""Fit a survival model, and cross-validate what each block of features adds."""
+"""Fit a survival model, and cross-validate what each group of features adds."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +19,7 @@ from evocast.models.prognosis import out_of_fold_patients, prognosis_results
 from evocast.models.survival.stepwise import StepwiseCox
 from evocast.report.document import listing
 from evocast.report.names import feature_name
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.model_parameters import (
     BlockNames,
@@ -104,6 +104,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Fit survival model",
     Section.MODELS_AND_REPORTS,
     memory=2000,
+    operations=[Operation.REGRESSION_ANALYSIS, Operation.VALIDATION],
+    keywords="Cox regression, Kaplan-Meier, hazard ratio, C-index, lasso, prognosis",
     outputs=_OUTPUTS,
     methods=_methods,
     citations=[TAO, ABECASSIS],
@@ -116,7 +118,12 @@ def fit_survival(
     job: Job,
     outcome: OutcomeFile,
     features: Features,
-    model: Annotated[str, Option("Model", choices=labels(SURVIVAL))] = "block-ridge",
+    model: Annotated[
+        str,
+        Option(
+            "Model", "The default suits most cohorts. The others are those of the papers.", choices=labels(SURVIVAL)
+        ),
+    ] = "block-ridge",
     inner_folds: Annotated[
         int,
         Option(
