@@ -72,7 +72,7 @@ def test_how_variables_are_divided():
     }
     assert sizes == {"stage": {"< 2": 1, "≥ 2": 4}, "size": {"< 0.3": 3, "≥ 0.3": 3}}
     assert list(subgroups_of(blocks, outcome, ["TP53"])["TP53"]) == ["0", "1"]
-    with pytest.raises(InputError, match="Did you mean 'stage'"):
+    with pytest.raises(InputError, match="nearest names are 'stage'"):
         subgroups_of(blocks, outcome, ["Stag"])
 
 

@@ -128,17 +128,22 @@ class Hypotheses:
     def _named(self, name: str, blocks: Mapping[str, pd.DataFrame]) -> Feature:
         found = [each for each in self._features if each.name == name]
         if not found:
-            known = {str(column).casefold(): column for table in blocks.values() for column in table}
-            close = [known[each] for each in get_close_matches(name.casefold(), known)]
-            raise InputError(
-                f"--markers names {name!r}, which is in no block. The nearest names are {examples(close)}."
-            )
+            raise unknown_feature("--markers", name, blocks)
         if len(found) > 1:
             raise InputError(
                 f"--markers names {name!r}, which is in the blocks {examples(each.block for each in found)}. "
                 "Rename it in one of them."
             )
         return found[0]
+
+
+def unknown_feature(flag: str, name: str, blocks: Mapping[str, pd.DataFrame]) -> InputError:
+    """The error for a name that is in no table of features, with the names that resemble it."""
+    known = {str(column).casefold(): column for table in blocks.values() for column in table}
+    advice = "A column of the clinical table must also be given as a covariate."
+    if close := [known[each] for each in get_close_matches(name.casefold(), known)]:
+        advice = f"The nearest names are {examples(close)}."
+    return InputError(f"{flag} names {name!r}, which is neither a covariate nor a feature. {advice}")
 
 
 def differing(values: np.ndarray) -> int:

@@ -1,14 +1,13 @@
 """Divides patients into subgroups by their baseline variables, without looking at the outcome."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL
 from evocast.data.outcome import Outcome
-from evocast.errors import InputError, examples
+from evocast.inference.hypotheses import unknown_feature
 
 STRATUM = "stratum"
 Subgroups = dict[str, dict[str, np.ndarray]]  # for each variable and each of its levels, a mask of the patients
@@ -48,10 +47,7 @@ def _feature(name: str, blocks: Mapping[str, pd.DataFrame]) -> pd.Series:
     for table in blocks.values():
         if name in table:
             return table[name]
-    known = {str(column).casefold(): column for table in blocks.values() for column in table}
-    close = [known[each] for each in get_close_matches(name.casefold(), known)]
-    advice = f"Did you mean {examples(close)}?" if close else "A clinical column must also be among the covariates."
-    raise InputError(f"--subgroups names {name!r}, which is neither a covariate nor a feature. {advice}")
+    raise unknown_feature("--subgroups", name, blocks)
 
 
 def _levels(values: pd.Series) -> dict[str, np.ndarray]:

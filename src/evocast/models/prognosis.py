@@ -72,7 +72,7 @@ def prognosis_results(
         "decision_curves": decision_curves(risks, outcome),
         "subgroup_performance": subgroup_performance(validation, subgroups_of(study.blocks, outcome), at_middle_time),
     }
-    results.details |= {"strata": len(np.unique(outcome.stratum)), "priors": []}
+    results.details["strata"] = len(np.unique(outcome.stratum))
     results.details["calibration_methods"] = calibration_methods(outcome) if len(results.tables["calibration"]) else ""
     return results
 
