@@ -80,16 +80,25 @@ def _dispatch(command: str, argv: Sequence[str]) -> int:
 
         return run_in_galaxy(argv)
     elif command in tool_names():
-        from evocast.toolkit.arguments import parse_arguments
-        from evocast.toolkit.job import QUIET, run_tool
-        from evocast.toolkit.publishing import FORCE
-
-        tool = load_tool(command)
-        description = f"{tool.summary}\n\n{tool.help}"
-        run_tool(tool, *parse_arguments(command, description, [*tool.parameters, QUIET, FORCE], argv))
+        _run_tool(command, argv)
     else:
         raise InputError(f"No such command. Choose from: {', '.join([*_COMMANDS, *tool_names()])}.")
     return 0
+
+
+def _run_tool(name: str, argv: Sequence[str]) -> None:
+    from dataclasses import replace
+
+    from evocast.parallel import default_threads
+    from evocast.toolkit.arguments import parse_arguments
+    from evocast.toolkit.job import QUIET, THREADS, run_tool
+    from evocast.toolkit.publishing import FORCE
+
+    # CWL and Galaxy say how many cores a job has. A command that is not told uses those of the machine.
+    tool, cores = load_tool(name), default_threads()
+    parameters = [replace(each, default=cores) if each.name == THREADS else each for each in tool.parameters]
+    given, outdir = parse_arguments(name, f"{tool.summary}\n\n{tool.help}", [*parameters, QUIET, FORCE], argv)
+    run_tool(tool, {THREADS: cores, **given}, outdir)
 
 
 def _overview() -> str:

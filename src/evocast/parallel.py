@@ -5,7 +5,6 @@ two threads, 1.75 s by joblib's processes, which import and load every kernel af
 (benchmarks/workers.py). Unlike those of the standard library's pools, its workers end when their parent is killed.
 """
 
-import logging
 import os
 import signal
 import sys
@@ -15,17 +14,28 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PROGRESS = logging.getLogger("evocast.progress")  # how far long work has come
 _SECONDS_BETWEEN_REPORTS = 5
 _MOST_DEFAULT_THREADS = 8
 _MOST_CELLS_FORKED = 10_000_000  # each process would come to hold its own copy of much of larger data
 _SHARES_A_WORKER = 24
 _work: Callable[[slice], list[Any]]  # in a forked process
+_listeners: list[Callable[[str], None]] = []
+
+
+@contextmanager
+def reporting_to(listener: Callable[[str], None]) -> Iterator[None]:
+    """Within this, a long `forked_map` says every few seconds how far it has come."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.pop()
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
@@ -53,8 +63,8 @@ def forked_map(function: Callable[[Item], Result], items: Sequence[Item], thread
     """
     shown = time.monotonic()
     for done, result in enumerate(_forked(function, items, threads, cells), start=1):
-        if time.monotonic() > shown + _SECONDS_BETWEEN_REPORTS:
-            PROGRESS.info(f"{done:,} of {len(items):,} done")
+        if _listeners and time.monotonic() > shown + _SECONDS_BETWEEN_REPORTS:
+            _listeners[-1](f"{done / len(items):.0%} done")
             shown = time.monotonic()
         yield result
 

@@ -5,6 +5,9 @@ import socket
 import pytest
 from helpers import EXPECTED, PROGRAMS, ROOT, shell, wait_for
 
+from evocast.generate.workflows import load_workflow
+from evocast.generate.yaml_text import read_yaml
+
 SLURM_CONF = """
 ClusterName=local
 SlurmctldHost={host}(127.0.0.1)
@@ -78,4 +81,4 @@ def test_prognosis_under_toil_on_slurm(slurm, tmp_path):
     )
     assert (tmp_path / "out/fit-survival/performance.tsv").read_text() == EXPECTED
     completed = [line for line in (slurm / "jobs.txt").read_text().splitlines() if "JobState=COMPLETED" in line]
-    assert len(completed) >= 17  # a job a step, and the clustering twice
+    assert len(completed) >= len(load_workflow("prognosis").jobs(read_yaml(folder / "job.yml")))

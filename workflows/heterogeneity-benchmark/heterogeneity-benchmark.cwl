@@ -16,13 +16,13 @@ inputs:
     type: "File?"
     label: Clinical table
     doc: One row per patient. Without it, prognostic value is not tested.
-  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns."}
   event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
-  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
-  other_mutations: {type: "File[]?", label: "Other calls", doc: "Of the same samples."}
-  other_segments: {type: "File[]?", label: "Other segments"}
-  other_purity: {type: "File?", label: "Other purities"}
-  pyclone_results: {type: "File[]?", label: "PyClone-VI results", doc: "From write-results-file, a file a patient. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, such as age and stage."}
+  other_mutations: {type: "File[]?", label: "Other calls", doc: "Mutations of the same samples, from another caller."}
+  other_segments: {type: "File[]?", label: "Other segments", doc: "Copy number of the same samples, from another caller."}
+  other_purity: {type: "File?", label: "Other purities", doc: "A table with one row per sample."}
+  pyclone_results: {type: "File[]?", label: "PyClone-VI results", doc: "One file per patient, from its write-results-file command. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A."}
   expression:
     type: "File?"
     label: Expression matrix
@@ -31,27 +31,27 @@ inputs:
     type: "File?"
     label: Immune gene sets
     doc: Gene sets in GMT format. Each gives one immune score.
-  gene_map: {type: "File?", label: "Gene of each probe or antibody", doc: "Its name in the first column, and a column of genes."}
+  gene_map: {type: "File?", label: "Gene of each probe or antibody", doc: "A table with their names in the first column, and a column of genes."}
   confounders:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so the tool checks them.
     type: {type: array, items: Any}
     default: []
     label: Confounders of your own
     doc: NAME=FILE, where the file is a table of numbers with one row per patient, such as published immune scores.
-  study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
-  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  study: {type: "File?", label: "cBioPortal study", doc: "The study's archive or folder, which takes the place of separate files."}
+  folds: {type: "File?", label: "Folds", doc: "A table with a patient column, and one column of fold numbers per repeat. By default, they are random."}
   keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
-  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
-  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
-  sample_type: {type: string, default: primary, label: "Samples that stand for a patient", doc: "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. One of primary, metastasis, recurrence, all."}
-  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
-  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
-  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
-  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
-  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
-  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
-  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  sample_type: {type: string, default: primary, label: "Samples that represent a patient", doc: "A sequenced recurrence or metastasis reveals the outcome, unless all patients enter the study with one. One of primary, metastasis, recurrence, all."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept."}
+  max_removed: {type: double, default: 0.9, label: "Largest fraction of calls to remove", doc: "The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "The values that mean a pass, separated by commas."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Name them, separated by commas, only if the files do not say which they are."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "By default it is named after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols."}
   start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
   competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
   competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
@@ -59,20 +59,20 @@ inputs:
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
   event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
   censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
-  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Name the sheet only if several have the needed columns."}
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
-  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
   methods:
     type: string
     default: beta-binomial,sciclone-model,expands-model,phylowgs-model,density-peaks
     label: Methods
     doc: Two or more, separated by commas.
-  bootstraps: {type: int, default: 100, label: "Bootstraps"}
-  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
+  bootstraps: {type: int, default: 100, label: "Bootstraps", doc: "The number of times that each tumour's mutations are resampled."}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   run_times: {type: boolean, default: false, label: "Record each method's run time", doc: "It is the one result that differs from run to run."}
   title: {type: string, default: Heterogeneity benchmark, label: "Title"}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
-  seed: {type: int, default: 1, label: "Random seed"}
+  seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.
   run: {type: boolean, default: true}
@@ -114,6 +114,7 @@ steps:
       name_by_file: name_by_file
       column: column
       class_name: class_name
+      threads: threads
     out: [mutations_maf, samples_tsv, segments_tsv, for_report, folder]
 
   filter_quality:

@@ -10,20 +10,20 @@ requirements:
 inputs:
   mutations: {type: "File[]", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: File, label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
-  label: {type: "string?", label: "Label column", doc: "An outcome of two classes, in place of time and event."}
-  positive: {type: "string?", label: "Labels of the poor outcome", doc: "Separated by commas."}
-  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  label: {type: "string?", label: "Label column", doc: "The column that says which of two groups each patient is in."}
+  positive: {type: "string?", label: "Labels of the poor outcome", doc: "The values of that column that mark the group of interest, such as Relapse."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns."}
   event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
   horizon: {type: "double?", label: "Horizon", doc: "Adds a label: an event by this time, or none. Patients censored earlier are left out."}
-  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, such as age and stage."}
   gleason: {type: "string?", label: "Column of Gleason scores", doc: "With the T stage, adds the NICE risk group of prostate cancer."}
   t_stage: {type: "string?", label: "Column of T stages", doc: "For the NICE risk group."}
   psa: {type: "string?", label: "Column of PSA at diagnosis", doc: "In ng/mL. Without it, the group is named nice_risk_without_psa."}
-  model: {type: string, default: svm, label: "Model", doc: "One of block-ridge, evolution-informed, svm."}
-  selection: {type: string, default: filter, label: "Choice of genes", doc: "One of filter, top-n, mrmr."}
-  top: {type: int, default: 43, label: "Number of genes", doc: "For top-N and mRMR."}
-  kernel: {type: string, default: tuned, label: "Kernel", doc: "One of tuned, linear, radial, polynomial, sigmoid."}
-  inner_folds: {type: int, default: 10, label: "Inner folds", doc: "For tuning the kernel."}
+  model: {type: string, default: svm, label: "Model", doc: "The help below describes each model. One of block-ridge, evolution-informed, svm."}
+  selection: {type: string, default: filter, label: "Choice of genes", doc: "Genes are chosen within each training fold. One of filter, top-n, mrmr."}
+  top: {type: int, default: 43, label: "Number of genes", doc: "This applies to top-N and mRMR."}
+  kernel: {type: string, default: tuned, label: "Kernel", doc: "A tuned kernel is chosen within each training fold. One of tuned, linear, radial, polynomial, sigmoid."}
+  inner_folds: {type: int, default: 10, label: "Inner folds", doc: "The kernel is tuned on these."}
   features:
     # Records of {name, file}. cwltool cannot take a default for a list of records, so fit-classifier checks them.
     type: {type: array, items: Any}
@@ -34,33 +34,33 @@ inputs:
     type: "File?"
     label: Gene sets
     doc: Gene sets in GMT format, to test for enrichment among the selected genes.
-  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  folds: {type: "File?", label: "Folds", doc: "A table with a patient column, and one column of fold numbers per repeat. By default, they are random."}
   keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
   negative: {type: "string?", label: "Labels of the good outcome", doc: "Any other label is then an error. By default, all others."}
-  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
-  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
-  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols."}
   start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
   competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
   competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
   event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
   censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
-  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Name the sheet only if several have the needed columns."}
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
-  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
-  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   no_variants: {type: boolean, default: false, label: "Compare no variants", doc: "Skips other weights, selections and sizes, to save time."}
-  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
-  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
-  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
-  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
-  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
-  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept."}
+  max_removed: {type: double, default: 0.9, label: "Largest fraction of calls to remove", doc: "The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "The values that mean a pass, separated by commas."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Name them, separated by commas, only if the files do not say which they are."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "By default it is named after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
   title: {type: string, default: Mutation classifier, label: "Title"}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
-  seed: {type: int, default: 1, label: "Random seed"}
+  seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
 
 steps:
@@ -101,6 +101,7 @@ steps:
       name_by_file: name_by_file
       column: column
       class_name: class_name
+      threads: threads
     out: [mutations_maf, samples_tsv, summary_json, for_report, folder]
 
   filter_quality:

@@ -11,9 +11,9 @@ requirements:
 inputs:
   mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: "File?", label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
-  time: {type: "string", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  time: {type: "string", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns."}
   event: {type: string, label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
-  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, such as age and stage."}
   markers: {type: "string?", label: "Your own markers", doc: "Any features, separated by commas. Choose them before you see the results."}
   segments: {type: "File[]?", label: "Copy-number segments", doc: "A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan."}
   purity: {type: "File?", label: "Purity", doc: "One row per sample, with its purity and, if known, its ploidy and sex."}
@@ -23,49 +23,49 @@ inputs:
     default: []
     label: Features of your own
     doc: NAME=FILE, where the file is a table with one row per patient, or a catalogue of 96 contexts.
-  study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
-  svs: {type: "File[]?", label: "Structural variants", doc: "BEDPE or VCF."}
+  study: {type: "File?", label: "cBioPortal study", doc: "The study's archive or folder, which takes the place of separate files."}
+  svs: {type: "File[]?", label: "Structural variants", doc: "BEDPE or VCF files."}
   subgroups: {type: "string?", label: "Variables that define subgroups", doc: "Covariates or other features, separated by commas. By default, all clinical covariates and the strata."}
-  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
+  folds: {type: "File?", label: "Folds", doc: "A table with a patient column, and one column of fold numbers per repeat. By default, they are random."}
   keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
-  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
-  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
-  reference: {type: "File?", label: "Reference genome", doc: "FASTA. Checks each SNV's base, and supplies its context."}
-  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
-  drivers: {type: "File?", label: "Driver genes", doc: "One symbol a line, in place of the built-in list."}
-  genes: {type: "File?", label: "Gene coordinates", doc: "With gene, chromosome, start and end. Needed only for drivers that are not built in."}
-  contexts: {type: "File?", label: "Counts of the 96 contexts", doc: "A row a context and a column a tumour. For calls that have no context."}
-  signatures: {type: "File?", label: "Catalogue of signatures", doc: "A row a context and a column a signature, as COSMIC's."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  reference: {type: "File?", label: "Reference genome", doc: "A FASTA file, used to check each SNV's reference base and to find its context."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols."}
+  drivers: {type: "File?", label: "Driver genes", doc: "One gene symbol per line. They replace the built-in list."}
+  genes: {type: "File?", label: "Gene coordinates", doc: "A table with gene, chromosome, start and end. It is needed only for drivers that are not built in."}
+  contexts: {type: "File?", label: "Counts of the 96 contexts", doc: "For calls that have no context: a table with one row per context and one column per tumour."}
+  signatures: {type: "File?", label: "Catalogue of signatures", doc: "A table with one row per context and one column per signature, such as COSMIC's."}
   model: {type: string, default: stepwise, label: "Model", doc: "One of block-ridge, lasso, stepwise, svm."}
-  fold_count: {type: int, default: 3, label: "Number of folds"}
-  repeats: {type: int, default: 5, label: "Repeats of cross-validation"}
+  fold_count: {type: int, default: 3, label: "Number of folds", doc: "Each part of the cohort is held out in turn."}
+  repeats: {type: int, default: 5, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   inner_folds: {type: int, default: 3, label: "Inner folds", doc: "For tuning within each training fold. With forward selection, 0 leaves out one patient at a time."}
-  bootstraps: {type: int, default: 1000, label: "Bootstraps"}
-  permutations: {type: int, default: 20, label: "Permutations", doc: "Runs on shuffled data, as a control."}
-  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
-  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
+  bootstraps: {type: int, default: 1000, label: "Bootstraps", doc: "The number of resamples of the patients and features."}
+  permutations: {type: int, default: 20, label: "Permutations", doc: "The number of runs on shuffled data, as a negative control."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept."}
+  max_removed: {type: double, default: 0.9, label: "Largest fraction of calls to remove", doc: "The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "The values that mean a pass, separated by commas."}
   strata: {type: "string?", label: "Column of strata", doc: "Groups with a baseline hazard of their own, such as centres."}
-  sample_type: {type: string, default: primary, label: "Samples that stand for a patient", doc: "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. One of primary, metastasis, recurrence, all."}
-  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
-  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
-  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
-  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  sample_type: {type: string, default: primary, label: "Samples that represent a patient", doc: "A sequenced recurrence or metastasis reveals the outcome, unless all patients enter the study with one. One of primary, metastasis, recurrence, all."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Name them, separated by commas, only if the files do not say which they are."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "By default it is named after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
   start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
   competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
   competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
   entry: {type: "string?", label: "Delayed entry column", doc: "When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column."}
   event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
   censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
-  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Name the sheet only if several have the needed columns."}
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
-  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
-  evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "Blocks of your own, to test as markers of clonal structure."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
+  evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "The names of your own feature tables that measure clonal structure."}
   tree_figures: {type: boolean, default: false, label: "Separate files for every patient", doc: "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients."}
   title: {type: string, default: Mutational phenotypes, label: "Title"}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
-  seed: {type: int, default: 1, label: "Random seed"}
+  seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering over this many jobs, for a cluster. The results do not change."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
 

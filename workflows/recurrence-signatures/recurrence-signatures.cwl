@@ -13,72 +13,72 @@ requirements:
 inputs:
   mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: "File?", label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
-  network: {type: File, label: "Gene network", doc: "Two gene symbols a line, SIF, or STRING."}
+  network: {type: File, label: "Gene network", doc: "A table with two gene symbols per line, a SIF file, or STRING's protein.links file."}
   gene_sets:
     type: "File?"
     label: Gene sets
     doc: Gene sets in GMT format. Each may give a signature. Without them, all genes form one set.
-  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, name both: days_to_death,days_to_last_follow_up."}
+  time: {type: "string?", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns."}
   event: {type: "string?", label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}
   horizon:
     type: double?
     label: Horizon
     doc: Recurrence means by this time, in the time column's unit. By default, the time that balances the two classes.
-  label: {type: "string?", label: "Label column", doc: "An outcome of two classes, in place of time and event."}
-  positive: {type: "string?", label: "Labels of the poor outcome", doc: "Separated by commas."}
-  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, separated by commas, such as age,stage."}
+  label: {type: "string?", label: "Label column", doc: "The column that says which of two groups each patient is in."}
+  positive: {type: "string?", label: "Labels of the poor outcome", doc: "The values of that column that mark the group of interest, such as Relapse."}
+  covariates: {type: "string?", label: "Covariate columns", doc: "What the clinic knew at baseline, such as age and stage."}
   keep: {type: "string[]?", label: "Keep only patients with", doc: "A rule on any column, such as age<60, stage>=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out."}
   segments: {type: "File[]?", label: "Copy-number segments", doc: "A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan."}
   purity: {type: "File?", label: "Purity", doc: "One row per sample, with its purity and, if known, its ploidy and sex."}
-  germline: {type: "File[]?", label: "Germline variants", doc: "VCF or MAF. They are kept apart."}
-  gene_lists: {type: "File[]?", label: "Ready lists of genes", doc: "One symbol a line, or a table with a gene column."}
-  cell_lines: {type: "File?", label: "Expression of cell lines", doc: "Normalised levels that are not centred, with CDH1 and VIM among them."}
-  evidence_expression: {type: "File?", label: "Expression of tumours", doc: "Normalised levels by gene and tumour, either way round."}
+  germline: {type: "File[]?", label: "Germline variants", doc: "VCF or MAF files. They are kept apart from the somatic calls."}
+  gene_lists: {type: "File[]?", label: "Gene lists", doc: "Files with one gene symbol per line, or tables with a gene column."}
+  cell_lines: {type: "File?", label: "Expression of cell lines", doc: "Normalised levels that are not centred. They must include CDH1 and VIM."}
+  evidence_expression: {type: "File?", label: "Expression of tumours", doc: "Normalised levels, with genes in either rows or columns."}
   evidence_outcome:
     type: File?
     label: Outcome of those tumours
     doc: Columns patient, time and event, or label. Of other patients than the clinical table's; an overlap is refused.
   evidence_copy_number: {type: "File?", label: "Copy number of tumours", doc: "GISTIC scores or log2 ratios, by gene and tumour."}
-  copy_number_expression: {type: "File?", label: "Expression of the tumours with copy number", doc: "If they are not those above."}
-  sources: {type: string, default: founding, label: "Mutations to keep", doc: "The founding clone needs the clone assignments. A tumour that could not be clustered counts as one clone. One of functional, founding, all."}
-  weight_sources: {type: string, default: none, label: "Weights of the sources", doc: "Conservation needs the rates, and CCF the assignments. One of none, conservation, ccf, both."}
+  copy_number_expression: {type: "File?", label: "Expression of the tumours with copy number", doc: "Give it if they are not the tumours with an outcome."}
+  sources: {type: string, default: founding, label: "Mutations to keep", doc: "The founding clone comes from cluster-clones. A tumour that could not be clustered counts as one clone. One of functional, founding, all."}
+  weight_sources: {type: string, default: none, label: "Weights of the sources", doc: "Conservation needs --positions, and CCF needs the results of cluster-clones. One of none, conservation, ccf, both."}
   normalize: {type: string, default: paper, label: "Normalisation", doc: "Raw heat mostly reflects how many mutations a patient has. One of zscore, paper, quantile, corrected, none."}
   edge_weights: {type: boolean, default: false, label: "Use the edges' weights", doc: "More heat flows along a heavier edge."}
-  alignments: {type: "File?", label: "Protein alignments", doc: "FASTA with headers such as >TP53_hg38, one gene after another, or a UCSC exonAA file."}
-  tree: {type: "File?", label: "Species tree", doc: "Newick, with branch lengths."}
-  scores: {type: "File?", label: "Scores by variant", doc: "Chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too."}
-  study: {type: "File?", label: "cBioPortal study", doc: "Its archive or folder, in place of separate files."}
-  folds: {type: "File?", label: "Folds", doc: "A patient column, then fold numbers, one column per repeat. By default they are drawn."}
-  repeats: {type: int, default: 3, label: "Repeats of cross-validation"}
-  permutations: {type: int, default: 20, label: "Permutations", doc: "Runs on shuffled data, as a control."}
-  sets: {type: "int?", label: "Random sets from each pool", doc: "By default, until the genes' frequencies settle. The paper drew millions."}
-  max_gene_sets: {type: int, default: 12, label: "Most gene sets to screen", doc: "Those that predict best within the training fold."}
+  alignments: {type: "File?", label: "Protein alignments", doc: "A FASTA file with headers such as >TP53_hg38 and one gene after another, or an exonAA file from UCSC."}
+  tree: {type: "File?", label: "Species tree", doc: "A Newick file with branch lengths."}
+  scores: {type: "File?", label: "Scores by variant", doc: "A table with chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too."}
+  study: {type: "File?", label: "cBioPortal study", doc: "The study's archive or folder, which takes the place of separate files."}
+  folds: {type: "File?", label: "Folds", doc: "A table with a patient column, and one column of fold numbers per repeat. By default, they are random."}
+  repeats: {type: int, default: 3, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
+  permutations: {type: int, default: 20, label: "Permutations", doc: "The number of runs on shuffled data, as a negative control."}
+  sets: {type: "int?", label: "Random sets from each pool", doc: "By default, sets are drawn until the genes' frequencies converge. The paper drew millions."}
+  max_gene_sets: {type: int, default: 12, label: "Maximum gene sets to screen", doc: "Those that predict best within the training fold are kept."}
   assign: {type: string, default: distance, label: "A patient goes to the centroid that is", doc: "Correlation cannot see a module whose genes all rise together. One of distance, correlation."}
-  sample_sheet: {type: "File?", label: "Sample sheet", doc: "A row for every sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. Needed when samples are neither TCGA barcodes nor named as the patients are."}
-  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene off a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
-  gene_map: {type: "File?", label: "Gene of each transcript", doc: "Columns transcript and gene, for alignments named by transcript."}
-  network_names: {type: "File?", label: "Gene of each node", doc: "For STRING's protein ids: its protein.info file."}
-  hgnc: {type: "File?", label: "HGNC table", doc: "Maps old gene symbols and Ensembl ids to approved symbols."}
-  classes: {type: "string?", label: "Variant classes to keep", doc: "Such as Missense_Mutation,Splice_Site, to match another cohort's calls. By default, all."}
-  max_removed: {type: double, default: 0.9, label: "Largest share of the calls to remove", doc: "The run stops if more go, or if most patients are left with none. 1 allows any loss."}
-  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "Separated by commas."}
-  sample_type: {type: string, default: primary, label: "Samples that stand for a patient", doc: "A sequenced recurrence or metastasis gives the outcome away, unless all patients enter with one. One of primary, metastasis, recurrence, all."}
-  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Separated by commas. Needed only if the files do not say."}
-  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "Instead of after its column."}
-  column: {type: "string[]?", label: "Columns by role", doc: "ROLE=NAME, for a column that is not recognised, in whichever table has it. Roles: sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
-  class_name: {type: "string[]?", label: "Variant classes", doc: "WORD=CLASS: the MAF class that a table's own word stands for, as in truncation=Nonsense_Mutation."}
+  sample_sheet: {type: "File?", label: "Sample sheet", doc: "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are."}
+  panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
+  gene_map: {type: "File?", label: "Gene of each transcript", doc: "UCSC's alignments are named by transcript, such as NM_000546, and need this. Give HGNC's complete set, or a table with the columns transcript and gene."}
+  network_names: {type: "File?", label: "Gene of each node", doc: "A network from STRING needs its protein.info file here."}
+  hgnc: {type: "File?", label: "HGNC table", doc: "HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols."}
+  classes: {type: "string?", label: "Variant classes to keep", doc: "Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept."}
+  max_removed: {type: double, default: 0.9, label: "Largest fraction of calls to remove", doc: "The run stops if more are removed, or if most patients are left with none. A value of 1 allows any loss."}
+  filters: {type: string, default: "PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix", label: "FILTER values to accept", doc: "The values that mean a pass, separated by commas."}
+  sample_type: {type: string, default: primary, label: "Samples that represent a patient", doc: "A sequenced recurrence or metastasis reveals the outcome, unless all patients enter the study with one. One of primary, metastasis, recurrence, all."}
+  tumour_samples: {type: "string?", label: "Tumour columns of the VCFs", doc: "Name them, separated by commas, only if the files do not say which they are."}
+  name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "By default it is named after its column."}
+  column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
+  class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
   start: {type: "string?", label: "Column of start dates", doc: "If the time columns hold dates."}
   competing_values: {type: "string?", label: "Values that mean a competing event", doc: "Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences."}
   competing_event: {type: "string?", label: "Competing event column", doc: "Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column."}
   event_values: {type: "string?", label: "Values that mean an event", doc: "For unusual codes, separated by commas."}
   censored_values: {type: "string?", label: "Values that mean no event", doc: "Any other value is then an error. This is needed if the event column has a third kind of value."}
-  sheet: {type: "string?", label: "Excel sheet", doc: "Needed only if several sheets fit."}
+  sheet: {type: "string?", label: "Excel sheet", doc: "Name the sheet only if several have the needed columns."}
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
-  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns such as tumor_status are refused, as they give the outcome away. Name any that were in fact known at baseline, separated by commas."}
+  allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
   title: {type: string, default: Recurrence from network signatures, label: "Title"}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
-  seed: {type: int, default: 1, label: "Random seed"}
+  seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering and the screen over this many jobs, for a cluster. The results do not change."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}
   # Constants, not settings. A step's `needed` is `run` if any of the inputs before it is given, and otherwise `skip`.

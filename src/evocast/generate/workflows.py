@@ -11,7 +11,7 @@ from evocast import BUNDLE
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import pack_study
 from evocast.generate.yaml_text import read_yaml
-from evocast.parallel import available_cores, default_threads  # noqa: F401
+from evocast.parallel import default_threads
 from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed
 
 _FOLDER = BUNDLE / "workflows"

@@ -1,9 +1,11 @@
 """Runs a tool's declared examples, and checks their results. Run `python -m evocast.toolkit.examples TOOL ...`."""
 
+import io
 import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +58,10 @@ def unmet(example: Example, folder: Path) -> list[str]:
 
 def run_examples(tool: Tool) -> None:
     for example in tool.examples:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()) as log:
             code = execute([tool.name, *command_words(example_arguments(tool, example)), f"--outdir={folder}"])
             if code != (2 if example.error else 0) or unmet(example, Path(folder)):
-                sys.exit(f"{tool.name} failed its example {example.arguments}")
+                sys.exit(f"{tool.name} failed its example {example.arguments}\n{log.getvalue()}")
 
 
 if __name__ == "__main__":

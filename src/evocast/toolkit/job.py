@@ -15,10 +15,12 @@ from evocast import __version__
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import study_files
 from evocast.formats.results.kinds import kind_written
+from evocast.parallel import reporting_to
 from evocast.toolkit.declaration import FILE_KINDS, LIKE, OPTIONAL, SUMMARY, Kind, Option, Parameter, Renamed, Tool
 from evocast.toolkit.publishing import FORCE, published
 
 LINK_FOLDER = "evocast-input"
+THREADS = "threads"  # a parameter that changes no result, so that a summary leaves it out
 
 QUIET = Parameter("quiet", Kind.SWITCH, Option("Print no progress", "Warnings wait for the end.", advanced=True))
 
@@ -107,12 +109,14 @@ def _run(
         )
         own = {name: value for name, value in arguments.items() if name not in (LIKE.name, OPTIONAL.name)}
         try:
-            tool.function(job, **own)
+            with reporting_to(job.progress):
+                tool.function(job, **own)
         except NothingToDo as reason:
             job.skip(str(reason))
             for output in tool.results:
                 (folder / output.file).write_text("\t".join(output.header) + "\n")
         parameters = {p.name: own[p.name] for p in tool.parameters if p.name in own and p.kind not in FILE_KINDS}
+        parameters.pop(THREADS, None)
         summary = job.stand_for or {
             "tool": tool.name,
             "version": __version__,

@@ -53,6 +53,7 @@ steps:
       column: column
       class_name: class_name
       germline: germline
+      threads: threads
     out: [mutations_maf, germline_maf, samples_tsv, segments_tsv, svs_bedpe, summary_json, for_report, folder]
 
   filter_quality:
