@@ -35,11 +35,11 @@ def test_one_patient_alone_scores_as_in_a_cohort(run, file, trained):
 def test_survival_matches_lifelines(run, file):
     outcome, blocks = study(2, 400)
     features = {"clinical": file(blocks["clinical"][["age"]])}
-    model = run("fit-survival", outcome=file(outcome), features=features, repeats=1) / "model.json"
+    model = run("fit-survival", outcome=file(outcome), features=features, repeats=1, no_priors=True) / "model.json"
     table = run("predict", model=model, features=features, times="0.5,1").table("predictions.tsv", "patient")
     z = (blocks["clinical"]["age"] - blocks["clinical"]["age"].mean()) / blocks["clinical"]["age"].std(ddof=0)
     ages = pd.DataFrame({"age": z, "squared": z.clip(-3, 3) ** 2 / 2**0.5})
-    fitter = CoxPHFitter(penalizer=1 / (np.array([1, 0.07**2]) * ages.var().to_numpy() * len(ages)))
+    fitter = CoxPHFitter(penalizer=1 / (np.array([1, 0.1**2]) * ages.var().to_numpy() * len(ages)))
     expected = fitter.fit(ages.join(outcome), "time", "event").predict_survival_function(ages, [0.5, 1]).T
     np.testing.assert_allclose(table[["survival_at_0.5", "survival_at_1"]], expected, atol=0.01)
     assert table["in_training"].all() and table["risk_group"].value_counts().tolist() == [200, 200]

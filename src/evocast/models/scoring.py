@@ -123,7 +123,7 @@ def _patients(
     named = named.append([] if outcome is None else [outcome.patients]).unique()
     notes = notes.combine_first(pd.Series("no_features", named.difference(table.index), object))
     scores = table.filter(regex="^(risk|percentile|risk_group|risk_at_.*|probability|predicted|in_training)$")
-    return patient_table(scores, outcome, tumours, notes, clinical)
+    return patient_table(scores.round(6), outcome, tumours, notes, clinical)
 
 
 def _clinical_scores(

@@ -35,7 +35,7 @@ def reason(block: str, feature: str, value: str) -> str:
     except ValueError:  # a category
         return f"{name}: {value}"
     if is_gene and amount >= 0 and amount.is_integer():
-        return f"{name} mutated" if amount else f"{name} not mutated"
+        return {0: f"{name} not mutated", 1: f"{name} mutated"}.get(int(amount), f"{name} mutated {amount:.0f} times")
     if block != CLINICAL and kind == "cna" and gene:
         return f"{gene} gained" if amount > 0 else f"{gene} lost" if amount < 0 else f"no gain or loss of {gene}"
     if block != CLINICAL and kind in _PRESENT_OR_NOT:

@@ -29,7 +29,7 @@ _OUTPUTS = [
     Output("calibration.tsv", "Calibration", kind="calibration"),
     Output("decision_curves.tsv", "Decision curves", kind="decision_curves"),
     Output("characteristics.tsv", "Characteristics of the training and the new patients", kind="characteristics"),
-    Output("patients.tsv", "Table of patients with their risks"),
+    Output("patients.tsv", "Table of patients with their risks", kind="patient_table"),
 ]
 _MODELS = {
     ("survival", "block-ridge"): "a ridge-penalised Cox model",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL, Study
+from evocast.inference.characteristics import characteristics
 from evocast.models.blocks import ALL
 from evocast.models.classify import nice
 from evocast.models.classify.evolution_informed import statistical_weights
@@ -34,6 +35,7 @@ def classifier_results(
     results.tables = label_tables(validation) | {
         "gene_groups": gene_groups(validation, importance),
         "nice": nice_table(study),
+        "characteristics": characteristics(study.blocks, study.outcome),
         "variants": variant_table(validation).round(6),
         "importance": importance.sort_values(["frequency", "final_frequency"], ascending=False, kind="stable")[
             [

@@ -1,6 +1,6 @@
 """New patients, scored by a saved model of any kind, and how well it did on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -17,14 +17,15 @@ from evocast.report.document import (
     Text,
     duration,
     headed,
-    heading,
     interval,
     listing,
     number,
 )
 from evocast.report.names import feature_name
+from evocast.report.outcomes import class_names
 
 _SHOWN, _MOST_NAMED = 20, 6
+_CLOSE = 0.2  # how far from 1 a ratio of observed to predicted risk may be
 _ESTIMATE = ["value", "lower", "upper"]
 
 
@@ -62,7 +63,7 @@ def classifier_answers(label_validation: pd.DataFrame, steps: Steps) -> list[Blo
     auroc, accuracy = rows.loc["auroc"], rows.loc["balanced_accuracy"]
     text = (
         f"Among {auroc['patients']:,.0f} patients, none of them recognised from the training set, "
-        f"{auroc['positives']:,.0f} are in the group '{_classes(steps)[1]}'. The AUROC is {_estimate(auroc)}, and the "
+        f"there are {auroc['positives']:,.0f} {class_names(steps).having_poor}. The AUROC is {_estimate(auroc)}, and the "
         f"balanced accuracy is {interval(*accuracy[_ESTIMATE])}; 0.5 is chance."
     )
     return [_signal_answer(auroc, text), *_gain_answer(rows, "auroc", "AUROC")]
@@ -100,6 +101,25 @@ def _gain_answer(rows: pd.DataFrame, measure: str, name: str) -> list[Block]:
     return [Answer("Does it predict better than the clinical covariates alone?", verdict, text)]
 
 
+@section(Part.ANSWERS)
+def calibration_answer(calibration: pd.DataFrame, steps: Steps) -> list[Block]:
+    """A model may rank patients well, and still give all of them too high a risk."""
+    times = calibration.drop_duplicates("time").dropna(subset="observed_expected")
+    if not steps.facts("predict") or times.empty:
+        return []
+    row = times.iloc[len(times) // 2]
+    ratio = pd.Series([row[f"observed_expected{end}"] for end in ("", "_lower", "_upper")], _ESTIMATE)
+    when = "" if pd.isna(row["time"]) else f" by {duration(row['time'], steps.facts('predict')['time_unit'])}"
+    text = f"The observed risk{when} is {_estimate(ratio, '.2f')} times the mean predicted risk."
+    if ratio["lower"] > 1 - _CLOSE and ratio["upper"] < 1 + _CLOSE:
+        verdict = f"Yes, to within {_CLOSE:.0%}."
+    elif 0 < ratio["upper"] < 1 or ratio["lower"] > 1:
+        verdict = "No: too high." if ratio["value"] < 1 else "No: too low."
+    else:
+        verdict = "Inconclusive."
+    return [Answer("Are the predicted risks right on average?", verdict, text)]
+
+
 @section(Part.ANSWERS + 1)
 def survival_summary(scores: pd.DataFrame, steps: Steps) -> list[Block]:
     text = "A high risk is one above the median of the training patients."
@@ -108,7 +128,9 @@ def survival_summary(scores: pd.DataFrame, steps: Steps) -> list[Block]:
 
 @section(Part.ANSWERS + 1)
 def classifier_summary(label_scores: pd.DataFrame, steps: Steps) -> list[Block]:
-    return _summary(label_scores, label_scores["predicted"].sum(), f"predicted as '{_classes(steps)[1]}'", "", steps)
+    return _summary(
+        label_scores, label_scores["predicted"].sum(), f"predicted as '{class_names(steps).poor}'", "", steps
+    )
 
 
 @section(Part.ANSWERS + 1)
@@ -127,11 +149,6 @@ def _summary(scores: pd.DataFrame, count: int, state: str, text: str, steps: Ste
         sentences.append("The model was not validated here, so these results say nothing of its accuracy.")
     verdict = f"{count:,.0f} of {scored:,} {state}." if scored else "Nobody could be scored."
     return [Answer("How did the patients score?", verdict, " ".join(sentences).strip())]
-
-
-def _classes(steps: Steps) -> Sequence[str]:
-    """The names of the labels 0 and 1."""
-    return steps.facts("predict").get("label_names") or ("Good outcome", "Poor outcome")
 
 
 @section(Part.FINDINGS)
@@ -153,13 +170,13 @@ def survival_risks(scores: pd.DataFrame, steps: Steps, contributions: pd.DataFra
 def classifier_risks(
     label_scores: pd.DataFrame, steps: Steps, contributions: pd.DataFrame | None = None
 ) -> list[Block]:
-    scores, classes = label_scores.dropna(subset="risk"), _classes(steps)
-    predicted, text = scores["predicted"].map(dict(enumerate(classes))), ""
+    scores, classes = label_scores.dropna(subset="risk"), class_names(steps)
+    predicted, text = scores["predicted"].map({0: classes.good, 1: classes.poor}), ""
     if len(scores) and scores["vote"].notna().all():
         predicted += scores["confidence"].map(" ({:.0%} of votes)".format)
     columns = {"Prediction": predicted}
     if scores["probability"].notna().any():
-        columns[f"Probability of '{classes[1]}'"] = scores["probability"].map(_percentage)
+        columns[f"Probability of '{classes.poor}'"] = scores["probability"].map(_percentage)
     else:
         columns["Risk score"] = scores["risk"].map(number)
         text = "The risk score ranks the patients, and is not a probability."
@@ -236,17 +253,10 @@ def _matter(contributions: pd.DataFrame, least: float) -> pd.Series:
 
 
 def _unscored(scores: pd.DataFrame, steps: Steps) -> list[Block]:
-    rows = scores[scores["risk"].isna()][["patient", "not_scored"]].to_numpy().tolist()
-    rows += [
-        [name, "sequenced, but not in the clinical table"]
-        for name in steps.facts("predict").get("no_clinical_data", ())
-    ]
-    if not rows:
-        return []
-    blocks: list[Block] = [
-        heading("Patients without a score"),
-        Items([f"{name}: {why}." for name, why in rows[:_SHOWN]]),
-    ]
-    if len(rows) > _SHOWN:
-        blocks.append(Text(f"The other {len(rows) - _SHOWN:,} are in patients.tsv, each with the reason."))
-    return blocks
+    unscored = scores[scores["risk"].isna()]
+    notes = [f"{row.patient}: {row.not_scored}." for row in unscored[:_SHOWN].itertuples()]
+    if len(unscored) > _SHOWN:
+        notes.append(f"The other {len(unscored) - _SHOWN:,} are in patients.tsv, each with the reason.")
+    if absent := steps.facts("predict").get("no_clinical_data"):
+        notes.append(f"Sequenced, but not in the clinical table: {listing(absent, 2 * _SHOWN)}.")
+    return headed("Patients without a score", [Items(notes)] if notes else [])
