@@ -118,6 +118,17 @@ def test_a_few_coarse_covariates_are_not_mistaken_for_a_training_patient():
     assert model.file.content["fingerprints"]["rows"]["shape"] == [0]
 
 
+def test_a_renamed_cohort_with_few_covariates_is_recognised_as_a_whole():
+    def coarse(seed):
+        outcome, blocks = cohort(seed)
+        return outcome, blocks["clinical"][["age", "male", "blasts"]].round()
+
+    (outcome, old), (_, new) = coarse(1), coarse(2)
+    model = fitted(outcome, {"clinical": old})
+    assert model.predict({"clinical": old.rename("x{}".format)})["in_training"].all()
+    assert not model.predict({"clinical": new.rename("x{}".format)})["in_training"].any()
+
+
 def test_an_absent_gene_is_unknown_and_an_undeclared_panel_is_refused():
     random = np.random.default_rng(1)
     label = pd.Series(np.arange(200) % 2, [f"P{number}" for number in range(200)])

@@ -1,9 +1,11 @@
 """Recognises a model's training patients, although the model holds neither their names nor their data.
 
-Two kinds of salted digest are kept:
+Three kinds of salted digest are kept:
 
 - One of a patient's values, in each block and in several together, but only where these are so rich that no other
   patient would have them by chance. It finds a patient under any name.
+- For the other patients, one of their values that is cut so short that it also fits one in a thousand made-up patients.
+  Such matches count only if a cohort has far more of them than chance would give.
 - One of a patient's name, with a sketch of their features: at most 32 bits, and at most one per feature. Each bit is
   the sign of a random projection (Charikar 2002), so small changes in the data change few bits. A name counts only if
   the sketches agree, which tells a patient who returns from another who is also numbered 1.
@@ -11,7 +13,7 @@ Two kinds of salted digest are kept:
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from evocast.data.model_file import packed, unpacked
 _MOST_COLUMNS = 200  # of a block
 _RICH_BITS = 40
 _SKETCH_BITS = 32
+_SHORT_ODDS = 1000
 _ALIKE = 0.8  # the share of two sketches' bits that must agree
 _SEEDED_BLOCKS = ("clones", MARKERS)  # clustering draws from a seed of the patient's name, so a new name may move these
 
@@ -36,6 +39,8 @@ class Fingerprints:
     rows: np.ndarray
     names: np.ndarray
     sketches: np.ndarray
+    short_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    twins: float = 1.0  # the share of the training patients who have the same values as another
 
     @classmethod
     def of(cls, blocks: Mapping[str, pd.DataFrame]) -> "Fingerprints":
@@ -44,16 +49,27 @@ class Fingerprints:
         patients = next(iter(blocks.values())).index
         values = _values(columns, blocks, patients)
         salt = hashlib.sha256(values.tobytes() + "\n".join(map(str, patients)).encode()).hexdigest()[:16]
-        bits, rows = _information(values), [np.empty(0, np.int64)]
+        bits, rows, coarse = _information(values), [], np.ones(len(patients), bool)
         for view in _views(columns):
             digests, known = _row_digests(salt, values[:, view]), bits[:, view].sum(axis=1)
             # Correlated features repeat their information. Patients who do share all their values show by how much.
-            shared = known[pd.Index(digests).duplicated()]
-            rows.append(digests[known >= max(_RICH_BITS, 2 * shared.max(initial=0))])
+            rich = known >= max(_RICH_BITS, 2 * known[pd.Index(digests).duplicated()].max(initial=0))
+            rows.append(digests[rich])
+            if not view[~_unseeded(columns)].any():
+                coarse &= ~rich
+        digests = _row_digests(salt, values[:, _unseeded(columns)])
+        twins = float(pd.Index(digests).duplicated(keep=False).mean().round(4))
+        short = np.unique(digests[coarse & (twins < 0.5)])
         names = _name_digests(salt, patients)
         order = np.argsort(names)
         return cls(
-            salt, columns, np.unique(np.concatenate(rows)), names[order], _sketches(salt, columns, values)[order]
+            salt=salt,
+            columns=columns,
+            rows=np.unique(np.concatenate(rows)),
+            names=names[order],
+            sketches=_sketches(salt, columns, values)[order],
+            short_rows=np.sort(short % max(_SHORT_ODDS * len(short), 1)),
+            twins=twins,
         )
 
     @classmethod
@@ -78,7 +94,17 @@ class Fingerprints:
             chance = np.mean([_alike(sketches, each) for each in others])
             if alike.mean() >= (1 + chance) / 2:  # the two cohorts name their patients in the same way
                 found[namesakes if alike.mean() >= 0.9 else namesakes[alike]] = True
-        return found
+        # If names have settled it, patients who merely look like a training patient are new.
+        by_name = len(namesakes) and found[namesakes].sum() > found.sum() / 2
+        return found if by_name else found | self._coarse_matches(values, found)
+
+    def _coarse_matches(self, values: np.ndarray, found: np.ndarray) -> np.ndarray:
+        digests = _row_digests(self.salt, values[:, _unseeded(self.columns)])
+        matches = np.isin(digests % max(_SHORT_ODDS * len(self.short_rows), 1), self.short_rows) & ~found
+        others = (~found).sum()
+        beside_others = found.any() and matches.sum() > 3 * (self.twins + 1 / _SHORT_ODDS) * others
+        nearly_all = others >= 20 and matches.sum() >= 0.95 * others
+        return matches & (beside_others or nearly_all)
 
 
 def _telling_columns(table: pd.DataFrame) -> Iterator[tuple[str, float | None, float | None]]:
@@ -107,7 +133,11 @@ def _values(columns: list[list[Any]], blocks: Mapping[str, pd.DataFrame], patien
 def _views(columns: list[list[Any]]) -> list[np.ndarray]:
     """Masks of the columns that are digested together: each block's, those that no name can move, and all."""
     blocks = np.array([column[0] for column in columns], object)
-    return [*(blocks == name for name in dict.fromkeys(blocks)), ~np.isin(blocks, _SEEDED_BLOCKS), blocks == blocks]
+    return [*(blocks == name for name in dict.fromkeys(blocks)), _unseeded(columns), np.ones(len(blocks), bool)]
+
+
+def _unseeded(columns: list[list[Any]]) -> np.ndarray:
+    return np.array([column[0] not in _SEEDED_BLOCKS for column in columns], bool)
 
 
 def _information(values: np.ndarray) -> np.ndarray:

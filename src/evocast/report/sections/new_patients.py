@@ -63,8 +63,8 @@ def classifier_answers(label_validation: pd.DataFrame, steps: Steps) -> list[Blo
     auroc, accuracy = rows.loc["auroc"], rows.loc["balanced_accuracy"]
     text = (
         f"Among {auroc['patients']:,.0f} patients, none of them recognised from the training set, "
-        f"there are {auroc['positives']:,.0f} {class_names(steps).having_poor}. The AUROC is {_estimate(auroc)}, and the "
-        f"balanced accuracy is {interval(*accuracy[_ESTIMATE])}; 0.5 is chance."
+        f"there are {auroc['positives']:,.0f} {class_names(steps).having_poor}. The AUROC is "
+        f"{_estimate(auroc)}, and the balanced accuracy is {interval(*accuracy[_ESTIMATE])}; 0.5 is chance."
     )
     return [_signal_answer(auroc, text), *_gain_answer(rows, "auroc", "AUROC")]
 
