@@ -53,7 +53,7 @@ inputs:
     inputBinding: {}
   outcome:
     label: Outcome
-    doc: To validate the model, or to give strata.
+    doc: The outcome.tsv of import-clinical, to validate the model or to give strata.
     type: File?
     inputBinding:
       prefix: --outcome=
@@ -299,6 +299,7 @@ outputs:
       - $(inputs.outdir)/calibration.tsv
       - $(inputs.outdir)/decision_curves.tsv
       - $(inputs.outdir)/characteristics.tsv
+      - $(inputs.outdir)/patients.tsv
       - $(inputs.outdir)/summary.json
   folder:
     label: All outputs

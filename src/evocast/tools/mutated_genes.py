@@ -5,7 +5,7 @@ from evocast.formats.results.features import write_by_patient
 from evocast.formats.results.models import read_model
 from evocast.mutations.drivers import every_mutated_gene
 from evocast.toolkit.cohort_parameters import load_cohort
-from evocast.toolkit.declaration import Example, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Output, Section, tool
 from evocast.toolkit.feature_parameters import ZHANG
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
@@ -15,6 +15,8 @@ from evocast.toolkit.parameters import IMPORTED, Mutations, Samples
     "Mutated genes",
     Section.FEATURES,
     memory=1300,
+    operations=[Operation.GENETIC_VARIATION_ANALYSIS],
+    keywords="binary mutation matrix",
     outputs=[Output("features.tsv", "Mutated genes by patient", block=MUTATED_GENES)],
     citations=[ZHANG],
     examples=[Example(IMPORTED, {"features.tsv": r"\tTP53\b.*\nSIM-0001(\t[01])+\n"})],

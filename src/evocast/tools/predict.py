@@ -1,6 +1,7 @@
 """Score new patients with a saved model, and validate it if their outcomes are known."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +11,9 @@ from evocast.formats.results.patients import read_by_patient
 from evocast.formats.tables.identifiers import require_overlap
 from evocast.models.model import Model
 from evocast.models.scoring import score_patients
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
-from evocast.toolkit.model_parameters import Features, Steps, Times
+from evocast.toolkit.model_parameters import FEATURES, OUTCOME, Steps, Times
 from evocast.toolkit.model_results import write_results
 from evocast.toolkit.parameters import TAO, Seed
 from evocast.toolkit.patients import LeftOut, TumourTable
@@ -70,6 +71,8 @@ def _methods(step: Mapping[str, Any]) -> str:
     "Score new patients",
     Section.MODELS_AND_REPORTS,
     memory=800,
+    operations=[Operation.PREDICTION, Operation.VALIDATION],
+    keywords="risk score, external validation, Kaplan-Meier, calibration",
     outputs=_OUTPUTS,
     methods=_methods,
     citations=[TAO],
@@ -89,10 +92,13 @@ def predict(
     model: Annotated[
         Path, Option("Model", "The model.json of fit-survival, fit-classifier or screen-signatures.", "json")
     ],
-    features: Features,
+    features: Annotated[
+        dict[str, Path],
+        replace(FEATURES, takes=(*FEATURES.takes, "propagate/features.tsv", "mutated-genes/features.tsv")),
+    ],
     outcome: Annotated[
         Path | None,
-        Option("Outcome", "To validate the model, or to give strata.", sample="clinical/outcome.tsv"),
+        replace(OUTCOME, help="The outcome.tsv of import-clinical, to validate the model or to give strata."),
     ] = None,
     times: Times = (),
     tumours: TumourTable = None,
