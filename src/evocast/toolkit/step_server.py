@@ -17,11 +17,15 @@ import subprocess
 import sys
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from evocast.__main__ import STEP_SERVER, execute, prepare_process
 from evocast.toolkit.registry import load_tool
+
+_FIRST_TOOLS = ("import-clinical", "import-cohort")
+_LATE_IMPORTS = ("scipy.stats", "lifelines")  # the statistics import these only where they use them
 
 
 def forward(argv: Sequence[str]) -> int:
@@ -56,11 +60,15 @@ def _address() -> str:
     return "\0" + os.environ[STEP_SERVER]  # an abstract socket leaves no file behind
 
 
-def _preparations(tools: Sequence[str]) -> Iterator[Callable[[], Any]]:
+def _preparations(tools: Sequence[str]) -> list[Callable[[], object]]:
     """What steps would each do at their start, in the order in which they come to need it."""
-    for tool in tools:
-        yield lambda tool=tool: load_tool(tool)  # type: ignore[misc]
-    yield lambda: importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
+    first = [name for name in tools if name in _FIRST_TOOLS]
+    work: list[Callable[[], object]] = [partial(load_tool, name) for name in first]
+    work.append(lambda: importlib.import_module("numba.core.registry").cpu_target.target_context.refresh())
+    work += [partial(load_tool, name) for name in tools]
+    if "report" in tools:
+        work += [partial(importlib.import_module, name) for name in _LATE_IMPORTS]
+    return work
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
