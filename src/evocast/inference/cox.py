@@ -197,7 +197,7 @@ def efron(
     highest = risk[0]
     for patient in range(patients):
         highest = max(highest, risk[patient])
-    hazard, means = np.empty(patients), np.empty((event.sum(), features))
+    hazard, means = np.empty(patients), np.empty((event.sum(), features), x.dtype)
     for patient in range(patients):
         hazard[patient] = exp(risk[patient] - highest)
     jump, spared = np.zeros(patients), np.zeros(patients)

@@ -96,47 +96,51 @@ class _Fold:
 
     def __init__(self, x: np.ndarray, outcome: Outcome, held_out: np.ndarray) -> None:
         self.training = PartialLikelihood(x[~held_out], outcome.take(~held_out))
-        self._squares = self.training.x**2
+        self._columns = np.ascontiguousarray(self.training.x.T)
+        self._single = self.training.x.astype(np.float32)  # quicker, and enough for the shortlist
+        self._squares = self._single**2
         rows = np.flatnonzero(held_out)
         self.pairs = comparable(outcome.take(rows))
         self.rows, self.has_pairs = rows[self.pairs.rows], self.pairs.number > 0
         self.held_out = np.ascontiguousarray((x[self.rows] - x[~held_out].mean(axis=0)).T)
-        self.held_out_single = self.held_out.astype(np.float32)  # quicker, and enough for the shortlist
+        self.held_out_single = self.held_out.astype(np.float32)
         self.coefficients = np.empty(0)
 
     def one_step(self, chosen: list[int], candidates: np.ndarray) -> np.ndarray:
         """A row of coefficients for each candidate, its own last."""
-        x, known = self.training.x, self.training.x[:, chosen]
-        _, expected, means = self.training.parts(known @ self.coefficients, x)
-        shared = (known * expected[:, None]).T @ x - means[:, chosen].T @ means
-        slopes = np.linalg.solve(shared[:, chosen] + _RIDGE * np.eye(len(chosen)), shared)
-        own = expected @ self._squares - np.einsum("ec,ec->c", means, means) + _RIDGE - (shared * slopes).sum(axis=0)
-        step = (self.training.outcome.event - expected) @ x / np.maximum(own, _RIDGE)
+        known = self._columns[chosen]
+        _, expected, means = self.training.parts(self.coefficients @ known, self._single)
+        weighted = np.vstack([known * expected, self.training.outcome.event - expected]).astype(np.float32)
+        sums = weighted @ self._single
+        shared, gradient = sums[:-1] - means[:, chosen].T @ means, sums[-1]
+        slopes = np.linalg.inv(shared[:, chosen] + _RIDGE * np.eye(len(chosen))) @ shared
+        own = expected.astype(np.float32) @ self._squares - np.einsum("ec,ec->c", means, means) + _RIDGE
+        step = gradient / np.maximum(own - (shared * slopes).sum(axis=0), _RIDGE)
         return np.vstack([self.coefficients[:, None] - slopes * step, step]).T[candidates]
 
     def refit(self, chosen: list[int], candidates: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        return _refit(self.training.x, *self.training.outcome.arrays, np.array(chosen, np.int64), candidates, starts)
+        return _refit(self._columns[chosen], self._columns[candidates], *self.training.outcome.arrays, starts)
 
 
 @numba.njit(cache=True, nogil=True)
 def _refit(
-    x: np.ndarray,
+    chosen: np.ndarray,
+    candidates: np.ndarray,
     time: np.ndarray,
     event: np.ndarray,
     stratum: np.ndarray,
     limit: np.ndarray | None,
-    chosen: np.ndarray,
-    candidates: np.ndarray,
     starts: np.ndarray,
 ) -> np.ndarray:
-    used, fits = np.empty((len(x), len(chosen) + 1)), np.empty(starts.shape)
-    for patient in range(len(x)):
+    """`chosen` and `candidates` hold the values of one feature in each row."""
+    used, fits = np.empty((len(time), len(chosen) + 1)), np.empty(starts.shape)
+    for patient in range(len(time)):
         for j in range(len(chosen)):
-            used[patient, j] = x[patient, chosen[j]]
+            used[patient, j] = chosen[j, patient]
     penalty, mean = np.full(len(chosen) + 1, _RIDGE), np.zeros(len(chosen) + 1)
     for number in range(len(candidates)):
-        for patient in range(len(x)):
-            used[patient, -1] = x[patient, candidates[number]]
+        for patient in range(len(time)):
+            used[patient, -1] = candidates[number, patient]
         fit = newton(used, time, event, stratum, limit, penalty, mean, starts[number].copy(), 1e-3)[0]
         for j in range(len(fit)):
             fits[number, j] = fit[j]
