@@ -141,6 +141,8 @@ def _entry_durations(cells: Cells) -> np.ndarray:
             "Give both as durations from the same start, or both as dates together with --start."
         )
     entry = cells.numbers("entry")
+    if np.isnan(entry).all():
+        raise InputError(f"{cells.path}: column {cells.labels['entry']!r} has no time of entry for any patient.")
     cells.refuse_thousands_points("entry")
     if np.isfinite(entry).sum() >= 10:
         refuse_missing_codes(cells, "entry", np.where(entry == -1, np.nan, entry))  # −1 may be the day before the start
