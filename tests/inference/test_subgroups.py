@@ -64,14 +64,14 @@ def test_a_tiny_subgroup_is_not_assessed_and_the_others_are_still_compared():
 
 def test_how_variables_are_divided():
     clinical = pd.DataFrame({"stage": [1, 2, 2.25, 2.5, 3, np.nan], "size": [0.11, 0.2, 0.2871, 0.312, 0.5, 0.9]})
-    blocks = {"clinical": clinical.assign(same=1.0), "drivers": pd.DataFrame({"TP53": [0, 1, 0, 1, 0, 0]})}
+    blocks = {"clinical": clinical.assign(same=1.0), "drivers": pd.DataFrame({"TP53": [0, 1, 2, 1, 2, 3]})}
     outcome = outcome_of("plain", COHORT[:6])
     sizes = {
         name: {level: rows.sum() for level, rows in each.items()}
         for name, each in subgroups_of(blocks, outcome).items()
     }
     assert sizes == {"stage": {"< 2": 1, "≥ 2": 4}, "size": {"< 0.3": 3, "≥ 0.3": 3}}
-    assert list(subgroups_of(blocks, outcome, ["TP53"])["TP53"]) == ["0", "1"]
+    assert subgroups_of(blocks, outcome, ["TP53"])["TP53"]["mutated"].sum() == 5
     with pytest.raises(InputError, match="nearest names are 'stage'"):
         subgroups_of(blocks, outcome, ["Stag"])
 

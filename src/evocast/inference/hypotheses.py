@@ -34,6 +34,10 @@ class Feature(NamedTuple):
         in_genes = self.block in (DRIVERS, MUTATED_GENES) and self.rung == DRIVERS
         return in_genes and ":" not in self.name and self.values.dtype != object
 
+    @property
+    def is_mutation_count(self) -> bool:
+        return self.is_gene and _are_counts(self.values.to_numpy(float))
+
 
 class Marker(NamedTuple):
     """One hypothesis. `values` are in the unit that the ratio is for, and NaN where missing."""
@@ -163,7 +167,7 @@ def _features(blocks: Mapping[str, pd.DataFrame], named: Sequence[str], evolutio
             if (name, rung) in features or (unused and name not in named):
                 continue
             feature = Feature(name, block, rung, table[name])
-            if feature.is_gene and _are_counts(feature.values.to_numpy(float)):
+            if feature.is_mutation_count:
                 feature = feature._replace(values=pd.Series(np.minimum(feature.values.to_numpy(float), 1), table.index))
             features[name, rung] = feature
     return list(features.values())

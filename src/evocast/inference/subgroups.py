@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from evocast.data.blocks import CLINICAL
+from evocast.data.ladder import rung_of
 from evocast.data.outcome import Outcome
-from evocast.inference.hypotheses import unknown_feature
+from evocast.inference.hypotheses import Feature, unknown_feature
 
 STRATUM = "stratum"
 Subgroups = dict[str, dict[str, np.ndarray]]  # for each variable and each of its levels, a mask of the patients
@@ -44,10 +45,15 @@ def median_cut(values: np.ndarray) -> tuple[float, float]:
 
 
 def _feature(name: str, blocks: Mapping[str, pd.DataFrame]) -> pd.Series:
-    for table in blocks.values():
+    for block, table in blocks.items():
         if name in table:
-            return table[name]
+            feature = Feature(name, block, rung_of(block, name), table[name])
+            return _mutation_status(feature.values) if feature.is_mutation_count else feature.values
     raise unknown_feature("--subgroups", name, blocks)
+
+
+def _mutation_status(counts: pd.Series) -> pd.Series:
+    return counts.clip(upper=1).map({0: "not mutated", 1: "mutated"})
 
 
 def _levels(values: pd.Series) -> dict[str, np.ndarray]:
