@@ -8,7 +8,7 @@ import pandas as pd
 
 
 def row_numbers(columns: Iterable[pd.Series]) -> np.ndarray:
-    """From 0, in the order of appearance: the same for rows that are equal in all the columns."""
+    """Number the rows from 0 in order of appearance, giving equal rows the same number."""
     keys, count = np.zeros(1, np.int64), 1
     for column in columns:
         codes, values = pd.factorize(column)

@@ -54,7 +54,7 @@ def test_segments_alone_do_not_make_a_tumour_wild_type(run, refused, file):
     flags = {name: out / file for name, file in (("mutations", "mutations.maf"), ("samples", "samples.tsv"))}
     features = run("mutation-features", **flags, segments=out / "segments.tsv").features
     assert features.loc["P1", ["snv", "cna"]].isna().tolist() == [True, False]
-    assert "no column holds a copy number" in refused(
+    assert "no copy-number column was recognised" in refused(
         "import-cohort", segments=[file("chr | start | end | x\n1 | 1 | 2 | 3")]
     )
 

@@ -84,7 +84,7 @@ def test_an_unknown_class_is_refused_by_name_however_rare(run, refused, file):
     )
     classes = out.table("mutations.maf")["Variant_Classification"]
     assert classes.value_counts().to_dict() == {"RNA": 58, "Nonsense_Mutation": 1, "Silent": 1}
-    assert "no MAF class" in refused("import-cohort", mutations=[path], class_name=["knockout=Bad"])
+    assert "not a MAF class" in refused("import-cohort", mutations=[path], class_name=["knockout=Bad"])
 
 
 def test_the_class_column_is_found_by_its_values(file):
@@ -126,9 +126,9 @@ def test_one_tumours_table_is_named_after_its_file(file):
     files = [file(many(2, sample="TUMOR", SWISSPROT=["P01", "Q02"]), f"{name}.maf") for name in "AB"]
     assert read_cohort(files).patients.tolist() == ["A", "B"]
     files = [file(many(2, sample="Sample1"), f"{name}.maf") for name in "CD"]
-    with pytest.raises(InputError, match="several would become one"):
+    with pytest.raises(InputError, match="samples would be merged"):
         read_cohort(files)
-    with pytest.raises(InputError, match="repeat with other reads"):
+    with pytest.raises(InputError, match="repeat with different read counts"):
         read_cohort(file(many(4, sample="TUMOR", pos=5, vaf=[0.1, 0.2, 0.3, 0.4])))
 
 
@@ -138,7 +138,7 @@ def test_regions_named_alike_in_every_patient_stay_apart(file):
 
 
 def test_a_misspelled_role_or_name_is_refused(refused, file):
-    assert "no role" in refused("import-cohort", mutations=[file(many())], column=["colour=gene"])
+    assert "not a role" in refused("import-cohort", mutations=[file(many())], column=["colour=gene"])
     assert "vaf=fraction" in refused("import-cohort", mutations=[file(many())], column=["vaf=fraction"])
 
 
@@ -162,7 +162,7 @@ def test_marks_of_failed_and_inherited_calls_are_honoured(maf):
     marks = [{"FILTER": "KEEP"}, {"judgement": "REJECT"}, {"Validation_Status": "Invalid"}, {"PASS": "FALSE"}]
     marks += [{"is_somatic": "FALSE"}, {"Mutation_Status": "Likely_germline"}]
     assert read_cohort(maf(*marks)).calls["filter"].tolist() == ["KEEP", "REJECT", "REJECT", "REJECT"]
-    with pytest.raises(InputError, match="'Somatic or germline' may or may not"):
+    with pytest.raises(InputError, match="'Somatic or germline' does not show clearly"):
         read_cohort(maf({"Mutation_Status": "Somatic or germline"}))
 
 

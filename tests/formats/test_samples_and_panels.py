@@ -120,9 +120,9 @@ def test_new_patients_burden_is_counted_on_the_models_genes(file, calls, tmp_pat
 def test_panels_that_fit_no_sample_are_refused(file, calls):
     assert read_cohort(calls, panels=file("TP53\nARID1A")).covered(GENES).all().tolist() == [True, False, True]
     two = file("A | TP53\nB | KRAS")
-    with pytest.raises(InputError, match="no sample is said to be on any"):
+    with pytest.raises(InputError, match="no sample is assigned to a panel"):
         read_cohort(calls, panels=two)
-    with pytest.raises(InputError, match="same names"):
+    with pytest.raises(InputError, match="same panel names"):
         read_cohort(calls, panels=two, sample_sheet=file("sample | panel\nS1 | C\nS2 | C"))
 
 

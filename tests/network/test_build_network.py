@@ -66,7 +66,7 @@ def test_bad_evidence(refused, file):
     assert "only with" in message(expression=LEVELS)
     assert "CDH1 and VIM" in message(cell_lines=LEVELS)
     assert "0 lines are epithelial" in message(cell_lines=LINES, epithelial_ratio=9)
-    assert "numbers of copies" in message(expression=LEVELS, copy_number=LEVELS)
+    assert "absolute copy numbers" in message(expression=LEVELS, copy_number=LEVELS)
     assert "share 0 names" in message(gene_lists=[file("TP53")])
 
 

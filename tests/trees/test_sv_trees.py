@@ -94,7 +94,7 @@ def test_features_of_both_trees(run, refused):
         "height_sv"
         not in run("clone-features", trees=trees, sv_trees=run("sv-tree", optional=True) / "trees.tsv").features
     )
-    assert "takes the trees of sv-tree" in refused("clone-features", sv_trees=trees)
+    assert "Give the trees of sv-tree" in refused("clone-features", sv_trees=trees)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Faults in the calls or purities that show only across a whole cohort."""
+"""Detects errors in the calls or purities that only show across a whole cohort."""
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ _REMOVE_GERMLINE = (
 
 
 def vaf_summary(vaf: pd.Series, patient: pd.Series) -> pd.DataFrame:
-    """By patient: the `median_vaf`, and the share of calls that are `germline_like`, with a VAF near 0.5 or 1."""
+    """Each patient's `median_vaf`, and the fraction of their calls that are `germline_like` (VAF near 0.5 or 1)."""
     germline_like = vaf.between(0.43, 0.57) | (vaf > 0.9)
     columns = {"median_vaf": vaf.groupby(patient).median(), "germline_like": germline_like.groupby(patient).mean()}
     return pd.DataFrame(columns).round(4)
@@ -37,26 +37,26 @@ def check_cohort(patients: pd.DataFrame) -> None:
 
     if found := most(counted["median_vaf"] > _SWAPPED_VAF):
         raise InputError(
-            f"Most mutations have a VAF above {_SWAPPED_VAF} in {found}. The reference and variant read counts are "
-            "probably swapped, or the calls are germline variants. Name the right columns in import-cohort, with "
-            "--column alt_count=NAME and --column ref_count=NAME, or give somatic calls."
+            "The reference and variant read counts are probably swapped, or the calls are germline variants. Name "
+            "the right columns in import-cohort, with --column alt_count=NAME and --column ref_count=NAME, or give "
+            f"somatic calls. Most mutations have a VAF above {_SWAPPED_VAF} in {found}."
         )
     counted = counted[counted["fitted"] >= _FEWEST_MUTATIONS]
     impure, not_pure = counted[counted["given_purity"] <= _IMPURE], counted[~(counted["given_purity"] >= _PURE)]
     if found := most(impure["germline_like"] > _MOST_GERMLINE_LIKE):
         raise InputError(
-            f"Of the tumours with a purity up to {_IMPURE}, {found} have many VAFs near 0.5 or 1. {_REMOVE_GERMLINE} "
-            "Otherwise, the purities are too low: leave them out, and they are estimated from the reads."
+            f"{_REMOVE_GERMLINE} Otherwise the purities are too low: leave them out, and they will be estimated. Of "
+            f"the tumours with a purity up to {_IMPURE}, {found} have many VAFs near 0.5 or 1."
         )
     if found := most(not_pure["median_vaf"] > _PURE_VAF):
         raise InputError(
-            f"The median VAF is about 0.5 in {found}. {_REMOVE_GERMLINE} If the samples really are pure, as cell lines "
-            "are, say so in a purity table."
+            f"{_REMOVE_GERMLINE} If the samples really are pure, as cell lines are, say so in a purity table. The "
+            f"median VAF is about 0.5 in {found}."
         )
     given = counted[counted["given_purity"].notna()]
     if found := most(given["purity_source"] == "revised"):
         raise InputError(
-            f"The reads contradict the given purity in {found}. The purities may belong to other samples, or be a "
-            "pathologist's estimates: leave them out, and they are estimated from the reads. Otherwise, check the "
+            f"The reads contradict the given purity in {found}. Leave the purities out, and they will be estimated "
+            "from the reads. They may belong to other samples, or be a pathologist's estimates. If not, check the "
             "calls for germline variants, and for swapped reference and variant read counts."
         )

@@ -1,4 +1,4 @@
-"""A clustering, whatever made it: a row for each mutation and sample, with `clone`, `clone_ccf` and `status`."""
+"""Clusterings from any method, with one row per mutation and sample: `clone`, `clone_ccf` and `status`."""
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ def mutation_numbers(clusterings: list[pd.DataFrame]) -> tuple[list[np.ndarray],
 
 
 def clone_table(clustering: pd.DataFrame) -> pd.DataFrame:
-    """A row for each clone and sample, with its `ccf`, `status`, and its numbers of `mutations` and of `snv`."""
+    """One row per clone and sample, with its `ccf`, `status`, and its numbers of `mutations` and of `snv`."""
     rows = clustering.groupby(["patient", "clone", "sample"], as_index=False)
     clones = rows.agg(ccf=("clone_ccf", "first"), status=("status", "first"))
     several = clones.duplicated(["patient", "clone"]).any()
@@ -44,21 +44,21 @@ def clones_and_assignments(clustering: pd.DataFrame) -> tuple[pd.DataFrame, pd.D
 
 
 def sizeable(clones: pd.DataFrame, fewest: int = FEWEST_SNVS) -> pd.DataFrame:
-    """The rule of Abécassis 2019: a clone needs five SNVs, unless none of the patient's has. A tail is no clone."""
+    """Apply the rule of Abécassis 2019: a clone needs five SNVs, unless all are smaller. A tail is not a clone."""
     clones = clones[clones["clone"] != TAIL]
     enough = clones["snv"] >= fewest
     return clones[enough | ~enough.groupby(clones["patient"]).transform("any")]
 
 
 def measures(clustering: pd.DataFrame) -> pd.DataFrame:
-    """The paper's five, for the patients whom the method could cluster. CCFs are means over the samples."""
+    """The five measures of Abécassis 2019 for each clustered patient. CCFs are averaged over samples."""
     clones = clone_table(clustering)
     clones = clones[(clones["status"] == "ok") & (clones["clone"] != TAIL)]
     return heterogeneity_features(clones.groupby(["patient", "clone"], as_index=False)[["ccf", "snv"]].mean())
 
 
 def renumbered(clustering: pd.DataFrame) -> pd.DataFrame:
-    """With each patient's clones numbered from 1, by falling sum of CCFs."""
+    """The clustering with each patient's clones numbered from 1, in decreasing order of total CCF."""
     ccf = clustering.groupby(["patient", "clone", "sample"])["clone_ccf"].first().groupby(["patient", "clone"]).sum()
     rank = ccf.groupby("patient").rank(method="first", ascending=False).astype(int).rename("rank")
     ranked = clustering.assign(clone=clustering.join(rank, on=["patient", "clone"])["rank"])

@@ -34,13 +34,13 @@ def cluster_clones(
     max_clones
         By default 6 for a patient with one sample, and 30 for one with several.
     min_mutations
-        A tumour with fewer is not fitted as a mixture: its clones come from each mutation's own CCF.
+        A tumour with fewer mutations is not fitted as a mixture: its clones come from each mutation's own CCF.
     precision
-        Of the beta-binomial distribution of the reads. Lower it for noisier counts.
+        The precision of the beta-binomial distribution of the reads. Lower it for noisier counts.
     one_sample
         Use only each patient's sample with the most mutations.
     threads
-        The result is the same for any number.
+        The number of cores to use. It does not change the result.
 
     Returns
     -------

@@ -32,7 +32,7 @@ class Baseline(NamedTuple):
 
 
 def with_baseline(sample: Sample, settings: ClusterSettings) -> Sample:
-    """The sample, with the copy numbers that its ratios most likely stand for if its ploidy is unknown."""
+    """The sample with the most likely copy numbers for its log2 ratios, if its ploidy is unknown."""
     if sample.profile is None:
         return sample
     rows = evenly_spaced(np.flatnonzero(sample.fitted & (sample.reads.alt > 0)), _MOST_MUTATIONS)
@@ -47,7 +47,7 @@ def with_baseline(sample: Sample, settings: ClusterSettings) -> Sample:
 
 
 def from_segments(profile: Profile, purity: float) -> Baseline:
-    """For a tumour with too few mutations to say anything."""
+    """Infer doubling from the segments alone, for a tumour with too few mutations to help."""
     prior = _prior(profile, purity, 0) - _INTEGER_WEIGHT * profile.integer_fit(2, purity)
     fits = {(copies, purity): profile.integer_fit(copies, purity) for copies in (4, 3)}
     return _best({case: prior + _INTEGER_WEIGHT * fit for case, fit in fits.items()}, purity)

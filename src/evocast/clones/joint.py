@@ -26,7 +26,7 @@ def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> lis
 
 
 def fitted_rows(samples: Sequence[Sample], most: int | None = None) -> np.ndarray:
-    """The mutations that place the clones."""
+    """The rows of the mutations to which the clones are fitted."""
     fitted = np.flatnonzero(np.any([sample.fitted for sample in samples], axis=0))
     return evenly_spaced(fitted, most or _at_once(samples))
 
@@ -43,7 +43,7 @@ def assign_all(
     known: np.ndarray,
     settings: ClusterSettings,
 ) -> list[SampleClones]:
-    """A method gave the `rows` their `known` probabilities of each clone. The rest are assigned by likelihood."""
+    """Assign all mutations to clones: the `rows` by their `known` probabilities, and the rest by likelihood."""
     probability, step = np.empty((len(mixture.points), len(samples[0].fitted))), _at_once(samples)
     probability[:, rows] = known
     others = np.setdiff1d(np.arange(probability.shape[1]), rows)
@@ -117,7 +117,7 @@ def find_scales(samples: Sequence[Sample], settings: ClusterSettings) -> list[Sc
 def log_likelihoods(
     samples: Sequence[Sample], scales: Sequence[Scale], rows: np.ndarray, precision: float
 ) -> np.ndarray:
-    """As `joint_mixture` wants them. They are 0 without counts, or where the locus is deleted."""
+    """Log-likelihoods in the layout of `joint_mixture`. They are 0 without counts or at a deleted locus."""
     likelihoods = np.zeros((len(samples), ROWS, len(rows)), np.float32)
     for table, sample, scale in zip(likelihoods, samples, scales, strict=True):
         reads = sample.reads.take(rows)

@@ -27,7 +27,7 @@ METHODS = {
     "beta-binomial": Method("a beta-binomial mixture (the model of PyClone)", True),
     "sciclone-model": Method("a beta mixture of copy-neutral VAFs (the model of SciClone)", True, neutral_only=True),
     "expands-model": Method("clusters of cell-frequency densities (the model of EXPANDS)", False),
-    "phylowgs-model": Method("a binomial mixture that obeys a tree (the model of PhyloWGS)", True),
+    "phylowgs-model": Method("a binomial mixture constrained by a tree (the model of PhyloWGS)", True),
     "density-peaks": Method("peaks of the density of corrected VAFs (the baseline)", False),
 }
 

@@ -20,7 +20,7 @@ _OF_MUTATION = ["gene", "variant_type", "cluster"]  # the same in all samples
 
 @dataclass(frozen=True)
 class CohortReads:
-    """`table` has a row for each sample and each of its patient's mutations, in that order."""
+    """`table` has one row for each sample and each of its patient's mutations, in that order."""
 
     table: pd.DataFrame
     loci: Loci
@@ -56,7 +56,7 @@ def reads_by_patient(cohort: Cohort, joint: bool = True, neutral_only: bool = Fa
 
     Without `joint`, only the sample with the most mutations is used.
 
-    A sample without a single variant read tells nothing of the tumour, and is left out if the patient has another.
+    A sample without a single variant read says nothing about the tumour, and is left out if the patient has another.
     """
     calls, samples = cohort.calls, cohort.samples
     columns = {name: calls[name] for name in (*MUTATION, "sample", "gene", "variant_type")}

@@ -52,7 +52,7 @@ class Reads(NamedTuple):
         return min(detectable_ccf(reads.depth, limit, reads.per_copy(purity), precision, _POWER), 1.0)
 
     def grids(self, purity: float, precision: float, grid: np.ndarray = GRID) -> tuple[np.ndarray, np.ndarray]:
-        """`likelihood_grids`, on a grid that ends as `GRID` does."""
+        """Call `likelihood_grids` on a grid with the same upper end as `GRID`."""
         gains = self.loci.gains(purity)
         first_clonal = FIRST_CLONAL + len(grid) - len(GRID)
         return likelihood_grids(

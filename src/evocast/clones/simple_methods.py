@@ -21,7 +21,7 @@ _LEAST_FOUNDING_SHARE = 0.1
 
 
 def by_densities(samples: Sequence[Sample], settings: ClusterSettings) -> list[SampleClones]:
-    """The model of EXPANDS: each mutation has a density of its cell frequency, and like densities form a clone."""
+    """Cluster as EXPANDS does: mutations with similar densities of cell frequency form a clone."""
     scales, rows = find_scales(samples, settings), fitted_rows(samples, _MOST_MUTATIONS)
     logs = by_ccf(log_likelihoods(samples, scales, rows, settings.precision), 0.5)[0].T.astype(float)
     logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
@@ -66,7 +66,7 @@ def by_peaks(samples: Sequence[Sample], settings: ClusterSettings) -> list[Sampl
 
 
 def density_peaks(values: np.ndarray) -> np.ndarray:
-    """Of a Gaussian kernel density with Scott's bandwidth."""
+    """The peaks of a Gaussian kernel density with Scott's bandwidth."""
     width = max(values.std(ddof=len(values) > 1) * len(values) ** -0.2, 0.01)
     places, counts = np.unique(values.round(3), return_counts=True)
     density = np.exp(-0.5 * ((_PLACES[:, None] - places) / width) ** 2) @ counts
@@ -96,7 +96,7 @@ def as_clones(
     probability: np.ndarray,
     settings: ClusterSettings,
 ) -> list[SampleClones]:
-    """From `ranked_groups` of the mutations in `rows`, with the centres as CCFs under `scales`."""
+    """Turn the `ranked_groups` of the mutations in `rows` into clones, with `scales` converting centres to CCFs."""
     points = np.clip(np.round(100 * ccf), 0, len(JOINT_GRID) - 1).astype(np.int64)
     points[0] = np.maximum(points[0], 1)
     weights = (probability.sum(axis=1) + 0.1)[:, None] * np.array([[0.5, 0.5]] + [[1, 1e-6]] * (len(points) - 1))

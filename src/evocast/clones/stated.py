@@ -22,7 +22,7 @@ def has_clusters(sample: Sample) -> bool:
 
 
 def on_stated_scale(sample: Sample) -> Sample:
-    """As a pure diploid sample with the same variant reads, at the depths that make each VAF half the stated CCF."""
+    """Recast the sample as pure and diploid, with depths that make each VAF half the stated CCF."""
     alt, depth, ones = sample.reads.alt, sample.reads.depth, np.ones(len(sample.fitted))
     usable = (alt > 0) & (sample.stated_ccf > 0)
     scaling = np.full(len(alt), np.nan)
@@ -39,7 +39,7 @@ def with_own_purity(found: SampleClones, sample: Sample) -> SampleClones:
 
 
 def from_ccfs(samples: Sequence[Sample]) -> list[SampleClones]:
-    """Without reads. Mutations are grouped only by whether they are clonal, subclonal or absent in each sample."""
+    """Group mutations that have no reads by whether they are clonal, subclonal or absent in each sample."""
     ccf = np.minimum([sample.stated_ccf for sample in samples], 1)
     patterns = np.select([ccf == 0, ccf < CLONAL_CCF], [2, 1], 0)
     clone = np.unique(np.column_stack([np.zeros(len(samples), int), patterns]), axis=1, return_inverse=True)[1]

@@ -20,7 +20,7 @@ class Scale(NamedTuple):
         return self.peak * reads.per_copy(self.purity)
 
     def mutant_copies(self, reads: Reads) -> np.ndarray:
-        """In the average cancer cell. NaN where there are no reads."""
+        """Each mutation's copies in the average cancer cell, or NaN where there are no reads."""
         return reads.alt / np.where(reads.depth > 0, reads.depth, np.nan) / self.per_copy(reads)
 
 
@@ -44,7 +44,7 @@ class SampleClones:
 def summarise_clones(
     reads: Reads, scale: Scale, ccf: np.ndarray, probability: np.ndarray, precision: float, clone: np.ndarray
 ) -> SampleClones:
-    """`probability` is by clone and mutation, with a last row for a tail.
+    """Describe the clones, from the `probability` of each clone (rows, with any tail last) for each mutation.
 
     Only mutations that are in all cancer cells may be on several copies.
     """

@@ -26,7 +26,7 @@ class PatientClones(NamedTuple):
 
 
 def as_tables(cohort: Cohort, reads: CohortReads, found: Sequence[PatientClones]) -> CohortClones:
-    """`found` is in the order of `reads.rows`."""
+    """Build the three tables from the results `found`, which are in the order of `reads.rows`."""
     results = [result for patient in found for result in patient.samples]
     samples = _samples(reads, found)
     ploidies = _ploidies(cohort, reads, samples)

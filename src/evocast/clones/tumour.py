@@ -61,11 +61,11 @@ class Fit(NamedTuple):
 
     @property
     def shares(self) -> np.ndarray:
-        """Of the mutations, by clone."""
+        """The fraction of the mutations in each clone."""
         return np.append(self.mixture.weights[1:3].sum(), self.mixture.weights[3:])
 
     def grids_of(self, reads: Reads, precision: float) -> tuple[np.ndarray, np.ndarray]:
-        """Those of other mutations than the fitted ones."""
+        """The likelihood grids of mutations other than the fitted ones."""
         single, early = reads.grids(self.purity, precision)
         if self.tail is None:
             return single, early
@@ -130,7 +130,7 @@ def _best_tail(fit: Fit, replaced: np.ndarray, tails: np.ndarray) -> tuple[float
 
 
 def fit_with_purity(reads: Reads, purity: float, settings: ClusterSettings) -> tuple[Fit, str]:
-    """The given purity stands unless it leaves no founding clone, or the reads plainly contradict it."""
+    """Fit with the given purity, and revise it if it leaves no founding clone or the reads contradict it."""
     if math.isnan(purity):
         return _estimate_purity(reads, settings), "estimated"
     given = fit_at_purity(reads, purity, settings)

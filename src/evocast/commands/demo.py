@@ -18,14 +18,19 @@ DEMO_FILES = {
     "tree": "tree.nwk",
     "gene_sets": "gene_sets.gmt",
 }
-_SEED = 2  # with the default seed, the fraction of genome altered goes with survival by chance
+_SEED = 2  # with the default seed, the fraction of genome altered is associated with survival by chance
+# By feature set: its name for readers, and the effect on survival that is planted in it.
 _PLANTED = {
-    "clinical": "age and stage",
-    "drivers": "a mutation in TP53",
-    "clones": "a large share of subclonal mutations",
-    "pathways": "mutations in one network module",
-    "mutations": "nothing",
+    "clinical": ("Clinical covariates", "age and stage"),
+    "drivers": ("Drivers", "a mutation in TP53"),
+    "clones": ("Clones and trees", "a high fraction of subclonal mutations"),
+    "pathways": ("Pathways", "mutations in one network module"),
+    "mutations": ("Mutation counts", "none"),
 }
+_NOTE = (
+    "Every patient here is simulated. Survival was made to depend on age, stage, a mutation in TP53, the fraction of "
+    "subclonal mutations and mutations in one network module, but not on the number of mutations."
+)
 
 
 def demo_command(argv: Sequence[str]) -> int:
@@ -43,17 +48,16 @@ def demo_command(argv: Sequence[str]) -> int:
         "event": "os_status",
         "covariates": "age,stage,sex",
         "title": "Demo on a simulated cohort",
-        "note": "Every patient here is simulated. The effects planted, by block: "
-        + "; ".join(f"{block}: {effect}" for block, effect in _PLANTED.items())
-        + ".",
+        "note": _NOTE,
     }
     code = run_workflow(workflow, given | options, outdir)
     if code == 0:
-        print(f"\n{'Block':<11}{'Planted':<38}C-index (95% interval; 0.5 is chance)")
+        print(f"\n{'Features':<21}{'Planted effect':<40}C-index (95% interval; 0.5 is chance)")
         for row in _rows(outdir / "performance.tsv"):
-            if planted := _PLANTED.get(row["feature_set"]):
-                print(f"{row['feature_set']:<11}{planted:<38}{_estimate(row, 'c_index')}")
-        print("\nIs the outcome associated with each, after allowing for the clinic and for those above it?")
+            if row["feature_set"] in _PLANTED:
+                name, effect = _PLANTED[row["feature_set"]]
+                print(f"{name:<21}{effect:<40}{_estimate(row, 'c_index')}")
+        print("\nAssociation with survival, adjusted for the covariates and for the groups above:")
         for row in _rows(outdir / "answers.tsv"):
             print(f"{row['question'].replace('_', ' '):<18}{row['verdict']}")
     return code

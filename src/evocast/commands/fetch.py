@@ -27,21 +27,28 @@ REFERENCES = {
 }
 STUDIES = "https://datahub.assets.cbioportal.org"
 _PARAMETERS = [
-    Parameter("study", Kind.TEXTS, Option("A cBioPortal study", "Its id, such as luad_tcga_pan_can_atlas_2018.")),
-    Parameter("mirror", Kind.TEXT, Option("Address of a folder that holds the same files, to use instead")),
+    Parameter(
+        "study",
+        Kind.TEXTS,
+        Option("A cBioPortal study", "The study's identifier, such as luad_tcga_pan_can_atlas_2018."),
+    ),
+    Parameter("mirror", Kind.TEXT, Option("Address of a mirror: a web folder that holds the same files")),
 ]
 _TIMEOUT = 60
 
 
 def fetch_command(argv: Sequence[str]) -> int:
     count = next((place for place, word in enumerate(argv) if word.startswith("-")), len(argv))
-    description = f"Downloads references. NAME is any of: {', '.join(REFERENCES)}, all.\nLicences: docs/references.md"
+    description = (
+        f"Downloads reference data and cBioPortal studies. NAME is any of: {', '.join(REFERENCES)}, all.\nTheir "
+        "licences are listed in docs/references.md."
+    )
     given, outdir = parse_arguments("fetch [NAME ...]", description, _PARAMETERS, argv[count:], outdir="references")
     names, studies = list(REFERENCES) if "all" in argv[:count] else argv[:count], given.get("study", [])
     if set(names) - REFERENCES.keys() or not (names or studies):
         raise InputError(f"Name what to fetch: any of {', '.join(REFERENCES)}, all, or --study ID.")
     if odd := [study for study in studies if not re.fullmatch(r"\w+", study, re.ASCII)]:
-        raise InputError(f"{odd[0]!r} is not the id of a study, which has only letters, digits and '_'.")
+        raise InputError(f"{odd[0]!r} is not the identifier of a study, which has only letters, digits and '_'.")
     if not re.match(r"https?://", given.get("mirror", "https://")):
         raise InputError("--mirror must start with http:// or https://.")
     for url in [url for name in names for url in REFERENCES[name]] + [f"{STUDIES}/{each}.tar.gz" for each in studies]:

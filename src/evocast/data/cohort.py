@@ -52,7 +52,7 @@ class Cohort:
 
     @property
     def patients(self) -> pd.Index:
-        """Those who were sequenced, so that having no call in a covered gene means having no mutation there."""
+        """The patients who were sequenced, for whom no call in a covered gene means no mutation there."""
         return pd.Index(self.samples["patient"][self.samples["sequenced"]].unique(), name="patient")
 
     @property
@@ -75,7 +75,7 @@ class Cohort:
 
     @cached_property
     def annotated(self) -> pd.Index:
-        """The sequenced patients less those whose calls have no genes, whom it would be wrong to call wild type."""
+        """The sequenced patients, except those whose calls name no genes and so cannot be called wild type."""
         symbols = [gene for gene in self.calls["gene"].dropna().unique() if not gene.startswith("ENSG0")]
         intergenic = self.calls["gene"].isna() & self.calls["variant_class"].eq("IGR")
         described = self.calls["gene"].isin(symbols) | intergenic
@@ -90,12 +90,12 @@ class Cohort:
 
     @property
     def sv_patients(self) -> pd.Index:
-        """Those in whom structural variants were looked for."""
+        """The patients in whom structural variants were looked for."""
         called = (self.samples["svs_called"].eq(True) & self.has_svs) | self.samples["sample"].isin(self.svs["sample"])
         return pd.Index(self.samples["patient"][called].unique())
 
     def covered(self, genes: Iterable[str]) -> pd.DataFrame:
-        """Patients by genes: true where any of a patient's samples was sequenced for the gene. Case is ignored."""
+        """Whether any sample of each patient (rows) was sequenced for each gene (columns). Case is ignored."""
         names, patients = pd.Index(list(genes), dtype=object), self.patients
         if not self.panels:
             return pd.DataFrame(True, patients, names)

@@ -46,7 +46,7 @@ class Trees(Mapping[str, "nx.DiGraph"]):
     copy_numbers
         In trees of structural variants, one row per clone and segment.
     notes
-        What a user should know of, by name: for instance the patients who have `too_many_clones` to get a tree.
+        Notes for the user, by name: for instance the patients who have `too_many_clones` to get a tree.
     """
 
     clones: pd.DataFrame

@@ -21,7 +21,7 @@ from evocast.heterogeneity.features import math_scores
 
 
 class Benchmark(NamedTuple):
-    """What the methods make of one cohort."""
+    """The results of every clustering method on one cohort."""
 
     clusterings: pd.DataFrame  # one row per clustering, mutation and sample
     features: pd.DataFrame  # by patient, with columns named CLUSTERING/MEASURE
@@ -87,7 +87,7 @@ def benchmark_methods(
             math["math" + suffix] = math_scores(own.calls).to_frame()
     for name, clustering in (imported or {}).items():
         if name in clusterings or name in math:
-            raise InputError(f"A clustering cannot be named {name!r}, which is taken. Rename it.")
+            raise InputError(f"The name {name!r} is already in use for a clustering. Choose another name.")
         clusterings[name] = clustering[clustering["patient"].isin(cohort.patients)]
         absent = ~cohort.patients.isin(clustering["patient"])
         status = np.where(absent, "not_in_the_results", "ok")

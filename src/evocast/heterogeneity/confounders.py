@@ -1,4 +1,4 @@
-"""What measures of heterogeneity go with: each other, and things that are not heterogeneity."""
+"""Correlates measures of heterogeneity with each other and with possible confounders."""
 
 from itertools import combinations
 

@@ -55,7 +55,7 @@ def clone_features(
         tables = [table.iloc[:, :0] for table in tables]  # a model must see that these cannot be supplied
     if sv_trees is not None and len(sv_trees):
         if "sv" not in sv_trees or any("height_sv" in table for table in tables):
-            raise InputError("--sv-trees takes the trees of sv-tree, and --trees then those of clone-tree.")
+            raise InputError("Give the trees of sv-tree as --sv-trees, and those of clone-tree as --trees.")
         measures = tree_features(sv_trees).drop(columns=list(TREE_LENGTHS))
         tables.append(measures.rename(columns=lambda name: name if name.endswith("_sv") else f"sv_tree:{name}"))
         regions.append(sv_trees.groupby("patient")["samples"].first())
@@ -73,7 +73,7 @@ def clone_features(
 
 
 def clustered_patients(clones: pd.DataFrame) -> pd.Index:
-    """Those whose clones are known, from enough mutations that their number does not just restate the mutations'."""
+    """The patients with enough mutations that their number of clones does not just reflect the mutation count."""
     sizes = clones[clones["status"] == "ok"].groupby(["patient", "clone"])["mutations"].max()
     totals = sizes.groupby("patient").sum()
     return totals.index[totals >= FEWEST_FOR_CLONES]
@@ -102,7 +102,7 @@ def clone_sizes(clones: pd.DataFrame, assignments: pd.DataFrame | None) -> pd.Da
 
 
 def heterogeneity_features(clones: pd.DataFrame) -> pd.DataFrame:
-    """From `clone_sizes`. Clones under five SNVs are left out, unless all are."""
+    """Measure heterogeneity from `clone_sizes`. Clones of under five SNVs are left out, unless all are that small."""
     sizes, ccfs = clones["snv"].to_numpy(float), clones["ccf"].to_numpy()
     rows = {}
     for patient, members in clones.groupby("patient").indices.items():

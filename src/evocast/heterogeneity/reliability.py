@@ -40,7 +40,7 @@ def assess_cohort(
     seed: int = 1,
     threads: int = 1,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row a patient, and a row for each clone and sample."""
+    """Two tables: one with a row per patient, and one with a row per clone and sample."""
     # Stated CCFs and clusters cannot be resampled, so the clones are those of the reads.
     cohort = replace(cohort, calls=cohort.calls.assign(ccf=np.nan, ccf_lower=np.nan, ccf_upper=np.nan, cluster=None))
     found, reads = cluster_clones(cohort, **vars(settings), threads=threads), reads_by_patient(cohort)
@@ -135,12 +135,12 @@ def _with_verdicts(found: CohortClones, measured: pd.DataFrame) -> pd.DataFrame:
     grave = {
         "too few mutations with read counts": table["same_count"].isna(),
         "clones in half of the cancer cells can be missed": table["detectable_ccf"] > 0.5,
-        "most bootstraps find another number of clones": table["same_count"] < 0.5,
+        "most bootstraps find a different number of clones": table["same_count"] < 0.5,
     }
     doubts = {
         "under 50 mutations": table["fitted"] < 50,
         "clones in a quarter of the cancer cells can be missed": table["detectable_ccf"] > 0.25,
-        "over a fifth of the bootstraps find another number of clones": table["same_count"] < 0.8,
+        "over a fifth of the bootstraps find a different number of clones": table["same_count"] < 0.8,
         "the purity comes from the reads": patient.isin(found.clones.query("purity_source != 'given'")["patient"]),
         "the copy number is assumed": table["copy_number_source"] == "assumed",
         "many mutations lack counts in a sample": patient.map(

@@ -37,7 +37,10 @@ def compare_clusterings(
     """
     pairs = [pair for pair in combinations(clusterings, 2) if _what_varies(*pair)]
     if not pairs:
-        raise InputError(f"No two of {examples(clusterings)} differ in one thing only. Give names without an @.")
+        raise InputError(
+            f"No two of {examples(clusterings)} can be compared, because each pair differs in both method and input. "
+            "Give names without an @."
+        )
     numbers, patients = mutation_numbers(list(clusterings.values()))
     labels, clones, tumours = {}, {}, {}
     for (name, clustering), own in zip(clusterings.items(), numbers, strict=True):

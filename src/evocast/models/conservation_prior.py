@@ -18,7 +18,7 @@ def feature_weights(
 
     R is counted in medians of the features' rates, so the typical weight is 1 whatever the unit of the rates.
     A feature of several genes has the mean rate of those that have one. One with no rate has the weight 1.
-    The clinical block is never looked up, whatever its columns are called, and has the largest weight of all.
+    Clinical covariates are never looked up as genes, whatever they are called, and have the largest weight.
     No outcome is used, so the weights may be shared between folds.
     """
     known, rows = rates.to_dict(), []

@@ -1,6 +1,6 @@
 """The three kinds of evidence that put a gene in a cancer's own subnetwork (Milanese 2021).
 
-Each table has a row a sample and a column a gene.
+Each table has one row per sample and one column per gene.
 """
 
 from collections.abc import Callable
@@ -20,20 +20,20 @@ def epithelial(levels: pd.DataFrame, ratio: float) -> np.ndarray:
     markers = levels.reindex(columns=["CDH1", "VIM"])
     if not (markers >= 0).all(axis=None):
         raise InputError(
-            "Every cell line needs levels of CDH1 and VIM, 0 or more, whose ratio tells epithelial from "
-            "mesenchymal. Give levels that are not centred."
+            "Every cell line needs non-negative levels of CDH1 and VIM, because their ratio separates epithelial "
+            "from mesenchymal lines. Give levels that are not centred."
         )
     group = (markers["CDH1"] > ratio * markers["VIM"]).to_numpy()
     if min(group.sum(), (~group).sum()) < _FEWEST_IN_GROUP:
         raise InputError(
-            f"{group.sum()} lines are epithelial (CDH1 / VIM above {ratio:g}) and {(~group).sum()} are not. "
-            f"Each kind needs {_FEWEST_IN_GROUP}: add lines, or set --epithelial-ratio."
+            f"{group.sum()} lines are epithelial (CDH1 / VIM above {ratio:g}) and {(~group).sum()} are not. Each "
+            f"group needs at least {_FEWEST_IN_GROUP}: add lines, or set --epithelial-ratio."
         )
     return group
 
 
 def welch_p(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """For each column, leaving out missing values. NaN where there is no test."""
+    """Welch's t-test for each column, leaving out missing values. The p-value is NaN where there is no test."""
     first, second = pd.DataFrame(values[group]), pd.DataFrame(values[~group])
     errors = [part.var() / part.count() for part in (first, second)]
     variance = errors[0] + errors[1]
@@ -55,18 +55,18 @@ def median_split_p(values: np.ndarray, time: np.ndarray, event: np.ndarray) -> n
 
 
 def modulated_genes(levels: pd.DataFrame, group: np.ndarray, p_value: float, seed: int) -> pd.Index:
-    """Set 1: those that differ between two groups of cell lines."""
+    """Set 1: the genes that differ between two groups of cell lines."""
     values = levels.to_numpy(float)
     return levels.columns[_mostly(lambda rows: welch_p(values[rows], group[rows]) < p_value, group, seed)]
 
 
 def outcome_genes(levels: pd.DataFrame, outcome: pd.DataFrame, p_value: float, seed: int) -> pd.Index:
-    """Set 2: those that differ by `label` and, if there is follow-up, whose upper and lower halves differ in it."""
+    """Set 2: the genes that differ by `label` and, given follow-up, whose upper and lower halves differ in survival."""
     known, recurred = outcome["label"].notna().to_numpy(), outcome["label"].eq(1).to_numpy()
     if min(recurred.sum(), free := (known & ~recurred).sum()) < _FEWEST_IN_GROUP:
         raise InputError(
-            f"Of the tumours with expression and an outcome, {recurred.sum()} recurred and {free} did not. "
-            f"Each kind needs {_FEWEST_IN_GROUP}."
+            f"Of the tumours with expression and an outcome, {recurred.sum()} recurred and {free} did not. Each group "
+            f"needs at least {_FEWEST_IN_GROUP}."
         )
     levels = levels.loc[:, welch_p(levels.to_numpy(float)[known], recurred[known]) < p_value]
     if "time" not in outcome or levels.empty:
@@ -77,9 +77,12 @@ def outcome_genes(levels: pd.DataFrame, outcome: pd.DataFrame, p_value: float, s
 
 
 def amplified_genes(copy_number: pd.DataFrame, levels: pd.DataFrame, score: float, tumours: int) -> pd.Index:
-    """Set 3: those with a score above `score`, and a level above the same tumour's median, in enough tumours."""
+    """Set 3: the genes with a score above `score` and a level above the tumour's median, in enough tumours."""
     if copy_number.min(axis=None) >= 0 and copy_number.median(axis=None) >= 1 > score:
-        raise InputError("The copy-number scores look like numbers of copies. Set --amplified-score, as to 2.5.")
+        raise InputError(
+            "The copy-number scores look like absolute copy numbers. Set --amplified-score to match, for example to "
+            "2.5."
+        )
     copy_number, expressed = copy_number.align(levels.gt(levels.median(axis=1), axis=0), "inner")
     return copy_number.columns[((copy_number > score) & expressed).sum() >= tumours]
 

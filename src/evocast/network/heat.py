@@ -47,7 +47,9 @@ class Heat:
         exponent: float = 0.5,
     ) -> None:
         if normalize not in NORMALISATIONS:
-            raise InputError(f"{normalize!r} is no normalisation. Choose from {examples(NORMALISATIONS, 9)}.")
+            raise InputError(
+                f"There is no normalisation called {normalize!r}. Choose from {examples(NORMALISATIONS, 9)}."
+            )
         self.network, self.patients, self._normalize = Network.of(network, edge_weights), sources.patients, normalize
         self.calls = sources.calls[sources.calls["gene"].isin(self.network.genes.str.upper())]
         self._owners = self.patients.get_indexer(self.calls["patient"])

@@ -20,7 +20,7 @@ def rank_within_patients(heat: np.ndarray) -> np.ndarray:
 def excess_over_chance(heat: np.ndarray, sources: np.ndarray, heat_of_all: np.ndarray) -> np.ndarray:
     """Heat over what as many sources in random genes would give, less 1. A patient with no source gets zeros.
 
-    Propagation is linear, so that is `heat_of_all`, the heat with every gene a source, times the share that are.
+    Propagation is linear, so that is `heat_of_all`, the heat with every gene a source, times the fraction that are.
     It grows with the patient's burden and with the gene's degree.
     """
     expected = sources.mean(axis=1, keepdims=True) * heat_of_all

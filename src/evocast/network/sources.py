@@ -1,4 +1,4 @@
-"""Turns mutations into sources of heat, on ground that all patients share."""
+"""Turns mutations into sources of heat, using only the genes that were sequenced in all patients."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple

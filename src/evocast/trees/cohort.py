@@ -51,7 +51,7 @@ def build_trees(
     copy_number_error
         The standard error of a segment's copy number, at two copies.
     threads
-        Results are the same for any number.
+        The number of cores to use. It does not change the result.
 
     Returns
     -------

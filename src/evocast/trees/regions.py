@@ -36,7 +36,7 @@ class Regions:
         return np.asarray(self.precision[:, 1].any(axis=1))
 
     def holding(self, place: np.ndarray) -> np.ndarray:
-        """The region of each place, or −1."""
+        """The region that contains each place, or −1."""
         row = np.searchsorted(self.start, place, side="right") - 1
         return np.where(place <= np.append(self.end, -1)[row], row, -1)
 

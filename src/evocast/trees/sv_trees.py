@@ -53,11 +53,11 @@ def build_sv_trees(
     cohort
         Only the samples in which structural variants were looked for are used.
     settings
-        The most clones, the solver's node limit, and the standard error of a segment's copy number.
+        The largest number of clones, the solver's node limit, and the standard error of a segment's copy number.
     drivers, genes
         The genes to name on the trees, and the coordinates of genes, indexed by symbol.
     threads
-        Results are the same for any number.
+        The number of cores to use. It does not change the result.
 
     Returns
     -------

@@ -46,7 +46,7 @@ class Forest:
 def one_sample_forest(ccf: np.ndarray, error: np.ndarray, outside: float = 0.0) -> Forest:
     """All trees of one founder that fit count alike. Of those that need no allowance, the most typical is shown.
 
-    `outside` is the share of all cells that are not in the largest clone and may hold further founders. It is also the
+    `outside` is the fraction of cells that are not in the largest clone and may hold further founders. It is also the
     weight of a tree for each that it has.
     """
     if len(ccf) == 1:
@@ -88,7 +88,7 @@ def most_typical(trees: np.ndarray, weights: np.ndarray, eligible: np.ndarray) -
 
 
 def fitting_trees(ccf: np.ndarray, error: np.ndarray, room: float = 0.0) -> np.ndarray:
-    """Trees, a row each, in which no clone's children together outnumber it, to within two standard errors.
+    """One row per tree in which no clone's children together exceed its CCF, to within two standard errors.
 
     A clone's parent comes before it in `ccf`. Trees that need no allowance come first. If there is `room`, several
     founders may share that much.
@@ -122,6 +122,6 @@ def ancestry(trees: np.ndarray) -> np.ndarray:
 
 
 def clone_fractions(trees: np.ndarray, ccf: np.ndarray) -> np.ndarray:
-    """By tree and clone: the share of tumour cells in the clone itself and in none of its descendants."""
+    """By tree and clone: the fraction of tumour cells in the clone itself and in none of its descendants."""
     fractions = np.maximum(ccf - children_sums(trees, ccf), 0)
     return fractions / np.maximum(fractions.sum(axis=1, keepdims=True), 1e-12)

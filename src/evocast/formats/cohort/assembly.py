@@ -44,7 +44,7 @@ from evocast.formats.variants.svs import read_svs
 
 @dataclass
 class Import:
-    """A cohort with compact calls, and the record of how it came about."""
+    """An imported cohort with compact calls, and a record of what the import did."""
 
     cohort: Cohort
     details: dict[str, Any]
@@ -61,7 +61,7 @@ def assemble(sources: Sources) -> Import:
         raise InputError("Give --mutations, or a cBioPortal --study.")
     studies = [path for path in sources.mutations if is_study(path)]
     if len(studies) > 1:
-        raise InputError(f"{examples(studies)} are each a study. Import one at a time.")
+        raise InputError(f"More than one study was given: {examples(studies)}. Import one at a time.")
     with ExitStack() as stack:
         study = stack.enter_context(open_study(studies[0])) if studies else None
         if study:
@@ -98,7 +98,7 @@ def _assemble(sources: Sources, study: Study | None) -> Import:
             sheet = sheet[sheet["sample"].isin(match_samples(sheet, samples["sample"], "the study's mutations").index)]
         samples = with_sheet(samples, sheet, found.guessed)
     if samples.empty:
-        raise InputError("The files hold no samples.")
+        raise InputError("The files contain no samples. Check that they have rows below their headers.")
     samples = _with_carried(samples, calls).assign(build=common_build(found.builds | builds | with_svs.builds))
     samples["sequenced"] &= bool(sources.mutations)
 
@@ -133,7 +133,7 @@ def _assemble(sources: Sources, study: Study | None) -> Import:
 
 
 def assemble_alternatives(sources: Sources, roster: pd.DataFrame) -> Import:
-    """Other calls, segments or purities of imported samples. The cohort lists those that the latter two cover."""
+    """Read other calls, segments or purities for imported samples. The cohort lists the samples of the last two."""
     calls, found = sources.read_calls()
     theirs = match_samples(roster, calls["sample"].cat.categories, examples(sources.mutations)).drop_duplicates()
     calls["sample"] = calls["sample"].map(dict(zip(theirs, theirs.index, strict=True)), "ignore").astype("category")
@@ -156,7 +156,7 @@ def assemble_alternatives(sources: Sources, roster: pd.DataFrame) -> Import:
 
 
 def as_for_model(cohort: Cohort, trained: Mapping[str, Any]) -> Cohort:
-    """With burden counted on the genes of a model's own import, whose details are `trained`.
+    """The import with burden counted on the genes of a model's training import, which `trained` describes.
 
     A panel's burden cannot be compared with an exome's, so it is missing for a model of exomes.
     """
@@ -290,7 +290,8 @@ def _joined(empty: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.DataFrame
     names = pd.Index([name for table in filled for name in table["sample"].unique()])
     if names.has_duplicates:
         raise InputError(
-            f"Two files describe {examples(names[names.duplicated()].unique())}. Give one for each sample."
+            f"Two files describe the same sample: {examples(names[names.duplicated()].unique())}. Give one file per "
+            "sample."
         )
     return pd.concat(filled, ignore_index=True) if filled else empty
 
@@ -329,13 +330,18 @@ def _warnings(cohort: Cohort, lost_patients: int, found: CallSet) -> list[str]:
     """What the user should know, although the cohort is right as it is."""
     samples, calls, warnings = cohort.samples, cohort.calls, _few(found.warnings)
     if len(calls) and calls["alt_count"].isna().all() and "ccf" not in calls and not warnings:
-        warnings.append("The mutations have no read counts, so there will be no clones.")
+        warnings.append("The mutations have no read counts, so clones cannot be inferred.")
     if len(empty := samples["sample"][samples["sequenced"] & ~samples["sample"].isin(calls["sample"].cat.categories)]):
-        warnings.append(f"{examples(empty)} have no calls, and count as sequenced tumours without mutations.")
+        warnings.append(f"Samples with no calls count as sequenced tumours without mutations: {examples(empty)}.")
     if len(flagged := samples["patient"][samples["rejected_rows"] > 0].unique()):
-        warnings.append(f"Rows of {examples(flagged)} were set aside, so their data are incomplete.")
+        warnings.append(
+            f"Some rows could not be read and were set aside, so the data of {examples(flagged)} are incomplete."
+        )
     if lost_patients > samples["patient"].nunique():
-        warnings.append(f"{lost_patients} patients have no sample of the chosen type. See --sample-type.")
+        warnings.append(
+            f"{lost_patients} patients have no sample of the chosen type, and were left out. To include other types, "
+            "set --sample-type."
+        )
     if samples["sample"].map(panel_of).notna().any() and samples["stated_type"].isna().all():
         warnings.append("No table gives the samples' types, so metastases, if there are any, count as primary tumours.")
     return warnings
@@ -343,4 +349,4 @@ def _warnings(cohort: Cohort, lost_patients: int, found: CallSet) -> list[str]:
 
 def _few(warnings: list[str]) -> list[str]:
     warnings = list(dict.fromkeys(warnings))
-    return warnings if len(warnings) <= 5 else [*warnings[:4], f"{len(warnings) - 4} more files have such warnings."]
+    return warnings if len(warnings) <= 5 else [*warnings[:4], f"{len(warnings) - 4} more files have similar warnings."]

@@ -104,7 +104,7 @@ def read_imported(
 
 
 def read_germline(path: Path | None, cohort: Cohort) -> pd.DataFrame:
-    """The calls of the cohort's patients. A normal sample is on no roster, so the file says whose it is."""
+    """The germline calls of the cohort's patients. The file names each patient, as normal samples are not listed."""
     if path is None or (calls := read_maf(path)).empty:
         return cohort.calls[:0]
     owners = samples_of(calls).set_index("sample")["patient"].to_dict()

@@ -43,12 +43,12 @@ def is_study(path: Path) -> bool:
 
 
 def study_files(folder: Path) -> list[Path]:
-    """Those that evocast reads. A study also holds matrices of many gigabytes."""
+    """The files of a study that evocast reads. The others include matrices of many gigabytes."""
     return _describe(folder, folder).files
 
 
 def pack_study(folder: Path, archive: Path) -> None:
-    """For a workflow, whose inputs are files."""
+    """Pack a study's folder into an archive, since a workflow's inputs must be files."""
     with tarfile.open(archive, "w", dereference=True) as packed:
         for path in study_files(folder):
             packed.add(path, f"{folder.name}/{path.relative_to(folder)}")
@@ -56,7 +56,7 @@ def pack_study(folder: Path, archive: Path) -> None:
 
 @contextmanager
 def open_study(path: Path) -> Iterator[Study]:
-    """An archive is unpacked for as long as this lasts."""
+    """Open a study. An archive stays unpacked until the context ends."""
     if path.is_dir():
         yield _describe(path, path)
         return
@@ -85,7 +85,7 @@ def _unpack(path: Path, folder: str, wanted: Callable[[PurePosixPath, int], bool
                     archive.extract(member, folder, set_attrs=False, filter="data")
             stream.read()  # tarfile stops before gzip's checksum
     except tarfile.TarError:
-        raise InputError(f"{path}: this is not a whole .tar.gz archive of a study. Download it again.") from None
+        raise InputError(f"{path}: this is not a complete .tar.gz archive of a study. Download it again.") from None
 
 
 def _study_folder(unpacked: Path, source: Path) -> Path:
@@ -95,7 +95,10 @@ def _study_folder(unpacked: Path, source: Path) -> Path:
     found = {file.parent for file in marks}
     outermost = sorted(folder for folder in found if found.isdisjoint(folder.parents))
     if len(outermost) > 1:
-        raise InputError(f"{source}: it holds {examples(each.name for each in outermost)}. Give one study an archive.")
+        raise InputError(
+            f"{source}: it holds several studies, {examples(each.name for each in outermost)}. Put each study in its "
+            "own archive."
+        )
     return next(iter(outermost), unpacked)
 
 
@@ -105,13 +108,17 @@ def _describe(folder: Path, source: Path) -> Study:
     for meta, fields in descriptions.items():
         if kind := _kind(fields):
             if not (data := _data_file(meta, fields)).is_file():
-                raise InputError(f"{source}: {meta.name} names {data.name}, which is not there.")
+                raise InputError(
+                    f"{source}: {meta.name} names {data.name}, which is missing. Download the study again."
+                )
             files.setdefault(kind, []).append(data)
     for kind, names in _USUAL.items():
         usual = (folder / f"{name}{ending}" for name in names for ending in ("", ".gz"))
         files.setdefault(kind, [path for path in usual if path.is_file()][:1])
     if not any(files.values()):
-        raise InputError(f"{source}: this is no cBioPortal study; it has no data_mutations or data_clinical file.")
+        raise InputError(
+            f"{source}: this is not a cBioPortal study, because it has no data_mutations or data_clinical file."
+        )
     sequenced = [fields["case_list_ids"] for path, fields in descriptions.items() if _lists_sequenced(path, fields)]
     return Study(
         files["MAF"],

@@ -35,7 +35,7 @@ _RARE = 0.05  # of the samples of the commonest panel
 
 
 def read_panels(paths: Sequence[Path], stated: StatedColumns) -> Panels:
-    """From tables of panel and gene, cBioPortal's gene-panel files, GMT files, or lists named after their file."""
+    """Read tables of panel and gene, cBioPortal gene-panel files, GMT files, or lists named after their file."""
     panels: dict[str, set[str]] = defaultdict(set)
     spellings: dict[str, str] = {}
     for path in paths:
@@ -85,8 +85,8 @@ def assigned_panels(samples: pd.DataFrame, study: Study | None, listed: Panels, 
     if given and names.isna().all():
         if len(listed) > 1:
             raise InputError(
-                f"--panels has {examples(listed)}, but no sample is said to be on any. "
-                "Give a --sample-sheet with a column named panel."
+                f"--panels lists {examples(listed)}, but no sample is assigned to a panel. Give a --sample-sheet with "
+                "a column named panel."
             )
         return pd.Series(next(iter(listed)), names.index)
     if names.isna().all():
@@ -95,8 +95,8 @@ def assigned_panels(samples: pd.DataFrame, study: Study | None, listed: Panels, 
     names = names.map(lambda name: spellings[simplified(name)], "ignore").fillna(UNNAMED)
     if given and not names.isin(listed).any():
         raise InputError(
-            f"--panels has {examples(listed)}, but the samples are on {examples(names.unique())}. "
-            "Use the same names in both."
+            f"--panels lists {examples(listed)}, but the samples are on {examples(names.unique())}. Use the same "
+            "panel names in both."
         )
     return names
 
@@ -107,7 +107,7 @@ def coverage(
     """The genes of each panel in use, and those that the panels have in common.
 
     A panel without a list is only known to cover the genes seen mutated on it. A rare panel does not narrow the
-    common genes, lest a few patients leave the others nothing to be compared on.
+    common genes, or a few patients could leave the others with nothing to be compared on.
     """
     in_use = samples["panel"][samples["sequenced"]].value_counts()
     in_use = in_use[[panel in listed or simplified(panel) not in _WHOLE for panel in in_use.index]]

@@ -1,4 +1,4 @@
-"""Decides which samples make up a cohort, whose they are, and what other files call them."""
+"""Decides which samples make up a cohort (its roster), whose they are, and what other files call them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -36,7 +36,10 @@ def samples_of(calls: pd.DataFrame, also: Collection[str] = ()) -> pd.DataFrame:
     stated = pairs.assign(patient=pairs["patient"].map(patient_of)).drop_duplicates().set_index("sample")["patient"]
     if stated.index.has_duplicates:
         sample = stated.index[stated.index.duplicated()][0]
-        raise InputError(f"The sample {sample!r} is given to {examples(stated[sample])}. Name each patient's apart.")
+        raise InputError(
+            f"The sample {sample!r} belongs to more than one patient: {examples(stated[sample])}. Give each patient's "
+            "samples their own names."
+        )
     names = sorted({*calls["sample"].cat.remove_unused_categories().cat.categories, *also})
     samples = samples_from_names(np.array(names, object))
     patients = stated.to_dict()
@@ -72,7 +75,7 @@ def with_sheet(samples: pd.DataFrame, sheet: pd.DataFrame, optional: Collection[
 
 
 def choose_samples(samples: pd.DataFrame, calls: pd.DataFrame | None, sample_type: str) -> Roster:
-    """The tumours of one type, each through its best aliquot. One with no passing call is the last choice."""
+    """Choose the tumours of one type, and the best aliquot of each. An aliquot with no passing call comes last."""
     types = samples["sample_type"]
     of_type = ~types.isin(["normal", "other"]) if sample_type == ANY_TYPE else types == sample_type
     if sample_type == "primary":  # as for a name that says nothing, unless the patient has a known primary
@@ -80,7 +83,9 @@ def choose_samples(samples: pd.DataFrame, calls: pd.DataFrame | None, sample_typ
     wanted = samples[of_type]
     if wanted.empty:
         found = examples(types.unique())
-        raise InputError(f"No sample is of the type {sample_type!r}; the types found: {found}. Set --sample-type.")
+        raise InputError(
+            f"No sample is of the type {sample_type!r}. The types found are {found}; choose one with --sample-type."
+        )
     passing = [] if calls is None else calls["sample"][~_failed(calls)].unique()
     chosen = _best_aliquots(wanted, failed=~wanted["sample"].isin(passing)).drop(columns="key")
     left_out = {"other_sample_type": len(samples) - len(wanted), "further_aliquot": len(wanted) - len(chosen)}

@@ -58,7 +58,7 @@ _DOUBLINGS = {"0": 0, "false": 0, "no": 0, "no_wgd": 0, "1": 1, "true": 1, "yes"
 
 
 def read_purity(path: Path, sample: str, stated: StatedColumns, rejects: Rejects) -> pd.DataFrame:
-    """`sample` names a table of one row that has no column for that, as PURPLE writes."""
+    """Read a purity table. `sample` is the name for a one-row table with no sample column, as PURPLE writes."""
     # ABSOLUTE's tables have the barcode under `array`, and sometimes a lab's own name under `sample`.
     names, purity = {"sample": ("array", *_SAMPLE, "")}, {"purity": _ESTIMATES["purity"]}
     header = read_header(path, names | purity, stated=stated)
@@ -80,7 +80,7 @@ def read_samples(path: Path, stated: StatedColumns | None = None) -> pd.DataFram
 
 
 def read_study_samples(path: Path, stated: StatedColumns) -> pd.DataFrame:
-    """Whose each sample is, its type and its panel. A study's other columns follow no standard, unless one is named."""
+    """Read each sample's patient, type and panel. Other columns follow no standard, and are read only if named."""
     roles = _IDENTITY | {"sample_type": ("sample_type",)} | dict.fromkeys(_ESTIMATES, ())
     cells = read_table(path, {"sample": _SAMPLE}, roles, limits.PATIENTS, stated=stated)
     return _each_once(_samples(cells, _purity_in_percent(cells), study_sample_type_name), cells)
@@ -94,7 +94,7 @@ def gene_lists(sheet: pd.DataFrame) -> tuple[dict[str, frozenset[str]], frozense
 
 
 def write_samples(path: Path, cohort: Cohort) -> None:
-    """A panel's genes stand on the row of its first sample, and the common genes on the first row."""
+    """Write samples.tsv, with a panel's genes on the row of its first sample and the common genes on the first row."""
     samples = cohort.samples
     table = samples[[name for name in (*COLUMNS, *_HISTORY) if name in samples]].reset_index(drop=True)
     if cohort.panels:
@@ -106,7 +106,7 @@ def write_samples(path: Path, cohort: Cohort) -> None:
 
 
 def samples_from_names(names: np.ndarray) -> pd.DataFrame:
-    """What the names alone say. `stated_type` is for a type that a table gives."""
+    """The table of samples that their names alone imply. `stated_type` is left for a type that a table gives."""
     return pd.DataFrame(
         {
             "sample": names,
@@ -158,5 +158,5 @@ def _each_once(samples: pd.DataFrame, cells: Cells) -> pd.DataFrame:
     """`samples` is indexed by the lines of `cells`."""
     samples = samples[~samples.duplicated()]
     again = samples.index[samples["sample"].duplicated()]
-    cells.check("sample", np.isin(cells.lines, again), "is listed twice, with other values")
+    cells.check("sample", np.isin(cells.lines, again), "is listed twice, with different values")
     return samples.reset_index(drop=True)

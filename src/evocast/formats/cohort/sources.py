@@ -23,7 +23,7 @@ _ROLES = {role.casefold(): role for role in (*SAMPLE_ROLES, *TABLE_ROLES, *SEGME
 
 @dataclass(frozen=True)
 class Sources:
-    """`import-cohort` describes each of these."""
+    """A cohort's files and options, each of which is described in the help of `import-cohort`."""
 
     mutations: Sequence[Path] = ()  # may include a cBioPortal study
     segments: Sequence[Path] = ()
@@ -49,22 +49,22 @@ class Sources:
 
 
 def paths_in(*given: str | Path | Iterable[str | Path] | None) -> list[Path]:
-    """From any mix of paths, lists of paths and None."""
+    """The paths in any mix of paths, lists of paths and None."""
     return [Path(path) for each in given for path in ([each] if isinstance(each, str | Path) else each or ())]
 
 
 def stated_columns(statements: Iterable[str]) -> StatedColumns:
-    """From texts such as `sample=PDID`."""
+    """Parse the column names that the user gave, such as `sample=PDID`."""
     names: dict[str, list[str]] = {}
     for role, name in (_sides(text, "--column", "ROLE=NAME") for text in statements):
         if role.casefold() not in _ROLES:
-            raise InputError(f"--column: {role!r} is no role. The roles are {examples(_ROLES.values(), 100)}.")
+            raise InputError(f"--column: {role!r} is not a role. The roles are {examples(_ROLES.values(), 100)}.")
         names.setdefault(_ROLES[role.casefold()], []).append(name)
     return StatedColumns(names, used={(role, NO_COLUMN) for role in names})
 
 
 def stated_classes(statements: Iterable[str]) -> dict[str, str]:
-    """From texts such as `ess_splice=Splice_Site`."""
+    """Parse the variant classes that the user gave, such as `ess_splice=Splice_Site`."""
     return class_names_from(dict(_sides(text, "--class-name", "WORD=CLASS") for text in statements))
 
 

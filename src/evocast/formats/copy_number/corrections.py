@@ -1,4 +1,4 @@
-"""Puts right the segments whose numbers do not mean what their columns' names suggest."""
+"""Corrects segments whose values do not mean what their column names suggest."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _FEWEST_CHROMOSOMES = 3  # with changes, for a table without calls to pass for a
 
 
 def on_log_scale(segments: pd.DataFrame, path: Path, says_log: bool) -> pd.DataFrame:
-    """DRAGEN's and Canvas's Segment_Mean is a plain ratio, around 1. Stops at other values on the wrong scale.
+    """Convert plain ratios, such as DRAGEN's and Canvas's Segment_Mean, to log2. Stops at any other wrong scale.
 
     `says_log` is whether the name of the column of ratios states their scale, which is then believed.
     """
@@ -32,8 +32,8 @@ def on_log_scale(segments: pd.DataFrame, path: Path, says_log: bool) -> pd.DataF
         return segments
     if usual > 1.5:
         raise InputError(
-            f"{path}: the log2 ratios lie around {usual:.1f}, not 0. If they are numbers of copies, "
-            "name their column with --column total_cn=NAME."
+            f"{path}: the log2 ratios lie around {usual:.1f}, not 0. If they are copy numbers, name their column with "
+            "--column total_cn=NAME."
         )
     return segments.assign(log2_ratio=log2_of(ratios))
 
@@ -43,7 +43,7 @@ def log2_of(ratios: np.ndarray) -> np.ndarray:
 
 
 def without_uncorrected_copies(segments: pd.DataFrame) -> pd.DataFrame:
-    """`cnvkit.py call` takes a tumour for pure unless told otherwise. Its copies then only restate the log2 ratios.
+    """Drop copy numbers that only restate the log2 ratios, as those of `cnvkit.py call` do without a purity.
 
     They are kept if they say more than that, or if losses have half the usual DNA, as after a correction for purity.
     """
@@ -57,7 +57,7 @@ def without_uncorrected_copies(segments: pd.DataFrame) -> pd.DataFrame:
 
 
 def lists_only_changes(segments: pd.DataFrame) -> bool:
-    """For a table that does not say: no segment is neutral, and most of the genome is left out."""
+    """Whether a table lists only gains and losses: no segment is neutral, and much of the genome is left out."""
     autosomal = segments[segments["chromosome"].isin(AUTOSOMES)]
     total = autosomal["total_cn"]
     neutral = ((total - 2).abs() < 0.25) | (total.isna() & (autosomal["log2_ratio"].abs() < _NEUTRAL_LOG2))

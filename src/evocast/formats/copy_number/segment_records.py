@@ -56,7 +56,7 @@ def _row(record: Record, column: int | None, facets: bool) -> tuple[int, str] | 
         if not isfinite(sum(copies)):
             if alts in ([], ["<CNV>"]) or "CNADJ" in fields:  # TUSV lists junctions beside its segments
                 return None
-            raise ValueError(f"the {alts[0]} has no CN, its number of copies")
+            raise ValueError(f"the {alts[0]} record has no CN (copy number)")
         minor = min(copies) if len(copies) == 2 else fields.get("MCN", "")
         values = [str(round(sum(copies), 4)), fields.get("MCC", ""), str(minor)]
     call = alts[0].strip("<>") if len(alts) == 1 else ""

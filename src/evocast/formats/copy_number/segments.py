@@ -44,7 +44,7 @@ def read_segments(
     stated
         The user's names for any of `SEGMENT_ROLES`.
     rejects
-        Takes a few bad rows. Without it, the first is an error.
+        Collects a few unreadable rows. Without it, the first such row is an error.
 
     Returns
     -------
@@ -67,9 +67,9 @@ def segments_of_table(header: Header, sample: str | None, rejects: Rejects) -> p
     columns = {role: column for role, column in known.items() if column not in stated.values()} | stated
     if not (columns.keys() & {"total", "log2", "ratio"} or columns.keys() >= {"major", "minor"}):
         raise InputError(
-            f"{header.path}, line {header.line}: no column holds a copy number that evocast knows. Name it with "
-            "--column ROLE=NAME, where ROLE is log2_ratio, copy_ratio, total_cn, or major_cn and minor_cn. "
-            f"The columns are {examples(header.names, 40)}."
+            f"{header.path}, line {header.line}: no copy-number column was recognised. Name it with --column "
+            "ROLE=NAME, where ROLE is log2_ratio, copy_ratio, total_cn, or major_cn and minor_cn. The columns are "
+            f"{examples(header.names, 40)}."
         )
     cells = Cells.join(rejects.read(header, place | columns, lambda batch: batch, limits.ROWS_IN_MEMORY))
     cells = cells if "sample" in cells else cells.with_column("sample", sample)

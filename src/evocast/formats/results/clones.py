@@ -13,7 +13,7 @@ from evocast.formats.variants.alleles import allele
 
 
 def read_clones(path: Path) -> pd.DataFrame:
-    """A row for each patient, clone and sample. A CCF is NaN where too few of the clone's mutations have counts."""
+    """One row per patient, clone and sample. A CCF is NaN where too few of the clone's mutations have counts."""
     optional = named("sample", "ccf_error", "status", "purity", "purity_source", "ploidy", "genome_doubled")
     cells = read_table(path, named("patient", "clone", "ccf", "mutations"), optional)
     clones = pd.DataFrame(
@@ -33,7 +33,9 @@ def read_clones(path: Path) -> pd.DataFrame:
     )
     known = clones.groupby(["patient", "clone"])["ccf"].transform("count") > 0
     cells.check("ccf", ~known, "is missing, and every clone needs it in at least one sample")
-    cells.refuse_repeats("clone", clones[["patient", "clone", "sample"]], "is repeated. Give a row a clone and sample")
+    cells.refuse_repeats(
+        "clone", clones[["patient", "clone", "sample"]], "is repeated. Give one row per clone and sample"
+    )
     return clones
 
 
@@ -57,7 +59,7 @@ def read_patients(path: Path) -> pd.DataFrame:
 
 
 def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
-    """A row a mutation, with its mean CCF over the samples; or a row for each mutation and sample, with its reads.
+    """One row per mutation, with its mean CCF over samples; or one row per mutation and sample, with its reads.
 
     Clone 0 is the neutral tail.
     """

@@ -27,7 +27,7 @@ _UNRESOLVED = ("too_few_mutations", "ccf_only")
 
 
 def read_clusterings(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
-    """By name. A file with a `clustering` column holds several, and one with a header alone none."""
+    """Read clusterings by name. A file with a `clustering` column holds several, and an empty table holds none."""
     found: dict[str, pd.DataFrame] = {}
     for name, path in files.items():
         header = read_header(path, _REQUIRED)
@@ -47,7 +47,7 @@ def read_clusterings(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
 def read_pyclone_results(path: Path, given: Path | None = None, roster: pd.DataFrame | None = None) -> pd.DataFrame:
     """Patients, samples and mutations are named as import-cohort names those of PyClone-VI's input, `given`.
 
-    That input is needed only if the mutations' names do not say where they are. The roster's names come first.
+    That input is needed only if the mutations' names do not say where they are. The cohort's sample names come first.
     """
     cells = read_table(path, _PYCLONE, _PYCLONE_OPTIONAL)
     names, regions = cells.identifiers("mutation"), cells.identifiers("sample")
@@ -95,10 +95,15 @@ def read_measure_sets(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
         parts = pd.DataFrame([column.rpartition("/") for column in table], table.columns, ["set", "/", "measure"])
         for own, columns in parts.groupby(parts["set"].replace("", name), sort=False):
             if own in sets:
-                raise InputError(f"{path}: a set of measures cannot be named {own!r}, which is taken. Rename it.")
+                raise InputError(
+                    f"{path}: the name {own!r} is already in use for a set of measures. Choose another name."
+                )
             sets[own] = table[columns.index].rename(columns=columns["measure"])
     if not sets:
-        raise InputError(f"{examples(files.values())} hold no measures. Clones need mutations with read counts.")
+        raise InputError(
+            f"There are no measures of heterogeneity in {examples(files.values())}. Clones need mutations with read "
+            "counts."
+        )
     return sets
 
 
@@ -143,7 +148,9 @@ def _read(header: Header) -> pd.DataFrame:
     within = ["patient", *table.columns.intersection(["clustering"])]
     mutation = [*within, "chromosome", "position", "ref", "alt"]
     if table.duplicated(mutation).any():
-        cells.refuse_repeats("position", table[[*mutation, "sample"]], "is repeated. Give a row a mutation and sample")
+        cells.refuse_repeats(
+            "position", table[[*mutation, "sample"]], "is repeated. Give one row per mutation and sample"
+        )
         differs = table["clone"] != table.groupby(mutation)["clone"].transform("first")
         cells.check("clone", differs, "is not the clone that an earlier row gives this mutation")
     if "clone_ccf" not in cells:

@@ -20,7 +20,7 @@ from evocast.formats.tables.writing import header_line, matrix_lines, write_tabl
 from evocast.parallel import ordered_map
 
 _PATIENT = {"patient": PATIENT_COLUMNS}
-_SECOND_ROW = "is a patient's second row. Give one row a patient"
+_SECOND_ROW = "is a patient's second row. Give one row per patient"
 _WIDE, _CELLS_AT_ONCE = 50, 500_000
 _ROW_MULTIPLE = 32  # as many as a kernel takes at once
 _CONTEXT_COLUMNS = ("Mutation type", "Trinucleotide", "Type")
@@ -35,7 +35,7 @@ def write_by_patient(path: Path, table: pd.DataFrame) -> None:
 def write_matrix(
     path: Path, patients: pd.Index, columns: pd.Index, rows_of: Callable[[slice], np.ndarray], threads: int = 1
 ) -> None:
-    """`rows_of` is asked for some patients' numbers at a time, so all of them never need to be in memory."""
+    """Write a matrix in batches of patients from `rows_of`, so that it is never all in memory."""
     step = -(-_CELLS_AT_ONCE // (_ROW_MULTIPLE * len(columns))) * _ROW_MULTIPLE
     parts = (slice(start, start + step) for start in range(0, len(patients), step))
     with path.open("wb") as file:
@@ -44,7 +44,7 @@ def write_matrix(
 
 
 def read_features(path: Path) -> pd.DataFrame:
-    """Features by patient: floats, or text for categories. A catalogue of 96 contexts is turned round."""
+    """Read features by patient, as floats or as text for categories. A catalogue of 96 contexts is transposed."""
     header = read_header(path, {"patient": (*PATIENT_COLUMNS, *_CONTEXT_COLUMNS)})
     if header.find(PATIENT_COLUMNS) is None and header.find(_CONTEXT_COLUMNS) is not None:
         return _read_catalogue(path)
@@ -54,7 +54,7 @@ def read_features(path: Path) -> pd.DataFrame:
 
 
 def read_values_by_gene(path: Path, gene_map: Path | None, symbols: Symbols, genes: set[str]) -> Iterator[pd.DataFrame]:
-    """Of these genes alone, some patients at a time. A gene's probes are averaged."""
+    """Read the values of these genes, in batches of patients. A gene's probes are averaged."""
     mapped = read_gene_map(gene_map) if gene_map else None
 
     def genes_of(column: str) -> list[str]:
@@ -75,7 +75,7 @@ def read_values_by_gene(path: Path, gene_map: Path | None, symbols: Symbols, gen
 
 
 def has_features(path: Path) -> bool:
-    """False for a header alone, or a patient column alone."""
+    """Whether the table has more than a header, and more than a patient column."""
     header = read_header(path, _PATIENT)
     return len(header.names) > 1 and any(map(len, read_batches(header, header.locate(_PATIENT))))
 
@@ -89,7 +89,7 @@ def _features(cells: Cells, names: dict[str, str]) -> pd.DataFrame:
 
 
 def read_folds(path: Path) -> pd.DataFrame:
-    """A column of fold numbers for each repeat."""
+    """Read a table with one column of fold numbers per repeat."""
     header = read_header(path, _PATIENT)
     cells, names = _read_all(header, {"patient": header.require(PATIENT_COLUMNS)})
     if not names:
@@ -122,7 +122,7 @@ def patients_of(cells: Cells) -> pd.Index:
 
 
 def read_context_table(path: Path) -> pd.DataFrame:
-    """A row a context, named as `A[C>T]G`, and a column for each tumour or signature."""
+    """Read a table with one row per context, such as `A[C>T]G`, and one column per tumour or signature."""
     header = read_header(path, {"type": _CONTEXT_COLUMNS})
     cells, names = _read_all(
         header, header.locate({"type": ("Mutation type", "Type")}, {"bases": ("Trinucleotide", "SubType")})

@@ -1,4 +1,4 @@
-"""Writes `positions.tsv`, a row a protein position, and looks mutations up in it."""
+"""Writes `positions.tsv`, which has one row per protein position, and looks mutations up in it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,7 +43,7 @@ def look_up_positions(path: Path, calls: pd.DataFrame, symbols: Symbols) -> pd.D
     """For each call, what the file says of the residue that it replaces; None if the file has no rows.
 
     Columns: `aligned` (the gene is in the file), `matches` (so is the position, with the call's residue),
-    `substitutions`, and `coverage`: the position's span as a share of the widest in the file.
+    `substitutions`, and `coverage`: the position's span as a fraction of the widest in the file.
     """
     changes = pc.extract_regex(pa.array(calls["protein_change"], pa.string(), from_pandas=True), _SUBSTITUTION)
     residue, position = (pc.struct_field(changes, name) for name in ("residue", "position"))

@@ -26,7 +26,7 @@ def read_clusters(clones: Path | None, assignments: Path | None) -> CohortClones
     assigned = read_assignments(assignments) if assignments else _no_rows(*MUTATION, "clone")
     if assignments and not clones and assigned["clonal_probability"][assigned["clone"] == NO_CLONE].hasnans:
         raise InputError(
-            f"{assignments}: clone 0 is kept for the neutral tail of cluster-clones. Number clones from 1."
+            f"{assignments}: clone 0 is reserved for the neutral tail of cluster-clones. Number clones from 1."
         )
     if clones and assignments:
         patients = estimates["patient"].unique()
@@ -35,7 +35,7 @@ def read_clusters(clones: Path | None, assignments: Path | None) -> CohortClones
         named_clones = named_clones.merge(estimates, "left")
         for row in named_clones[named_clones["patient"].isin(patients) & named_clones["sample"].isna()].itertuples():
             raise InputError(
-                f"{assignments}: clone {row.clone} of {row.patient} is not in {clones}. Give files of one run."
+                f"{assignments}: clone {row.clone} of {row.patient!r} is not in {clones}. Give files from the same run."
             )
     return CohortClones(estimates, assigned, pd.DataFrame())
 
@@ -56,7 +56,7 @@ def _no_rows(*names: str) -> pd.DataFrame:
 
 
 def read_trees(path: Path) -> pd.DataFrame:
-    """`parents` lists a clone's parent in each tree that fits, the tree shown first, and `weights` their support.
+    """Read trees.tsv. `parents` lists a clone's parent in each fitting tree, the one shown first, with `weights`.
 
     Of the counts by class, only those in the file are there. In a tree of SVs, these are its `mutations`.
     """
@@ -86,10 +86,10 @@ def read_trees(path: Path) -> pd.DataFrame:
         }
     )
     cells.check("ccf", trees["ccf"].isna(), "is missing, and every clone needs it")
-    cells.refuse_repeats("clone", trees[["patient", "clone"]], "is repeated. Give a row a clone")
+    cells.refuse_repeats("clone", trees[["patient", "clone"]], "is repeated. Give one row per clone")
     sizes = trees["parents"].map(len)
     uneven = sizes != sizes.groupby(trees["patient"]).transform("first")
-    cells.check("parent_in_each_tree", uneven, "lists another number of trees than the patient's first row")
+    cells.check("parent_in_each_tree", uneven, "lists a different number of trees from the patient's first row")
     unweighed = [each is not None and len(each) != size for each, size in zip(trees["weights"], sizes, strict=True)]
     cells.check("tree_weights", unweighed, "does not have a weight for each tree")
     cells.check("parent", _unrooted(trees), "does not lead, through this patient's clones, to 0 for normal cells")

@@ -1,4 +1,4 @@
-"""Reads structural variants from BEDPE, and makes any table of them a row a junction."""
+"""Reads structural variants from BEDPE, and reduces any table of them to one row per junction."""
 
 from pathlib import Path
 
@@ -36,13 +36,13 @@ def no_svs() -> pd.DataFrame:
 
 
 def read_bedpe(path: Path | None, into: CallSet | None = None) -> pd.DataFrame:
-    """A few bad rows are set aside in `into`. Without it, the first is an error."""
+    """Read a BEDPE file. A few bad rows are set aside in `into`; without it, the first is an error."""
     into = into or CallSet(rejects=Rejects(strict=True))
     return no_svs() if path is None else each_junction_once(_from_bedpe(path, into), into)
 
 
 def each_junction_once(table: pd.DataFrame, into: CallSet) -> pd.DataFrame:
-    """Those that pass their filter. A single breakend has the second chromosome `.`, as in BEDPE.
+    """The junctions that pass their filter, once each. A single breakend has the second chromosome `.`.
 
     The columns of `SUPPORT` follow the others, where they hold anything.
     """

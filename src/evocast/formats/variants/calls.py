@@ -100,7 +100,7 @@ class CallSet:
 
 
 def calls_from_cells(cells: Cells, class_names: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """What the cells lack is missing, never zero. `vaf` is as given, until `complete_counts`.
+    """Make calls from cells, with absent values missing and never zero. `vaf` is as given until `complete_counts`.
 
     A call without a place has position 0 on the chromosome `UNPLACED`, until `number_unplaced`.
     """
@@ -165,7 +165,7 @@ def complete_counts(calls: pd.DataFrame, percent: bool) -> None:
 
 
 def in_percent(values: pd.Series, most: float = 1) -> bool:
-    """Whether shares, as numbers or text, are in percent. It takes a % sign or most of the values, never just one."""
+    """Whether fractions are written in percent, as shown by a % sign or by most of the values, never just one."""
     if values.dtype == object:
         if values.str.endswith("%").eq(True).any():
             return True
@@ -188,7 +188,7 @@ def number_unplaced(calls: pd.DataFrame) -> None:
 
 
 def join_calls(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One table. The parts are emptied column by column, so that memory never holds the calls twice."""
+    """Join tables of calls, emptying the parts column by column so that memory never holds the calls twice."""
     pa.default_memory_pool().release_unused()  # what reading the text took
     joined = {}
     for name, empty in {name: part[name][:0].copy() for part in parts for name in part}.items():
@@ -201,7 +201,7 @@ def join_calls(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def expanded(calls: pd.DataFrame) -> pd.DataFrame:
-    """With Python text in place of categories, and 64-bit numbers, as the analyses expect."""
+    """The calls with Python text in place of categories, and 64-bit numbers, as the analyses expect."""
     columns = {}
     for name, column in calls.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
@@ -246,7 +246,11 @@ def _alleles(cells: Cells, position: np.ndarray) -> tuple[np.ndarray, pd.Categor
     if other.any():  # old MAFs put the variant in either allele column
         first = cells.take(other, "allele1").verbatim("allele1", _allele_or_none)
         alt[other] = np.where(pd.isna(first) | (first == ref[other]), alt[other], first)
-        cells.check("alt", (alt == ref) & (ref != UNKNOWN_ALLELE), "is not a variant allele, nor is the other")
+        cells.check(
+            "alt",
+            (alt == ref) & (ref != UNKNOWN_ALLELE),
+            "is the reference allele, and the row has no other variant allele",
+        )
         alt[pd.isna(alt)] = UNKNOWN_ALLELE
     refs, alts = pd.Categorical(ref), pd.Categorical(alt)
     long_ref, long_alt = (np.append(each.categories.str.len() > 1, False)[each.codes] for each in (refs, alts))
@@ -278,7 +282,7 @@ def _reads(cells: Cells) -> dict[str, np.ndarray]:
 
 
 def measured(cells: Cells, name: str, low: float, high: float) -> np.ndarray:
-    """A cell that lists a value for each base or caller, as `88|90`, is missing: its call still counts."""
+    """Read a column of measurements. A cell with several values, such as `88|90`, is missing, but its call is kept."""
     values, is_text = cells.try_numbers(name)
     if is_text.any():
         values[is_text] = cells.take(is_text, name).text(name, _listed_or_percent)
@@ -311,7 +315,9 @@ def _marked(cells: Cells, name: str, marks: Collection[str]) -> np.ndarray:
     def is_mark(text: str) -> bool | None:
         words = re.sub(r"(?<=\w)[-_]", " ", text.casefold())
         if words not in marks and re.search("germline|artifact|artefact|reject|fail", words):
-            raise ValueError(f"may or may not rule the call out. Write {examples(marks)}, or leave the cell empty")
+            raise ValueError(
+                f"does not show clearly whether the call is somatic. Write {examples(marks)}, or leave the cell empty"
+            )
         return words in marks or None
 
     return cells.categories(name, is_mark).notna()

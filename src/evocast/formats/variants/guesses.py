@@ -138,9 +138,11 @@ def _unrecognised(header: Header, doubtful: dict[str, list[int]]) -> InputError:
     for role, places in doubtful.items():
         names = [header.names[place] for place in places]
         if names:
-            advice.append(f"{examples(names)} may hold the {role}: give --column {role}={names[0]}, if so.")
+            advice.append(f"{examples(names)} may hold the {role}. If so, give --column {role}={names[0]}.")
         else:
-            advice.append(f"Mutations repeat with other reads, as in several samples: give --column {role}=NAME.")
+            advice.append(
+                f"Mutations repeat with different read counts, as in several samples. Give --column {role}=NAME."
+            )
     return InputError(
         f"{header.path}, line {header.line}: no column is known to hold the {', '.join(doubtful)}. {' '.join(advice)} "
         f"If the table has no such column, give --column {next(iter(doubtful))}={NO_COLUMN}."

@@ -53,7 +53,7 @@ class Layout:
 
 
 def read_layout(path: Path, stated: StatedColumns) -> Layout:
-    """Stops if a column that matters seems to be there under an unknown name."""
+    """Work out a table's layout. Stops if an important column seems to be there under an unknown name."""
     named = {"gene": (*ROLES["gene"], *TABLE_ROLES["mutation"], "variantID")}
     header = read_header(path, SITE_ROLES | named, stated=stated)
     dialect = next(name for name, (marks, _) in _DIALECTS.items() if header.has({m: [m] for m in marks.split()}))
@@ -123,7 +123,7 @@ def _names_give_patients(path: Path, rows: pd.DataFrame) -> bool:
         return True
     if "sample" in rows and rows.groupby("mutation")["sample"].nunique().max() < rows["sample"].nunique():
         raise InputError(
-            f"{path}: no mutation is listed for all its samples, so they seem to be several patients'. "
-            "Add a column named patient, or give one table for each patient."
+            f"{path}: no mutation is listed for all its samples, so they seem to come from several patients. Add a "
+            "column named patient, or give one table per patient."
         )
     return False

@@ -120,7 +120,7 @@ def read_maf(path: Path, without: Collection[str] = ()) -> pd.DataFrame:
 
 
 def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None, threads: int = 1) -> None:
-    """`rows` picks and orders the calls, without a copy of them all."""
+    """Write calls as a MAF. `rows` selects and orders them without copying the table."""
     empty = [name for name in PUBLISHED if name in calls and calls[name].isna().all()]
     written = {_COLUMN_OF.get(role, role): text.split()[0] for role, text in _WRITTEN.items() if role not in empty}
 
@@ -137,7 +137,7 @@ def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None, t
 
 
 def with_derived_columns(cells: Cells) -> Cells:
-    """With the standard columns that some tables only imply."""
+    """The table with the standard columns that some tables only imply."""
     if "exonic_class" in cells:
         # ANNOVAR gives the region, and apart from it the effect within an exon.
         region, effect = (cells.text(name) for name in ("variant_class", "exonic_class"))

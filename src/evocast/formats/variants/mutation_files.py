@@ -67,20 +67,22 @@ def read_mutation_files(
     calls = join_calls(into.calls)
     if unknown := unknown_classes(calls["variant_class"]):
         raise InputError(
-            f"Unknown variant classes: {examples(unknown, 20)}. Say what each stands for, as in --class-name "
-            f"'{unknown[0]}=Missense_Mutation'. {UNSPECIFIED} is any change of the protein, and Silent is none."
+            f"Unknown variant classes, such as {examples(unknown, 1)}. Say what each stands for, as in --class-name "
+            f"'{unknown[0]}=Missense_Mutation'. Use {UNSPECIFIED} for any change to the protein, and Silent for none. "
+            f"The unknown classes are {examples(unknown, 20)}."
         )
     number_unplaced(calls)
     return calls
 
 
 def refuse_namesakes(samples: Mapping[Path, Sequence[str]]) -> None:
-    """Files of one name in different folders, or that each say Sample1, would pour several patients into one."""
+    """Stop if files of the same name, or that each say Sample1, would merge several patients into one."""
     numbered = {path: names[0] for path, names in samples.items() if len(names) == 1 and re.match(_NUMBERED, names[0])}
     if len({sample_of_file(path.name) for path in numbered}) > len(set(numbered.values())):
         raise InputError(
-            f"{examples(numbered)} call their samples {examples(dict.fromkeys(numbered.values()))}, so several would "
-            "become one. Give them names of their own, or name mutations after their files with --column sample=none."
+            f"Several files call their samples {examples(dict.fromkeys(numbered.values()))}, so different samples "
+            "would be merged. Give each sample its own name, or name samples after their files with --column "
+            f"sample=none. The files are {examples(numbered)}."
         )
     first: dict[str, Path] = {}
     for path, names in samples.items():

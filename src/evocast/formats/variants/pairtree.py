@@ -24,20 +24,24 @@ def read_pairtree(tables: Sequence[Path], parameters: Sequence[Path]) -> tuple[p
     A call's `per_copy` is the VAF that it would have if it were in every cell.
     """
     if len(tables) != len(parameters):
-        raise InputError(f"{len(tables)} --ssm and {len(parameters)} --params files. Give one of each a patient.")
+        raise InputError(
+            f"There are {len(tables)} --ssm and {len(parameters)} --params files. Give one of each per patient."
+        )
     names = [re.sub(r"(\.(ssm|txt|tsv|csv|gz))+$", "", path.name) for path in tables]
     if len(set(names)) < len(names):
-        raise InputError(f"Two --ssm files have one name, among {examples(names)}. Name each after its patient.")
+        raise InputError(f"Two --ssm files have the same name, among {examples(names)}. Name each after its patient.")
     by_stem = {path.name.partition(".")[0]: path for path in parameters}
     paired = [by_stem[name] for name in names] if by_stem.keys() == set(names) else parameters
     mutations, calls, unclustered = [], [], 0
     for patient, table, path in zip(names, tables, paired, strict=True):
         cells = read_table(table, named("id", "var_reads", "total_reads", "var_read_prob"), named("name"))
         ids = cells.identifiers("id")
-        cells.refuse_repeats("id", ids, "is repeated. Give a row a mutation")
+        cells.refuse_repeats("id", ids, "is repeated. Give one row per mutation")
         samples, clone_of = _read_clusters(path)
         if absent := clone_of.keys() - set(ids):
-            raise InputError(f"{path}: {examples(sorted(absent))} are not in {table}. Give the files of one patient.")
+            raise InputError(
+                f"{path}: {examples(sorted(absent))} are not in {table}. Give both files from the same patient."
+            )
         alt, depth, per_copy = (
             _lists(cells, name, len(samples)) for name in ("var_reads", "total_reads", "var_read_prob")
         )

@@ -18,7 +18,7 @@ PYCLONE_COLUMNS = {
 
 
 def sites_of(names: np.ndarray) -> pd.DataFrame:
-    """As import-cohort places them: by names like `P1:17:7577539:G:A`, or else numbered on an unplaced chromosome."""
+    """The mutations' sites as import-cohort gives them: from names like `P1:17:7577539:G:A`, or else numbered."""
     sites = sites_in(names).rename(columns={"prefix": "patient"})
     unplaced = sites["position"].isna().to_numpy()
     sites.loc[unplaced, "position"] = (pd.factorize(names[unplaced], sort=True)[0] + 1).astype(str)
@@ -27,7 +27,7 @@ def sites_of(names: np.ndarray) -> pd.DataFrame:
 
 
 def sites_in_names(names: np.ndarray) -> pd.DataFrame | None:
-    """None unless every name gives its own site."""
+    """The sites that the names give, or None unless every name gives its own."""
     sites = sites_of(names)
     return None if (sites["chromosome"] == UNPLACED).any() or len(sites.drop_duplicates()) < len(set(names)) else sites
 
@@ -38,5 +38,5 @@ def patient_of_sites(sites: pd.DataFrame, otherwise: str) -> str:
 
 
 def region_name(patient: str, region: str) -> str:
-    """Regions are called R1, R2 in every patient's table."""
+    """A region's name across the cohort, since every patient's table calls its regions R1, R2 and so on."""
     return region if patient in region else f"{patient}_{region}"

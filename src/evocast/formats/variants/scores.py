@@ -77,7 +77,9 @@ def with_scores(calls: pd.DataFrame, path: Path) -> pd.DataFrame:
     sites = pd.MultiIndex.from_frame(calls[list(_SITE)])
     table = _read_scores(path, calls["position"].to_numpy())
     if not sites.isin(table.index).any():
-        raise InputError(f"{path}: none of its variants is among the mutations. Is it on their genome build?")
+        raise InputError(
+            f"{path}: none of its variants is among the mutations. Check that both use the same genome build."
+        )
     calls = calls.copy()
     for name in SCORE_COLUMNS:
         scale = pd.CategoricalDtype(list(_VERDICTS[name])[::-1], ordered=True) if name in _VERDICTS else float
@@ -116,5 +118,5 @@ def _verdict(predictor: str, text: str) -> str | None:
         if words.intersection(spellings):
             return verdict
     if words:
-        raise ValueError(f"is not a verdict of this predictor: {', '.join(_VERDICTS[predictor])}")
+        raise ValueError(f"is not one of this predictor's classes: {', '.join(_VERDICTS[predictor])}")
     return None

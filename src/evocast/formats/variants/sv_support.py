@@ -13,7 +13,7 @@ _SHORT = 1000  # read pairs span a shorter junction whether or not they have it
 
 
 def junction_support(columns: Iterable[Fields], info: Fields, length: float) -> tuple[float, ...]:
-    """As `SUPPORT`. Of several columns that may be the tumour's, it is the one with the most variant reads."""
+    """The values of `SUPPORT`. If several columns may be the tumour's, the one with most variant reads is used."""
     found = [_support(_numbers(fields, _FORMAT_TAGS), length) for fields in columns] or [(np.nan,) * 3]
     alt, ref, copies = max(found, key=lambda each: np.nansum(each[::2]))
     stated = _numbers(info, _COPIES)

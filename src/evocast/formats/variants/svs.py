@@ -20,7 +20,7 @@ _BREAKEND = re.compile(r"([^\[\]]*)([\[\]])(.+):(\d{1,9})[\[\]]([^\[\]]*)")
 
 
 def read_svs(path: Path, naming: Naming, into: CallSet) -> pd.DataFrame:
-    """From VCF or BEDPE: a row a junction, however many records describe it."""
+    """Read a VCF or BEDPE into one row per junction, however many records describe it."""
     return each_junction_once(_from_vcf(path, naming, into), into) if is_vcf(path) else read_bedpe(path, into)
 
 
@@ -29,7 +29,9 @@ def _from_vcf(path: Path, naming: Naming, into: CallSet) -> pd.DataFrame:
         header = file.header
         tumours = (tumour_columns(header, naming) or Columns([])).tumours
         if len(header.samples) > 2 and len(tumours) != 1:
-            raise InputError(f"{path}: it has {len(header.samples)} samples. Give one tumour's SVs a file.")
+            raise InputError(
+                f"{path}: it has {len(header.samples)} samples. Give one file of structural variants per tumour."
+            )
         # Manta names its inputs in its command line.
         bam = re.search(r"--tumou?rBam[= ](\S+)", header.text)
         tumours = tumours or [name for name in header.samples if bam and name in bam[1].rpartition("/")[2]]

@@ -99,7 +99,9 @@ def variant_class_name(text: str) -> str:
 def class_names_from(statements: Mapping[str, str]) -> dict[str, str]:
     """The user's words with their classes, for `stated_class_name`."""
     if wrong := [name for name in statements.values() if variant_class_name(name) not in SEVERITY]:
-        raise InputError(f"--class-name: {examples(wrong)} is no MAF class. The classes are {examples(SEVERITY, 30)}.")
+        raise InputError(
+            f"--class-name: {examples(wrong)} is not a MAF class. The classes are {examples(SEVERITY, 30)}."
+        )
     return {simplified(word): name for word, name in statements.items()}
 
 
@@ -112,7 +114,7 @@ def stated_class_name(class_names: Mapping[str, str], text: str) -> str | None:
 
 
 def settled_classes(classes: pd.Categorical, growth: np.ndarray) -> pd.Categorical:
-    """With MAF classes for words such as `frameshift`. `growth` is the bases that a variant adds, or NaN."""
+    """Replace words such as `frameshift` by MAF classes. `growth` is the number of bases added, or NaN."""
     rows = np.flatnonzero(classes.isin(_BY_LENGTH))
     if not len(rows):
         return classes

@@ -110,7 +110,10 @@ class _CallReader:
         self.names = [sample_name(header, column, naming) for column in columns.tumours]
         self.names = self.names or [sample_name(header, None, naming)]
         if len(set(self.names)) < len(self.names):
-            raise InputError(f"{header.path}: it has several tumours, so they cannot be named after the file.")
+            raise InputError(
+                f"{header.path}: it has several tumours, so they cannot all be named after the file. Keep the names "
+                "of its columns, or give one file per tumour."
+            )
         self._tumours = [header.samples.index(column) for column in columns.tumours]
         self._normal = header.samples.index(columns.normal) if columns.normal else None
         self._status_tag = next((tag for tag in ("SS", "STATUS") if tag in header.info), None)
@@ -119,7 +122,7 @@ class _CallReader:
         self._uncounted_tags: set[str] = set()
 
     def rows(self, record: Record) -> list[Row]:
-        """One for each variant allele and tumour."""
+        """One row per variant allele and tumour."""
         tumours = [record.samples[column] for column in self._tumours] or [{}]
         normal = {} if self._normal is None else record.samples[self._normal]
         # MuTect 1 gives the normal the genotype 0, and files joined from parts can have the columns crossed.
@@ -211,11 +214,13 @@ class _CallReader:
             )
         if crossed := tally["uncrossed"]:
             self._into.warnings.append(
-                f"{path}: {crossed} records have the tumour in the normal's column, and were read so."
+                f"{path}: {crossed} records have the tumour in the normal's column, and were read with the two swapped."
             )
         if lacking := tally["uncounted"]:
             total = lacking + tally["counted"]
-            self._into.warnings.append(f"{path}: {lacking:,} of {total:,} calls have no read counts, and get no clone.")
+            self._into.warnings.append(
+                f"{path}: {lacking:,} of {total:,} calls have no read counts, so they are not assigned to a clone."
+            )
 
 
 @lru_cache(10_000)

@@ -55,7 +55,7 @@ _BCFTOOLS_CHANGE = re.compile(r"(\d+)([A-Z*])(?:>\1([A-Z*]))?")
 
 
 class Annotations:
-    """Of one file. `columns` names the texts that `read` returns."""
+    """The annotations of one file. `columns` names the values that `read` returns."""
 
     def __init__(self, header: VcfHeader) -> None:
         listed = {tag: _field_names(tag, header.info[tag]) for tag in _LIST_TAGS if tag in header.info}

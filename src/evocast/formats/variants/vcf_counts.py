@@ -89,7 +89,7 @@ def read_info_counts(record: Record, allele: int) -> Counts | None:
 
 
 def read_counts(tags: str, fields: Fields, alleles: Sequence[str], allele: int) -> Counts | None:
-    """By the first rule that applies to one sample's fields, whose `tags` are as in FORMAT."""
+    """Read counts by the first rule that applies to one sample's fields, whose `tags` are as in FORMAT."""
     for rule in _rules_for(tags):
         try:
             counts = rule(fields, alleles, allele)
@@ -102,7 +102,7 @@ def read_counts(tags: str, fields: Fields, alleles: Sequence[str], allele: int) 
 
 @lru_cache(1000)
 def genotype_alleles(genotype: str) -> frozenset[int]:
-    """Those that it names, whatever its ploidy and phasing: {0, 1} for `0/1` or `|0|1`, and none for `./.`."""
+    """The alleles of a genotype, whatever its ploidy and phasing: {0, 1} for `0/1` or `|0|1`, and none for `./.`."""
     return frozenset(map(int, re.findall(r"\d+", genotype)))
 
 

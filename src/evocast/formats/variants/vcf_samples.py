@@ -40,7 +40,7 @@ class Columns(NamedTuple):
 
 
 def tumour_columns(header: VcfHeader, naming: Naming) -> Columns | None:
-    """The tumours and their normal; None if nothing decides. What is stated beats what a name suggests."""
+    """The tumours and their normal, or None if nothing decides. A statement takes precedence over a name."""
     by_user = {name: naming.types[name] != "normal" for name in header.samples if name in naming.types}
     named = [name for name in header.samples if name in naming.tumours]
     names = [name for name in header.samples if name in named or not _RNA.search(name)]
@@ -78,8 +78,8 @@ def _stated_in_header(header: VcfHeader) -> dict[str, bool]:
 
 def undecided(header: VcfHeader) -> InputError:
     return InputError(
-        f"{header.path}: which sample is the tumour? Its columns are {examples(header.samples, 10)}. Name it with "
-        "--tumour-samples, or give each a sample_type in the sample sheet."
+        f"{header.path}: it is not clear which sample is the tumour. Name it with --tumour-samples, or give each "
+        f"sample a sample_type in the sample sheet. Its columns are {examples(header.samples, 10)}."
     )
 
 
