@@ -59,7 +59,7 @@ inputs:
       separate: false
   method:
     label: Method
-    doc: "Each is evocast's own implementation of the published model. beta-binomial: Beta-binomial mixture (the model of PyClone); sciclone-model: Beta mixture of copy-neutral VAFs (the model of SciClone); expands-model: Clusters of cell-frequency densities (the model of EXPANDS); phylowgs-model: Binomial mixture that obeys a tree (the model of PhyloWGS); density-peaks: Peaks of the density of corrected VAFs (the baseline)"
+    doc: "Each is evocast's own implementation of the published model. beta-binomial: Beta-binomial mixture (the model of PyClone); sciclone-model: Beta mixture of copy-neutral VAFs (the model of SciClone); expands-model: Clusters of cell-frequency densities (the model of EXPANDS); phylowgs-model: Binomial mixture constrained by a tree (the model of PhyloWGS); density-peaks: Peaks of the density of corrected VAFs (the baseline)"
     type: string
     default: beta-binomial
     inputBinding:

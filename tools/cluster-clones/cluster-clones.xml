@@ -87,7 +87,7 @@ $advanced.one_sample
             <option value="beta-binomial" selected="true">Beta-binomial mixture (the model of PyClone)</option>
             <option value="sciclone-model">Beta mixture of copy-neutral VAFs (the model of SciClone)</option>
             <option value="expands-model">Clusters of cell-frequency densities (the model of EXPANDS)</option>
-            <option value="phylowgs-model">Binomial mixture that obeys a tree (the model of PhyloWGS)</option>
+            <option value="phylowgs-model">Binomial mixture constrained by a tree (the model of PhyloWGS)</option>
             <option value="density-peaks">Peaks of the density of corrected VAFs (the baseline)</option>
         </param>
         <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
