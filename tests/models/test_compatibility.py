@@ -107,6 +107,14 @@ def test_training_patients_are_known_by_their_data(model):
     assert model.predict(rounded)["in_training"].all()
 
 
+@pytest.mark.parametrize("value", [np.nan, 0, 3])
+def test_tumours_with_almost_no_data_are_not_taken_for_each_other(value):
+    (outcome, old), (_, new) = cohort(1), cohort(2)
+    for blocks in (old, new):
+        blocks["clones"].iloc[0] = value
+    assert not fitted(outcome, old).predict(new)["in_training"].any()
+
+
 def test_a_few_coarse_covariates_are_not_mistaken_for_a_training_patient():
     def coarse(seed):
         outcome, blocks = cohort(seed, 400)

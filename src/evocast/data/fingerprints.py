@@ -49,7 +49,7 @@ class Fingerprints:
         patients = next(iter(blocks.values())).index
         values = _values(columns, blocks, patients)
         salt = hashlib.sha256(values.tobytes() + "\n".join(map(str, patients)).encode()).hexdigest()[:16]
-        bits, rows, coarse = _information(values), [], np.ones(len(patients), bool)
+        bits, rows, coarse = _information(columns, values), [], np.ones(len(patients), bool)
         for view in _views(columns):
             digests, known = _row_digests(salt, values[:, view]), bits[:, view].sum(axis=1)
             # Correlated features repeat their information. Patients who do share all their values show by how much.
@@ -132,23 +132,36 @@ def _values(columns: list[list[Any]], blocks: Mapping[str, pd.DataFrame], patien
 
 def _views(columns: list[list[Any]]) -> list[np.ndarray]:
     """Masks of the columns that are digested together: each block's, those that no name can move, and all."""
+    return [*_blocks(columns), _unseeded(columns), np.ones(len(columns), bool)]
+
+
+def _blocks(columns: list[list[Any]]) -> list[np.ndarray]:
     blocks = np.array([column[0] for column in columns], object)
-    return [*(blocks == name for name in dict.fromkeys(blocks)), _unseeded(columns), np.ones(len(blocks), bool)]
+    return [blocks == name for name in dict.fromkeys(blocks)]
 
 
 def _unseeded(columns: list[list[Any]]) -> np.ndarray:
     return np.array([column[0] not in _SEEDED_BLOCKS for column in columns], bool)
 
 
-def _information(values: np.ndarray) -> np.ndarray:
-    """How surprising each value is, in bits. One that nobody else has is worth as much as its precision."""
+def _information(columns: list[list[Any]], values: np.ndarray) -> np.ndarray:
+    """How surprising each value is, in bits. One that nobody else has is worth as much as its precision.
+
+    A tumour with few or no mutations has many rare values that all say the same. So a zero or a missing value counts
+    for nothing, and a number other than 1 counts once in a block.
+    """
     bits = np.zeros(values.shape)
     for place, column in enumerate(np.nan_to_num(values).T.astype(float)):
         distinct, own, counts = np.unique(column, return_inverse=True, return_counts=True)
         surprise = np.log2(len(column) / counts)
         if len(distinct) > len(column) / 2 > 1:
             surprise[counts == 1] = max(np.log2(column.std() / np.diff(distinct).min()), np.log2(len(column)))
-        bits[:, place] = surprise[own]
+        bits[:, place] = np.where(column == 0, 0, surprise[own])
+    for block in _blocks(columns):
+        order = np.flatnonzero(block)[np.argsort(values[:, block], axis=1)]
+        ordered = np.take_along_axis(values, order, axis=1)
+        rows, places = np.nonzero((ordered[:, 1:] == ordered[:, :-1]) & ~np.isin(ordered[:, 1:], (0, 1)))
+        bits[rows, order[rows, places + 1]] = 0
     return bits
 
 
