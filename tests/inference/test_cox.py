@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lifelines import CoxPHFitter, KaplanMeierFitter
+from lifelines import CoxPHFitter
 from lifelines.statistics import logrank_test
 from lifelines.utils import concordance_index
 from support.survival import patients
 
 from evocast.data.outcome import Outcome
 from evocast.inference.cox import cumulative_hazard, fit_cox
-from evocast.inference.curves import log_rank_p, risk_curve
+from evocast.inference.curves import log_rank_p
 from evocast.models.concordance import concordance
 
 
@@ -65,16 +65,6 @@ def test_concordance_of_many_patients_counts_every_pair(digits):
     time, event, stratum = (each[:, None] for each in outcome.arrays[:3])
     pairs = event & (stratum == stratum.T) & ((time < time.T) | ((time == time.T) & ~event.T))
     assert concordance(outcome, risk) == pytest.approx((np.sign(risk[:, None] - risk)[pairs].mean() + 1) / 2, abs=1e-12)
-
-
-def test_kaplan_meier_matches_lifelines():
-    _, time, event = patients(4, 100, [0.0])
-    ours, theirs = (
-        1 - risk_curve(Outcome.of(time, event))[["risk", "upper", "lower"]],
-        KaplanMeierFitter().fit(time, event),
-    )
-    expected = theirs.survival_function_.join(theirs.confidence_interval_).loc[ours.index]
-    np.testing.assert_allclose(ours, expected, atol=1e-9)
 
 
 def test_log_rank_matches_lifelines():

@@ -76,6 +76,21 @@ def test_absolute_risks_match_r(delayed):
     assert predicted.ravel() == pytest.approx(r["absolute_risk"])
 
 
+@given(st.lists(st.tuples(st.integers(1, 5), st.booleans()), min_size=1, max_size=12))
+def test_the_curve_from_lifelines_and_the_risk_at_one_time_agree(rows):
+    outcome = Outcome.of(*np.array(rows).T)
+    curve = risk_curve(outcome)
+    assert curve.loc[0].tolist() == [0, 0, 0]
+    np.testing.assert_allclose(curve.iloc[1:], [observed_risk(outcome, time) for time in curve.index[1:]], atol=1e-8)
+
+
+def test_unequal_weights_give_the_curve_of_repeated_patients_with_a_wider_band():
+    outcome, weights = cohort(0, "competing"), COHORT["b"].to_numpy() * 2 + 1
+    weighted, repeated = risk_curve(outcome, weights), risk_curve(outcome.take(np.repeat(COHORT.index, weights)))
+    np.testing.assert_allclose(weighted["risk"], repeated["risk"], atol=1e-3)
+    assert (weighted.loc[TIMES, "upper"] > repeated.loc[TIMES, "upper"]).all()
+
+
 def test_unos_concordance_matches_r():
     outcome = cohort(0, "stratum", "competing")
     assert [uno_concordance(outcome, SCORE, censoring_weights(outcome), 29.5)] == pytest.approx(FROM_R[0]["uno"])

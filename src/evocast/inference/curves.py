@@ -34,16 +34,30 @@ def risk_curve(outcome: Outcome, weights: np.ndarray | None = None) -> pd.DataFr
     -------
     `risk`, `lower` and `upper`, indexed by time 0 and by every patient's time.
     """
-    if weights is not None:
-        weights = np.round(1024 * weights * weights.sum() / (weights**2).sum()) / 1024  # sums of these are exact
-    times, risk, error = cumulative_incidence(outcome, 1.0 if weights is None else weights)
+    if weights is None:
+        weights = np.ones(len(outcome))
+    if not (outcome.has_competing or outcome.has_entry or np.ptp(weights)):
+        return _one_less_kaplan_meier(outcome)
+    # lifelines breaks ties at random for competing events, raises an error at a gap in the risk set of delayed entry,
+    # and gives wrong limits for weights that are not whole numbers.
+    weights = np.round(1024 * weights * weights.sum() / (weights**2).sum()) / 1024  # sums of these are exact
+    times, risk, error = cumulative_incidence(outcome, weights)
     return pd.DataFrame(_with_limits(risk, error).T, times, ["risk", "lower", "upper"])
+
+
+def _one_less_kaplan_meier(outcome: Outcome) -> pd.DataFrame:
+    from lifelines import KaplanMeierFitter  # takes half a second to import
+
+    fit = KaplanMeierFitter().fit(outcome.time, outcome.event)
+    curve = fit.survival_function_.join(fit.confidence_interval_).set_axis(["risk", "upper", "lower"], axis=1)
+    return 1 - curve[["risk", "lower", "upper"]].rename_axis(None)
 
 
 def observed_risk(outcome: Outcome, time: float) -> np.ndarray:
     """The `risk_curve` at one time: the risk and its lower and upper limits.
 
-    They are NaN if nobody had entered by then, or if nobody was followed so long.
+    They are NaN if nobody had entered by then, or if nobody was followed so long. A run asks for hundreds of these,
+    so they do not come from lifelines.
     """
     times, risk, error = cumulative_incidence(outcome)
     censored_last = (~outcome.event & ~outcome.competing)[outcome.time == times[-1]].any()
@@ -59,7 +73,7 @@ def cumulative_incidence(
     """Time 0 and each distinct time, with the Aalen-Johansen estimate and its standard error.
 
     With delayed entry, the few who are at risk early may all have an event. The estimate could then never take
-    account of those who enter later, so it is NaN from there on. (lifelines breaks ties at random here.)
+    account of those who enter later, so it is NaN from there on.
     """
     times, events, at_risk = outcome.risk_sets(weights)
     ended = events + outcome.as_competing().risk_sets(weights)[1] if outcome.has_competing else events
@@ -88,6 +102,7 @@ def median_follow_up(outcome: Outcome, quantile: float = 0.5) -> float:
     """By the reverse Kaplan-Meier method, in which censoring is the event. NaN if the curve does not get so far.
 
     It is measured from time 0, also with delayed entry. Another `quantile` gives, for example, a quartile.
+    Importing lifelines for this alone would add a quarter to the time that fit-survival takes.
     """
     outcome = outcome.take(~np.isnan(outcome.time))
     censored = ~outcome.event & ~outcome.competing
