@@ -67,3 +67,12 @@ def test_copies_with_delayed_entry_and_competing_events():
     for copy in (outcome.time * 12, at_risk * 12, cause > 0, cause == 2):
         with pytest.raises(InputError, match="give the outcome away"):
             refuse_outcome_copies("block", pd.DataFrame({"x": copy * 1.0}), outcome)
+
+
+def test_a_rare_marker_is_refused_only_if_having_it_tells_the_outcome():
+    event = np.arange(3000) % 30 == 0
+    outcome, rows = Outcome.of(np.arange(1, 3001), event), np.arange(3000)
+    few = (rows < 600) & (rows % 30 < 2)
+    refuse_outcome_copies("block", pd.DataFrame({"ccf": np.where(few, event, np.nan)}), outcome)
+    with pytest.raises(InputError, match="filled in"):
+        refuse_outcome_copies("block", pd.DataFrame({"cause": np.where(event, 1, np.nan)}), outcome)

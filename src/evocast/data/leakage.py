@@ -14,6 +14,7 @@ _TIME_CORRELATION = 0.9
 _STATUS_CORRELATION = 0.85
 _LABEL_CORRELATION = 0.95  # a class can be all but defined by one gene, and is not blurred by censoring
 _ODDS_AGAINST_CHANCE = 1e4  # for each table, so that a few patients who line up by chance are not refused
+_LEAST_KNOWN = 0.05  # the values of a smaller share of the patients cannot restate the cohort's outcome
 _MOST_LEVELS = 10  # a number with more distinct values is continuous
 _MOST_EXAMINED = 10  # of a wide table, the columns that follow the outcome most closely
 _FOLLOWS_TIME = "follows the time of the event"
@@ -102,7 +103,7 @@ def _copied(column: pd.Series, time: np.ndarray | None, event: np.ndarray, neede
     closeness = _LABEL_CORRELATION if time is None else _STATUS_CORRELATION
     if _tells_status(known.astype(int), event, closeness, needed):
         return "is filled in, or left empty, according to the outcome"
-    if known.sum() < 3:
+    if known.sum() < max(3, _LEAST_KNOWN * len(known)):
         return None
     levels, event = pd.factorize(column[known], sort=True)[0], event[known]
     is_number = column.dtype.kind in "biuf"
