@@ -1,5 +1,6 @@
 """A cohort's clones, and how calls are matched to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,9 +31,9 @@ class CohortClones:
     patients: pd.DataFrame
 
 
-def rows_of(calls: pd.DataFrame, assignments: pd.DataFrame) -> np.ndarray:
-    """Each call's row among assignments that have one row per mutation, or −1."""
-    numbers = row_numbers(pd.concat([assignments[name], calls[name]], ignore_index=True) for name in MUTATION)
+def rows_of(calls: pd.DataFrame, assignments: pd.DataFrame, keys: Sequence[str] = MUTATION) -> np.ndarray:
+    """Each call's row among assignments that have one row for each value of the `keys`, or −1."""
+    numbers = row_numbers(pd.concat([assignments[name], calls[name]], ignore_index=True) for name in keys)
     return np.where(numbers < len(assignments), numbers, -1)[len(assignments) :]
 
 

@@ -17,7 +17,7 @@ from evocast.columns import map_distinct
 from evocast.copy_number.features import genome_markers, purity_and_ploidy
 from evocast.copy_number.genotypes import Loci, locus_table
 from evocast.copy_number.ploidy import DOUBLED_PLOIDY, known_ploidy
-from evocast.data.clones import MUTATION, CohortClones
+from evocast.data.clones import MUTATION, CohortClones, rows_of
 from evocast.data.cohort import Cohort
 from evocast.data.trees import Trees
 from evocast.heterogeneity.features import (
@@ -67,15 +67,16 @@ class Tumours:
 
         A CCF that the calls state is used as it is. A `faint` mutation is in a clone that weak samples would miss.
         """
-        calls = self.cohort.calls[[*MUTATION, "sample", "gene", "variant_class", "depth", "vaf", "ccf"]]
+        names = [*MUTATION, "sample", "gene", "variant_class", "depth", "vaf", "ccf"]
+        calls = pd.DataFrame({name: self.cohort.calls[name] for name in names}, copy=False)  # they may take gigabytes
         lowest = calls.groupby(MUTATION)["ccf"].transform("min") if calls["ccf"].notna().any() else calls["ccf"]
-        calls = calls.assign(
-            ccf=calls["ccf"].clip(upper=1), subclonal=_yes_no(lowest < CLONAL_CCF, lowest), faint=False
-        )
+        calls["ccf"], calls["faint"] = calls["ccf"].clip(upper=1), False
+        calls["subclonal"] = _yes_no(lowest < CLONAL_CCF, lowest)
         if self.assignments is None or self.assignments.empty:
             return calls
-        found = (
-            calls[[*MUTATION, "sample"]].merge(self.assignments, "left", [*MUTATION, "sample"]).set_axis(calls.index)
+        rows = rows_of(calls, self.assignments, [*MUTATION, "sample"])
+        found = calls[["patient", "sample"]].assign(
+            **{name: np.append(self.assignments[name], np.nan)[rows] for name in ("clone", "ccf", "clonal_probability")}
         )
         subclonal = 1 - found["clonal_probability"]
         if subclonal.isna().all():  # another program's clusters
@@ -86,7 +87,8 @@ class Tumours:
         size = found[["patient", "clone"]].join(self.clone_sizes["ccf"], ["patient", "clone"])["ccf"].fillna(ccf)
         faint = (size <= _SMALLEST_CCF) & lowest.isna() & calls["patient"].isin(self.clustered)
         weak = calls["patient"].isin(self.underpowered)
-        return calls.assign(ccf=ccf.clip(upper=1), subclonal=subclonal.mask(lone | weak), faint=faint)
+        calls["ccf"], calls["subclonal"], calls["faint"] = ccf.clip(upper=1), subclonal.mask(lone | weak), faint
+        return calls
 
     @cached_property
     def underpowered(self) -> pd.Index:
@@ -107,7 +109,8 @@ class Tumours:
     @cached_property
     def mutations(self) -> pd.DataFrame:
         """The rows of `calls` that hold each of a patient's mutations once."""
-        return self.calls.loc[self.cohort.pooled.index]
+        pooled = self.cohort.pooled
+        return self.calls if len(pooled) == len(self.calls) else self.calls.loc[pooled.index]
 
     @cached_property
     def driver_calls(self) -> pd.DataFrame:
@@ -118,8 +121,8 @@ class Tumours:
         genes = map_distinct(current_symbol, self.calls["gene"])
         stated = self.cohort.calls["driver"]
         is_driver = (stated == 1) | (stated.isna() & genes.isin(self.drivers))
-        calls = self.calls.assign(gene=genes)[is_driver & genes.notna() & is_non_silent(self.calls)]
-        calls = calls.assign(distinct=calls.index.isin(self.mutations.index))
+        calls = self.calls[is_driver & genes.notna() & is_non_silent(self.calls)]
+        calls = calls.assign(gene=genes[calls.index], distinct=calls.index.isin(self.mutations.index))
         calls = calls[calls.groupby(["patient", "gene"])["distinct"].transform("any")]
         loci = locus_table(calls, self.cohort.segments, self.samples.reset_index())
         # Estimates on a panel are left out as a whole, or the scale would depend on the number of mutations.
@@ -187,7 +190,8 @@ def genome_doubled(tumours: Tumours) -> pd.Series:
 
 def subclonal_fraction(tumours: Tumours) -> pd.Series:
     """The expected fraction of the mutations that some cancer cells lack, apart from one that sets the scale."""
-    subclonal = tumours.mutations[~tumours.mutations["faint"]].groupby("patient")["subclonal"]
+    mutations = tumours.mutations
+    subclonal = mutations["subclonal"][~mutations["faint"]].groupby(mutations["patient"][~mutations["faint"]])
     count = subclonal.count()
     anchors = count.index.isin(tumours.self_scaled)
     return (subclonal.sum() - anchors * subclonal.min()) / (count - anchors).where(count > anchors)

@@ -45,6 +45,9 @@ def serve(tools: Sequence[str], runner: Sequence[str]) -> int:
     with _Server(_address(), _Step) as server:
         process = subprocess.Popen(runner)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the runner's own output is the list of results
+        from evocast.formats.tables import parsed
+
+        os.environ[parsed.FOLDER] = tempfile.mkdtemp(dir=os.environ["HOME"])  # the run removes this HOME at its end
         server.timeout = 0
         for prepare in _preparations(tools):
             prepare()

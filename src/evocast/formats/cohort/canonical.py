@@ -13,8 +13,9 @@ from evocast.formats.cohort.builds import apparent_build
 from evocast.formats.cohort.panels import coverage
 from evocast.formats.cohort.roster import samples_of
 from evocast.formats.cohort.samples import gene_lists, read_samples, write_samples
-from evocast.formats.copy_number.segments import read_segments
+from evocast.formats.copy_number.segments import no_segments, read_segments
 from evocast.formats.tables.identifiers import is_barcode, require_overlap
+from evocast.formats.tables.parsed import parsed_once
 from evocast.formats.tables.writing import write_table
 from evocast.formats.variants.bedpe import read_bedpe
 from evocast.formats.variants.calls import expanded, number_unplaced
@@ -72,7 +73,7 @@ def read_imported(
     Without `samples`, the samples are those that have calls. Of the `DETAILS`, only `details` are read. Stops if the
     mutations were imported with a part that the caller `needs`, and its file is not given.
     """
-    calls = read_maf(mutations, without=[name for name in DETAILS if name not in details])
+    calls = parsed_once(read_maf, mutations, without=[name for name in DETAILS if name not in details])
     number_unplaced(calls)
     if "imported_with" in calls:
         had = ",".join(calls["imported_with"].cat.categories).split(",")
@@ -96,7 +97,8 @@ def read_imported(
     roster = roster.sort_values(["patient", "sample"], ignore_index=True)
     if not listed and common_genes is None:  # a sample sheet, where no import has settled them
         common_genes = found_in_common
-    cohort = Cohort(kept, roster, read_segments(segments), read_bedpe(svs), panels, common_genes, has_svs=bool(svs))
+    profiles = parsed_once(read_segments, segments) if segments else no_segments()
+    cohort = Cohort(kept, roster, profiles, read_bedpe(svs), panels, common_genes, has_svs=bool(svs))
     for path, table in ((segments, cohort.segments), (svs, cohort.svs)):
         names = table["sample"].unique()
         require_overlap("The cohort's samples", roster["sample"], f"{path} (run import-cohort on it)", names)
