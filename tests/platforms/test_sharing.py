@@ -1,9 +1,12 @@
+import json
 import zipfile
 
 import pytest
 from helpers import PROGRAMS, ROOT, WORKFLOWS, shell
+from rocrate.rocrate import ROCrate
 
 from evocast.__main__ import execute
+from evocast.generate.yaml_text import read_yaml
 
 # The validator needs RO-Crate's JSON-LD context. This puts the copy that rocrate 0.13 ships in its cache.
 SEED_CACHE = """
@@ -59,7 +62,7 @@ def test_galaxy_files_pass_the_linters(tmp_path):
     planemo(
         tmp_path, "shed_lint", *strict, "--tools", "--ensure_metadata", "--skip", "version_bumped,BioToolsValid", *TOOLS
     )
-    planemo(tmp_path, "workflow_lint", *strict, *ROOT.glob("workflows/*/*.gxwf.yml"))
+    planemo(tmp_path, "workflow_lint", *strict, "--iwc", *(ROOT / "workflows" / name for name in WORKFLOWS))
 
 
 @pytest.mark.parametrize("language", ["cwl", "galaxy"])
@@ -67,6 +70,18 @@ def test_galaxy_files_pass_the_linters(tmp_path):
 def test_crates_validate(crates, name, language):
     flags = ["--offline", "--cache-path", crates / "cache", "--no-paging", "-p", "workflow-ro-crate"]
     shell(PROGRAMS / "crates/bin/rocrate-validator", "-y", "validate", *flags, crates / f"{name}.{language}")
+
+
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_a_galaxy_crate_reads_as_workflowhub_reads_it(crates, name, tmp_path):
+    """WorkflowHub parses the main workflow as JSON, and converts it to abstract CWL for its inputs and outputs."""
+    crate = ROCrate(crates / f"{name}.galaxy")
+    main = crate.mainEntity.source
+    workflow = json.loads(main.read_text(encoding="utf-8"))
+    assert main.suffix == ".ga" and workflow["name"] == crate.name and workflow["license"] == "MIT"
+    shell(PROGRAMS / "planemo/bin/python", "-m", "gxformat2.abstract", main, tmp_path / "abstract.cwl")
+    abstract = read_yaml(tmp_path / "abstract.cwl")
+    assert len(abstract["inputs"]) + len(abstract["steps"]) == len(workflow["steps"]) and abstract["outputs"]
 
 
 @pytest.mark.parametrize("name", WORKFLOWS)
