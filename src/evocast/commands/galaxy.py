@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shlex
 import signal
 import socket
 import sqlite3
@@ -19,6 +20,7 @@ import bioblend
 from bioblend.galaxy import GalaxyInstance
 
 from evocast import BUNDLE
+from evocast.commands import galaxy_metadata
 from evocast.commands.galaxy_contents import USER, as_only_user, home_page, load_demo, load_workflows
 from evocast.errors import InputError
 from evocast.generate.galaxy import galaxy_id
@@ -172,14 +174,17 @@ def _configure(home: Path, url: str, key: str, container: str | None) -> Path:
 
 def _job_config(home: Path, container: str | None) -> dict[str, Any]:
     """How jobs run: evocast's tools on this machine or in their images, and uploads in a queue of their own."""
-    # After each job Galaxy starts a Python, which takes six seconds, to count the outputs' rows and columns. If that
-    # command writes nothing, the server counts them itself, so jobs find `true` under its name.
-    # Of evocast's environment, only its command is added: its Python must not hide Galaxy's.
-    commands = {"galaxy-set-metadata": "/usr/bin/true", "evocast": Path(sysconfig.get_path("scripts"), "evocast")}
+    # After each job Galaxy runs `galaxy-set-metadata`, which takes six seconds to start, so jobs find a quick stand-in
+    # under that name. Of evocast's environment, only its command is added: its Python must not hide Galaxy's.
+    commands = {
+        "galaxy-set-metadata": [sys.executable, "-I", "-S", galaxy_metadata.__file__],
+        "evocast": [str(Path(sysconfig.get_path("scripts"), "evocast"))],
+    }
     (home / "bin").mkdir(exist_ok=True)
-    for name, target in commands.items():
-        (home / "bin" / name).unlink(missing_ok=True)
-        (home / "bin" / name).symlink_to(target)
+    for name, words in commands.items():
+        (script := home / "bin" / name).unlink(missing_ok=True)
+        script.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        script.chmod(0o755)
     variables = {"PATH": f"{home / 'bin'}:$PATH", "XDG_CACHE_HOME": str(home / "cache")}
     variables |= {name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ}
     common = {

@@ -139,8 +139,6 @@ class _StepWriter:
                 raise ValueError(f"{self.workflow.name}: Galaxy cannot connect the field {field.name} of {name}")
             if hidden:
                 continue
-            if field.option.per_sample:
-                state.setdefault("collections", {})[f"{field.name}_list"] = None
             if field == OPTIONAL:  # a hidden field holds text
                 holder[field.name] = "true" if sources else "false"
             elif field.kind is Kind.NAMED_FILES:
