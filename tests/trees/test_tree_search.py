@@ -183,7 +183,7 @@ def test_bad_pairtree_files(refused, file, change, expected):
 
 
 def test_bad_tables(refused, file):
-    assert "Give the --clones" in refused("clone-tree", assignments=THREE_SAMPLES["assignments"])
+    assert "Run cluster-clones first" in refused("clone-tree", assignments=THREE_SAMPLES["assignments"])
     other = THREE_SAMPLES | {"mutations": DATA / "mutations.maf", "samples": None, "segments": None}
     assert "only 0 of the 45" in refused("clone-tree", **other)
     circle = file("patient | clone | parent | ccf | mutations\nP | 1 | 2 | 1 | 5\nP | 2 | 1 | 1 | 5")

@@ -1,5 +1,6 @@
 """Reads the tables of `cluster-clones`."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from evocast.data.clones import MUTATION
 from evocast.formats.tables.cells import Cells
 from evocast.formats.tables.identifiers import chromosome_name
-from evocast.formats.tables.reading import named, read_table
+from evocast.formats.tables.reading import named, read_batches, read_header, read_table
 from evocast.formats.variants.alleles import allele
 
 
@@ -58,13 +59,20 @@ def read_patients(path: Path) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def read_assignments(path: Path, by_sample: bool = False) -> pd.DataFrame:
+def read_assignments(path: Path, by_sample: bool = False, patients: Collection[str] | None = None) -> pd.DataFrame:
     """One row per mutation, with its mean CCF over samples; or one row per mutation and sample, with its reads.
 
-    Clone 0 is the neutral tail.
+    Clone 0 is the neutral tail. If `patients` are given, the rows of all others are passed over.
     """
     numbers = ("alt_count", "depth", "multiplicity", "probability", "ccf_lower", "ccf_upper") if by_sample else ()
-    cells = read_table(path, named(*MUTATION, "clone"), named("ccf", "clonal_probability", "sample", *numbers))
+    required, optional = named(*MUTATION, "clone"), named("ccf", "clonal_probability", "sample", *numbers)
+    if patients is None:
+        cells = read_table(path, required, optional)
+    else:
+        header = read_header(path, required)
+        batches = read_batches(header, header.locate(required, optional))
+        wanted = set(patients)
+        cells = Cells.join([each.take(each.identifiers("patient", wanted.__contains__, bool)) for each in batches])
     assignments = pd.DataFrame(
         {
             "patient": cells.identifiers("patient"),

@@ -113,7 +113,11 @@ def write_tree_tables(folder: Path, trees: Trees) -> None:
 def _unrooted(trees: pd.DataFrame) -> np.ndarray:
     """The clones with an unknown ancestor, or among their own ancestors, in any tree."""
     clones, parents, lost = trees["clone"].to_numpy(), trees["parents"].to_numpy(), np.zeros(len(trees), bool)
-    for rows in trees.groupby("patient").indices.values():
+    # A tree is sound if its clones are numbered from 1 and each comes after its parent, as nearly all do.
+    patients = trees.groupby("patient")
+    in_order = (trees["parents"].map(max) < clones) & (patients["clone"].transform("size") >= clones)
+    for patient in trees["patient"][~in_order].unique():
+        rows = patients.indices[patient]
         root, nowhere = len(rows), len(rows) + 1
         index = {number: rank for rank, number in enumerate(clones[rows])} | {0: root}
         above = [[index.get(parent, nowhere) for parent in listed] for listed in parents[rows]]
