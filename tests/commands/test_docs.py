@@ -1,8 +1,12 @@
 """The manual's commands and its Python run, and its links lead somewhere."""
 
+import functools
+import http.server
 import re
 import shlex
 import shutil
+import subprocess
+import threading
 
 import pandas as pd
 import pytest
@@ -13,6 +17,8 @@ from evocast.generate.workflows import load_workflow
 from evocast.toolkit.registry import load_tool, tool_names
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("workflows/*/README.md")])
+TUTORIAL = ROOT / "docs/tutorial.md"
+STUDY = "nsclc_pd1_msk_2018"
 # The pages whose results a page starts from.
 AFTER = {"trees.md": ["docs/clones.md"], "heterogeneity.md": ["docs/clones.md"], "scoring.md": ["README.md"]}
 AFTER |= dict.fromkeys(("markers.md", "order.md"), ("docs/clones.md", "docs/trees.md"))
@@ -46,13 +52,27 @@ def blocks(page, language):
     return re.findall(rf"^ *```{language}\n(.*?)^ *```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
+def shell_lines(page):
+    return "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+
+
+def evocast_words(line):
+    """What follows `evocast` on a line, if anything."""
+    words = shlex.split(line, comments=True)
+    return words[words.index("evocast") + 1 :] if "evocast" in words else []
+
+
 def commands(page):
     """Those of tools and workflows. Other tests run demo, fetch, galaxy and the containers."""
-    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
-        words = shlex.split(line, comments=True)
-        words = words[words.index("evocast") + 1 :] if "evocast" in words else [""]
-        if words[0] in ("run", *tool_names()) and "--container" not in words:
+    for words in map(evocast_words, shell_lines(page)):
+        if words and words[0] in ("run", *tool_names()) and "--container" not in words:
             yield words
+
+
+def run_quickly(words):
+    declared = load_workflow(words[1]) if words[0] == "run" else load_tool(words[0])
+    quicker = [f"{each.flag}={QUICK[each.name]}" for each in declared.parameters if each.name in QUICK]
+    assert execute([word.replace("1000000", "32") for word in words] + quicker) == 0, words
 
 
 @pytest.fixture(scope="module")
@@ -86,14 +106,63 @@ def folder(run, tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != TUTORIAL and any(commands(page))], ids=lambda page: page.name
+)
 def test_a_pages_commands_run(page, folder, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "work"))
     earlier = [words for name in AFTER.get(page.name, ()) for words in commands(ROOT / name)]
     for words in [*earlier, *commands(page)]:
-        declared = load_workflow(words[1]) if words[0] == "run" else load_tool(words[0])
-        quicker = [f"{each.flag}={QUICK[each.name]}" for each in declared.parameters if each.name in QUICK]
-        assert execute([word.replace("1000000", "32") for word in words] + quicker) == 0, words
+        run_quickly(words)
+
+
+@pytest.fixture
+def mirror(run, tmp_path_factory, monkeypatch):
+    """The address of a local server with a simulated study, which has the name and columns of the tutorial's."""
+    served, cohort = tmp_path_factory.mktemp("served"), run("simulate", patients=90, mutations=40, genes=106, seed=2)
+    people = cohort.table("clinical.tsv")
+    number, progressed = people.index.to_series(), people["os_status"]
+    columns = {
+        "PATIENT_ID": people["patient"],
+        "AGE": people["age"],
+        "SEX": people["sex"],
+        "SMOKER": (number % 3 == 0).map({True: "Never", False: "Ever"}),
+        "LINES_OF_TX": 1 + number % 4,
+        "TREATMENT_TYPE": (number % 5 == 0).map({True: "Combination", False: "Monotherapy"}),
+        "PFS_MONTHS": (people["os_days"] / 30).round(1),
+        "PFS_STATUS": progressed.map({0: "0:Not Progressed", 1: "1:Progressed"}),
+        "DURABLE_CLINICAL_BENEFIT": progressed.map({0: "YES", 1: "NO"}).mask(number < 3, "NE"),
+    }
+    (served / STUDY).mkdir()
+    pd.DataFrame(columns).to_csv(served / STUDY / "data_clinical_patient.txt", sep="\t", index=False)
+    shutil.copy(cohort / "mutations.maf", served / STUDY / "data_mutations.txt")
+    shutil.copy(cohort / "segments.tsv", served / STUDY / "data_cna_hg19.seg")
+    shutil.make_archive(served / STUDY, "gztar", served, STUDY)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_from_its_download(mirror, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in shell_lines(TUTORIAL):
+        words = evocast_words(line)
+        if not words:
+            assert "PFS_STATUS" in subprocess.check_output(line, shell=True, text=True)
+        elif words[0] == "fetch":
+            assert execute([*words, "--mirror", mirror]) == 0
+        else:
+            run_quickly(words)
+    for results, patients in (("lung", 90), ("benefit", 87)):
+        burden = pd.read_csv(f"{results}/markers.tsv", sep="\t").query("question == 'named'").squeeze()
+        assert (burden["feature"], burden["patients"]) == ("mutation_burden", patients)
+        assert burden[["unadjusted_ratio", "clinical_ratio", "ratio"]].notna().all()
+    for name in re.findall(r"`(?:lung/)?(\w+\.(?:tsv|zip|json|html|pdf))`", TUTORIAL.read_text()):
+        assert (tmp_path / "lung" / name).exists(), name
 
 
 def test_the_python_example_prints_what_the_page_says(tmp_path, monkeypatch, capsys):
