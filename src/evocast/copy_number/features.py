@@ -16,18 +16,20 @@ _FLOOR = -3.0  # stands for the log2 ratio of no copies
 
 def relative_segments(segments: pd.DataFrame) -> pd.DataFrame:
     """Segments with `length` and `level`: the log2 ratio to the sample's length-weighted autosomal median."""
-    length = segments["end"] - segments["start"] + 1
-    totals = pd.DataFrame({"length": length, "probes": segments["probes"]}).groupby(segments["sample"]).transform("sum")
-    noise = (segments["probes"] < _FEWEST_PROBES) & (totals["length"] < _DENSE * totals["probes"])
-    segments, length = segments[~noise], length[~noise]
-    from_total = segments["average_cn"].notna().groupby(segments["sample"]).transform("any")
+    sample = pd.Series(pd.factorize(segments["sample"])[0], segments.index)  # numbers group far quicker than names
+    length, probes = segments["end"] - segments["start"] + 1, segments["probes"]
+    dense = length.groupby(sample).transform("sum") < _DENSE * probes.groupby(sample).transform("sum")
+    kept = ~((probes < _FEWEST_PROBES) & dense)
+    from_total = (segments["average_cn"].notna() & kept).groupby(sample).transform("any")
     ratio = (segments["average_cn"] / 2).where(from_total, 2 ** segments["log2_ratio"])
-    table = segments.assign(length=length, level=np.log2(ratio.clip(lower=2**_FLOOR))).dropna(subset="level")
-    ordered = table[table["chromosome"].isin(AUTOSOMES)].sort_values(["sample", "level"])
+    level = np.log2(ratio.clip(lower=2**_FLOOR)).where(kept)
+    ordered = pd.DataFrame({"sample": sample, "level": level, "length": length})
+    ordered = ordered[level.notna() & segments["chromosome"].isin(AUTOSOMES)].sort_values("level")
     lengths = ordered.groupby("sample")["length"]
     median = ordered[lengths.cumsum() >= lengths.transform("sum") / 2].groupby("sample")["level"].first()
-    centre = table["sample"].map(median)
-    return table.assign(level=table["level"] - centre, centre=centre).dropna(subset="level")
+    centre = sample.map(median)
+    known = level.notna() & centre.notna()
+    return segments[known].assign(length=length[known], level=(level - centre)[known], centre=centre[known])
 
 
 def tumour_segments(segments: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +40,9 @@ def tumour_segments(segments: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFra
     An unknown ploidy is taken as 2.
     """
     table = relative_segments(segments)
-    sample, fitted = table["sample"], table["average_cn"].notna()
+    numbers, names = pd.factorize(table["sample"])
+    sample, fitted = pd.Series(numbers, table.index), table["average_cn"].notna()
+    samples = samples.reindex(names).reset_index(drop=True)
     ratio = 2 ** table["level"].where(fitted, table["log2_ratio"] - table["centre"])  # without the level's floor
     autosomal = table["chromosome"].isin(AUTOSOMES)
     length = table["length"] * autosomal
@@ -135,7 +139,8 @@ def genome_markers(segments: pd.DataFrame, samples: pd.DataFrame, build: str | N
 def _fraction(segments: pd.DataFrame, chosen: pd.Series, known: pd.Series | bool = True) -> pd.Series:
     """By sample, the chosen segments' share of the length of the known ones."""
     length = segments["length"] * known
-    return (length * chosen).groupby(segments["sample"]).sum() / length.groupby(segments["sample"]).sum()
+    sums = pd.DataFrame({"chosen": length * chosen, "all": length}).groupby(segments["sample"]).sum()
+    return sums["chosen"] / sums["all"]
 
 
 def _arms(build: str | None) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from evocast.trees.mutations import MutationReads, pooled_evidence, with_per_cop
 from evocast.trees.patient import MOST_SEARCHED, PatientClusters, fit_clusters, refine_fit
 from evocast.trees.regions import COPY_NUMBER_ERROR, Profiles, places
 from evocast.trees.search import Evidence
-from evocast.trees.tables import PatientTree, tree_tables
+from evocast.trees.tables import PatientTree, TreeRows, tree_rows, tree_tables
 
 _SHORTEST_REGION = 100_000
 _ASSUMED_DEPTH = 100  # for CCFs that come without errors
@@ -79,7 +79,7 @@ def build_trees(
     )
     searched = sizes.index[sizes <= MOST_SEARCHED]
     fitted, placed = _fit_patients(searched, estimates, mutations, reads, given, profiles, threads)
-    trees, mutations = tree_tables(fitted), mutations.assign(clone=placed, cluster=mutations["clone"])
+    trees, mutations = tree_tables(list(fitted.values())), mutations.assign(clone=placed, cluster=mutations["clone"])
     labels = driver_calls(cohort.calls, drivers)
     hits = labels.to_frame("label").assign(row=rows[labels.index]).join(mutations, "row", "inner")
     coordinates = driver_genes(cohort, drivers, genes)
@@ -127,14 +127,14 @@ def _fit_patients(
     purities: pd.Series,
     profiles: Profiles,
     threads: int,
-) -> tuple[dict[str, PatientTree], np.ndarray]:
+) -> tuple[dict[str, TreeRows], np.ndarray]:
     """The tree of each patient who has CCFs or else read counts, and each mutation's clone in it."""
     clones, reads = ({name: table[name].to_numpy() for name in table} for table in (estimates, read_table))
     cluster, place = mutations["clone"].to_numpy(int), places(mutations["chromosome"], mutations["position"])
     clone_rows, purity = estimates.groupby("patient").indices, purities.to_dict()
     read_rows = read_table.groupby(mutations["patient"].to_numpy()[reads["mutation"]]).indices
 
-    def build(patient: str) -> tuple[PatientTree, tuple[np.ndarray, np.ndarray] | None]:
+    def build(patient: str) -> tuple[TreeRows, tuple[np.ndarray, np.ndarray] | None]:
         """With the rows of any mutations that were placed again, and their clones."""
         own, counted = clone_rows.get(patient), read_rows.get(patient, np.empty(0, int))
         samples = np.unique(reads["sample"][counted] if own is None else clones["sample"][own])
@@ -158,7 +158,7 @@ def _fit_patients(
         copies = fit.events.copies(regions, fit.forest.trees[0])
         shares = np.where(np.isnan(clusters.purity), fit.scale, shares)
         tree = PatientTree(fit, list(samples), shares, regions, copies, status, whole, set_aside)
-        return tree, None if moved is None else (rows, moved)
+        return tree_rows(patient, tree), None if moved is None else (rows, moved)
 
     measured = [patient for patient in patients if patient in (clone_rows or read_rows)]
     built, placed = list(forked_map(build, measured, threads, mutations.size + read_table.size)), cluster.copy()

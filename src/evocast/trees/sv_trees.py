@@ -17,7 +17,7 @@ from evocast.trees.regions import COPY_NUMBER_ERROR, Profiles, Regions
 from evocast.trees.search import Evidence
 from evocast.trees.sv_junctions import SHORTEST_REGION, Groups, Junctions, group_junctions, junction_variance
 from evocast.trees.sv_programme import Copies, Problem, best_copies, best_shares, first_carriers
-from evocast.trees.tables import PatientTree, tree_tables
+from evocast.trees.tables import PatientTree, tree_rows, tree_tables
 from evocast.trees.topology import Forest, ancestry, clone_fractions
 
 _ROUNDS = 4
@@ -77,7 +77,7 @@ def build_sv_trees(
         return _patient_tree(svs.iloc[rows.get(patient, [])], patients[patient], regions, settings)
 
     results = dict(zip(patients, forked_map(build, list(patients), threads, svs.size), strict=True))
-    trees = tree_tables({patient: result.tree for patient, result in results.items()})
+    trees = tree_tables([tree_rows(patient, result.tree) for patient, result in results.items()])
     junctions = _stacked({name: each.junctions for name, each in results.items()}, [*_ENDS, "clone", "copies"])
     counts = junctions.dropna(subset="clone").astype({"clone": int}).value_counts(["patient", "clone"])
     key = pd.MultiIndex.from_frame(trees.clones[["patient", "clone"]])

@@ -1,8 +1,8 @@
 """The tables that describe a cohort's trees, whichever kind of variant they were built from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -46,44 +46,57 @@ class PatientTree:
     set_aside: Sequence[int] | np.ndarray = ()  # the numbers of those that fit no tree
 
 
-def tree_tables(patients: Mapping[str, PatientTree]) -> Trees:
+class TreeRows(NamedTuple):
+    """One patient's rows of each table."""
+
+    clones: list[tuple[Any, ...]]
+    fractions: list[tuple[Any, ...]]
+    alternatives: list[tuple[Any, ...]]
+    events: list[dict[str, Any]]  # as columns
+    set_aside: list[tuple[Any, ...]]
+
+
+def tree_rows(patient: str, tree: PatientTree) -> TreeRows:
+    """They are far smaller than the fit, so a worker hands back only these."""
+    rows = TreeRows([], [], [], [], [])
+    forest, names = tree.fit.forest, np.append(tree.fit.clusters.numbers, 0)
+    lineage, pooled = ancestry(forest.trees), forest.ccf.mean(axis=1)
+    order = np.lexsort((names[:-1], lineage[0].sum(axis=1), -pooled.round(6)))
+    certain = lineage.all(axis=0) & ~np.eye(len(order), dtype=bool)
+    support = edge_support(forest.trees, forest.weights)[0]
+    if tree.status != "ok":
+        certain[:], support[:] = False, np.nan
+    own = np.column_stack([clone_fractions(forest.trees[:1], ccf)[0] for ccf in (pooled, *forest.ccf.T)])
+    weights = forest.weights.tolist() if np.ptp(forest.weights) > 1e-9 else None
+    observed, misfit, fits = tree.fit.observed, np.fmax.reduce(tree.fit.moves, axis=1), tree.fit.fits
+    if with_segments := len(tree.regions):
+        rows.events.append(changes := _events(tree))
+        changes["patient"] = np.full(len(changes["clone"]), patient, object)
+    for k in order:
+        parents = names[forest.trees[:, k]].tolist()
+        ancestors = "|".join(map(str, names[order[certain[k, order]]].tolist()))
+        cna = np.count_nonzero(changes["clone"] == names[k]) if with_segments else np.nan
+        shown = (parents[0], pooled[k], own[k, 0], support[k], len(parents), ancestors, parents, weights, cna)
+        about = (len(tree.samples), forest.complete, tree.status, "", misfit[k], fits[k])
+        rows.clones.append((patient, names[k], *shown, *about))
+        ccf, share = np.where(np.isnan(observed[k]), np.nan, [forest.ccf[k], own[k, 1:]])
+        values = zip(tree.samples, ccf, share, ccf * tree.purity, observed[k], strict=True)
+        rows.fractions.extend((patient, names[k], *each) for each in values)
+    for number, parents in enumerate(forest.trees if tree.status == "ok" else ()):
+        edges = " ".join(f"{names[parents[k]]}>{names[k]}" for k in order)
+        rows.alternatives.append((patient, number + 1, forest.weights[number], edges))
+    if len(tree.set_aside) and (whole := tree.whole):
+        for k in np.flatnonzero(np.isin(whole.clusters.numbers, tree.set_aside)):
+            forced = zip(tree.samples, whole.observed[k], whole.forest.ccf[k], strict=True)
+            rows.set_aside.extend((patient, whole.clusters.numbers[k], *each) for each in forced)
+    return rows
+
+
+def tree_tables(patients: Sequence[TreeRows]) -> Trees:
     """The trees as tables, without drivers or counts of variants."""
-    clones: list[tuple[Any, ...]] = []
-    fractions: list[tuple[Any, ...]] = []
-    alternatives: list[tuple[Any, ...]] = []
-    set_aside: list[tuple[Any, ...]] = []
-    events = []
-    for patient, tree in patients.items():
-        forest, names = tree.fit.forest, np.append(tree.fit.clusters.numbers, 0)
-        lineage, pooled = ancestry(forest.trees), forest.ccf.mean(axis=1)
-        order = np.lexsort((names[:-1], lineage[0].sum(axis=1), -pooled.round(6)))
-        certain = lineage.all(axis=0) & ~np.eye(len(order), dtype=bool)
-        support = edge_support(forest.trees, forest.weights)[0]
-        if tree.status != "ok":
-            certain[:], support[:] = False, np.nan
-        own = np.column_stack([clone_fractions(forest.trees[:1], ccf)[0] for ccf in (pooled, *forest.ccf.T)])
-        weights = forest.weights.tolist() if np.ptp(forest.weights) > 1e-9 else None
-        observed, misfit, fits = tree.fit.observed, np.fmax.reduce(tree.fit.moves, axis=1), tree.fit.fits
-        if with_segments := len(tree.regions):
-            events.append(changes := _events(tree))
-            changes["patient"] = np.full(len(changes["clone"]), patient, object)
-        for k in order:
-            parents = names[forest.trees[:, k]].tolist()
-            ancestors = "|".join(map(str, names[order[certain[k, order]]].tolist()))
-            cna = np.count_nonzero(changes["clone"] == names[k]) if with_segments else np.nan
-            shown = (parents[0], pooled[k], own[k, 0], support[k], len(parents), ancestors, parents, weights, cna)
-            about = (len(tree.samples), forest.complete, tree.status, "", misfit[k], fits[k])
-            clones.append((patient, names[k], *shown, *about))
-            ccf, share = np.where(np.isnan(observed[k]), np.nan, [forest.ccf[k], own[k, 1:]])
-            values = zip(tree.samples, ccf, share, ccf * tree.purity, observed[k], strict=True)
-            fractions += [(patient, names[k], *each) for each in values]
-        for number, parents in enumerate(forest.trees if tree.status == "ok" else ()):
-            edges = " ".join(f"{names[parents[k]]}>{names[k]}" for k in order)
-            alternatives.append((patient, number + 1, forest.weights[number], edges))
-        if len(tree.set_aside) and (whole := tree.whole):
-            for k in np.flatnonzero(np.isin(whole.clusters.numbers, tree.set_aside)):
-                forced = zip(tree.samples, whole.observed[k], whole.forest.ccf[k], strict=True)
-                set_aside += [(patient, whole.clusters.numbers[k], *each) for each in forced]
+    clones, fractions, alternatives, events, set_aside = (
+        [row for patient in patients for row in getattr(patient, name)] for name in TreeRows._fields
+    )
     joined = {name: np.concatenate([each[name] for each in events] or [np.empty(0, int)]) for name in _EVENTS}
     joined["patient"] = joined["patient"].astype(object)
     return Trees(
