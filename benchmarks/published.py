@@ -1,4 +1,7 @@
-"""Our MATH and numbers of clones beside those of Abécassis 2019, and the seven tumours of its single-cell study."""
+"""Compares our MATH and numbers of clones with those of Abécassis 2019, and between purities and call sets.
+
+It also clusters the seven tumours of that paper's single-cell study.
+"""
 
 import re
 import tempfile
@@ -64,11 +67,26 @@ def single_cell(data, folder):
     print(clones[["clone", "sample", "ccf", "mutations", "counted"]].to_string())
 
 
+def numbers_of_clones(cohort, folder, mutations="mutations.maf.gz", purity="purity.tsv"):
+    inputs = [f"--mutations={cohort / mutations}", f"--segments={cohort / 'segments.tsv.gz'}"]
+    patients = table(cluster("cluster-clones", folder, *inputs, f"--purity={cohort / purity}") / "patients.tsv")
+    return patients.query("status == 'ok'")["clones"]
+
+
+def other_inputs(cohorts, folder):
+    """How often the default method finds the same number of clones with other purities, or with other calls."""
+    for name, other in ("hnsc", {"purity": "ascat_summary.tsv"}), ("lgg", {"mutations": "mutations.broad.maf.gz"}):
+        usual, changed = numbers_of_clones(cohorts / name, folder), numbers_of_clones(cohorts / name, folder, **other)
+        both = usual.index.intersection(changed.index)
+        print(f"{name} with {other}: the same number in {(usual[both] == changed[both]).mean():.0%} of {len(both)}")
+
+
 def main():
     data = options(__doc__).data
     published = pd.read_csv(data / "clonal/ith_published.tsv", sep="\t").groupby("PATIENT_ID").first()
     with tempfile.TemporaryDirectory() as name:
         single_cell(data / "clonal/single_cell", Path(name))
+        other_inputs(data / "cohorts", Path(name))
         for cohort in ("brca", "hnsc"):
             files = ("mutations.maf.gz", "segments.tsv.gz", "purity.tsv")
             inputs = [f"--{file.partition('.')[0]}={data / 'cohorts' / cohort / file}" for file in files]
