@@ -131,8 +131,12 @@ def _values(columns: list[list[Any]], blocks: Mapping[str, pd.DataFrame], patien
 
 
 def _views(columns: list[list[Any]]) -> list[np.ndarray]:
-    """Masks of the columns that are digested together: each block's, those that no name can move, and all."""
-    return [*_blocks(columns), _unseeded(columns), np.ones(len(columns), bool)]
+    """Masks of the columns that are digested together: each block's, those that no name can move, and all.
+
+    The features of clones are no evidence alone, since those of a tumour with one clone follow from three counts.
+    """
+    blocks = [view for view in _blocks(columns) if columns[view.argmax()][0] != "clones"]
+    return [*blocks, _unseeded(columns), np.ones(len(columns), bool)]
 
 
 def _blocks(columns: list[list[Any]]) -> list[np.ndarray]:

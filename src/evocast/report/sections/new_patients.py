@@ -51,8 +51,8 @@ def survival_answers(validation: pd.DataFrame) -> list[Block]:
     )
     if pd.notna(slope["value"]):
         text += (
-            f" The calibration slope of the risk score is {interval(*slope[_ESTIMATE], form='.2f')}; a slope below 1 "
-            "means that the model overstates the differences between patients."
+            f" The calibration slope of the risk score is {interval(*slope[_ESTIMATE], form='.2f')}; the model "
+            "overstates the differences between patients if it is below 1, and understates them if it is above."
         )
     return [_signal_answer(c_index, text), *_gain_answer(rows, "harrell_c", "C-index")]
 
