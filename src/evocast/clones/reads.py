@@ -75,5 +75,5 @@ class Sample(NamedTuple):
 
 
 def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:
-    """At most `most` of the rows. They are in genome order, so this samples the whole genome."""
+    """Up to `most` evenly spaced rows. The rows are in genome order, so this samples the whole genome."""
     return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]

@@ -1,4 +1,4 @@
-"""Calls that come with their own CCFs or clusters. What their authors state is used, not estimated again."""
+"""Handles calls that come with their own CCFs or clusters, which are used as given and not estimated again."""
 
 import math
 from collections.abc import Sequence

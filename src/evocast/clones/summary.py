@@ -10,7 +10,7 @@ from evocast.clones.reads import Reads
 
 
 class Scale(NamedTuple):
-    """What turns a VAF into a CCF. CCFs are relative to the founding clone, which corrects a purity a little off."""
+    """The factors that turn a VAF into a CCF. CCFs are relative to the founding clone, to correct errors in purity."""
 
     purity: float
     source: str  # given, estimated or revised; not_needed with stated CCFs

@@ -1,4 +1,4 @@
-"""One patient's tree of mutation clusters and copy-number events: the job of Canopy."""
+"""Builds one patient's tree of mutation clusters and copy-number events, as Canopy does."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -58,7 +58,7 @@ class Fit:
 
     @cached_property
     def observed(self) -> np.ndarray:
-        """By clone and sample, the CCF before it was fitted to a tree. NaN where nothing was counted."""
+        """The CCF of each clone and sample before fitting to a tree, or NaN where there are no read counts."""
         evidence = self.clusters.evidence
         return np.where(evidence.depth > 0, np.minimum(evidence.estimate, 1) / self.scale, np.nan)
 
@@ -82,7 +82,7 @@ class Fit:
 def refine_fit(
     fit: Fit, regions: Regions, reads: MutationReads | None, most_clones: int = MOST_SEARCHED
 ) -> tuple[Fit, np.ndarray | None]:
-    """With the clones that only copy number shows, and each mutation's clone if `reads` let any be placed again."""
+    """Add the clones that only copy number shows, and reassign any mutations whose `reads` allow it."""
     # Fractional copies from log2 ratios are as likely to be an error in purity or ploidy as a clone.
     for _ in range(0 if regions.from_ratio else min(_MOST_ADDED, most_clones - len(fit.clusters.numbers))):
         if not (larger := _with_copy_number_clone(fit, regions)):
@@ -92,7 +92,7 @@ def refine_fit(
 
 
 def weighted_forest(found: Found, evidence: Evidence) -> Forest:
-    """Shown is the most typical tree of those that fit about best and put the fewest cells where none were counted."""
+    """Weight the trees. The one shown is the most typical of the best, with fewest cells where none were counted."""
     order = np.argsort(-found.log_weight.round(6), kind="stable")
     weights = np.exp(found.log_weight[order] - found.log_weight.max())
     kept = np.cumsum(weights) - weights < _KEPT_WEIGHT * weights.sum()

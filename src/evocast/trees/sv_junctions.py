@@ -40,7 +40,7 @@ class Junctions(NamedTuple):
 
 
 def junction_numbers(svs: pd.DataFrame) -> np.ndarray:
-    """For one patient's rows: those of different samples share a number if their ends and strands match."""
+    """Number one patient's junctions, so that those of different samples match if their ends and strands do."""
     numbers, count = np.empty(len(svs), int), 0
     near: dict[tuple[object, ...], list[tuple[int, int, int, set[str]]]] = {}
     columns = (svs[name] for name in ("sample", "end1", "end2", "chrom1", "chrom2", "strand1", "strand2"))
@@ -61,7 +61,7 @@ def junction_numbers(svs: pd.DataFrame) -> np.ndarray:
 
 
 def measure(svs: pd.DataFrame, numbers: np.ndarray, samples: pd.DataFrame, regions: Regions) -> Junctions:
-    """A junction that a sample does not list is absent from it, as in TUSV."""
+    """Measure each junction in each sample. As in TUSV, a junction that a sample does not list is absent from it."""
     first = svs.iloc[np.unique(numbers, return_index=True)[1]]
     shape, cell = (len(first), len(samples)), (numbers, pd.Index(samples["sample"]).get_indexer(svs["sample"]))
     reads = (svs["alt_count"] + svs["ref_count"]).where(lambda depth: depth > 0)
@@ -99,7 +99,7 @@ class Groups(NamedTuple):
 
 
 def junction_variance(unit: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """Counting noise, and a tenth for how unevenly junctions are seen."""
+    """The variance from counting noise, plus a relative error of a tenth for uneven detection of junctions."""
     return unit * (copies + 0.02) + (0.1 * copies) ** 2
 
 

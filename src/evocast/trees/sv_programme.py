@@ -35,7 +35,7 @@ class Copies(NamedTuple):
 
 
 def best_shares(problem: Problem, copies: Copies, shares: np.ndarray) -> np.ndarray:
-    """By clone and sample. Where the data cannot tell clones apart, `shares` stay."""
+    """The best proportion of each clone in each sample. Where the data cannot tell clones apart, `shares` are kept."""
     design, found = np.vstack([*copies, np.eye(len(shares))]), shares.copy()
     seen = np.vstack([problem.segments, problem.junctions, shares])
     weights = np.vstack([problem.segment_weight, problem.junction_weight, np.full(shares.shape, 0.1)])

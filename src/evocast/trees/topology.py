@@ -44,7 +44,7 @@ class Forest:
 
 
 def one_sample_forest(ccf: np.ndarray, error: np.ndarray, outside: float = 0.0) -> Forest:
-    """All trees of one founder that fit count alike. Of those that need no allowance, the most typical is shown.
+    """All fitting trees, with equal weights. The most typical of those that obey the sum rule exactly is shown.
 
     `outside` is the fraction of cells that are not in the largest clone and may hold further founders. It is also the
     weight of a tree for each that it has.

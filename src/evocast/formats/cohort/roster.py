@@ -48,9 +48,9 @@ def samples_of(calls: pd.DataFrame, also: Collection[str] = ()) -> pd.DataFrame:
 
 
 def with_sheet(samples: pd.DataFrame, sheet: pd.DataFrame, optional: Collection[str] = ()) -> pd.DataFrame:
-    """The sheet's rows under the names that the data use. It must list every sample but the `optional` ones.
+    """The sheet's rows, under the names that the data use. It must list every sample except the `optional` ones.
 
-    A mere list of patients, such as a study's clinical table, may lack a few whose names need no explaining.
+    A plain list of patients, such as a study's clinical table, may lack a few samples.
     """
     spelled = _best_aliquots(samples).set_index("key")["sample"]
     aliquots = sheet["sample"].map(tumour_key).map(spelled).where(~sheet["sample"].isin(samples["sample"]))
@@ -138,7 +138,7 @@ def choose_calls(calls: pd.DataFrame, samples: pd.Series, somatic: bool = True) 
 
 
 def match_samples(roster: pd.DataFrame, names: Collection[str], source: str) -> pd.Series:
-    """For each rostered sample that another assay also measured, its name in that assay's file.
+    """For each of the cohort's samples that another assay also measured, its name in that assay's file.
 
     Names match exactly, as aliquots of one tumour, as the name of a patient who has one sample, or as another
     spelling of any of these. If none does, the marks that pipelines add to a VCF's column are dropped, as from

@@ -68,7 +68,7 @@ class VcfFile:
         self.records = 0  # read so far, bad ones included
 
     def read(self, convert: Callable[[Record], Result], rejects: Rejects, names: Sequence[str]) -> Iterator[Result]:
-        """`convert` of each record. One that is malformed, or for which it raises `ValueError`, is set aside.
+        """Apply `convert` to each record, and set aside any that is malformed or for which it raises `ValueError`.
 
         It is listed under the first of `names`, the file's tumours. Call `rejects.refuse_many` afterwards.
         """
