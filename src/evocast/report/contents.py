@@ -65,9 +65,9 @@ def all_sections() -> list[ReportSection]:
     return sorted((each for each in members if isinstance(each, ReportSection)), key=lambda each: each.place)
 
 
-def report_blocks(results: Results, patients: Sequence[str] = ()) -> list[Block]:
+def report_blocks(declared: Sequence[ReportSection], results: Results, patients: Sequence[str] = ()) -> list[Block]:
     """Every section whose results are there. A table that no section uses is an error."""
-    declared, given = all_sections(), results.tables.keys() | results.empty
+    given = results.tables.keys() | results.empty
     for kind in results.tables:
         takers = [each for each in declared if kind in each.takes]
         if not takers:

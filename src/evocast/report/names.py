@@ -121,6 +121,8 @@ def feature_name(feature: str) -> str:
     prefix, _, subject = feature.partition(":")
     if subject and prefix in _PREFIXES:
         return _PREFIXES[prefix].format(feature_name(subject))
+    if re.fullmatch("[CT]>[ACGT]", feature):
+        return f"number of {feature} substitutions"
     method, _, measure = feature.partition("/")
     if measure in _FEATURES:  # as the heterogeneity benchmark names each method's measures
         return (

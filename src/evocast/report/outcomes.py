@@ -37,7 +37,7 @@ class ClassNames(NamedTuple):
     def direction(self, ratio: float) -> str:
         """What a marker with this ratio is associated with."""
         if self.own:
-            return f"the group '{self.poor if ratio > 1 else self.good}'"
+            return f"higher odds of '{self.poor if ratio > 1 else self.good}'"
         return "a worse outcome" if ratio > 1 else "a better outcome"
 
 

@@ -20,18 +20,31 @@
 
 #let data-table(part) = {
   let last = part.header.len() - 1
-  let cells = part.rows.enumerate().map(((number, row)) => if number in part.totals { row.map(strong) } else { row })
-  // The column with the longest text takes the width that the others leave.
-  let lengths = range(last + 1).map(x => calc.max(0, ..part.rows.map(row => row.at(x).len())))
-  let widest = lengths.position(length => length == calc.max(..lengths))
+  let is-subheading(row) = row.slice(1).all(cell => cell == "")
+  let body = part.rows.filter(row => not is-subheading(row))
+  let lengths = range(last + 1).map(x => calc.max(0, ..body.map(row => row.at(x).clusters().len())))
+  // A column of prose, or else the first column, takes the width that the others leave.
+  let longest = calc.max(..lengths)
+  let widest = if longest > 30 { lengths.position(length => length == longest) } else { 0 }
+  // In a table of many columns, a header that is wider than its cells puts its brackets on a second line.
+  let header = part.header.enumerate().map(((x, title)) => {
+    if last > 3 and title.len() > lengths.at(x) { title.replace(" (", "\n(") } else { title }
+  })
+  let rows = part.rows.enumerate().map(((number, row)) => if number not in part.totals {
+    row
+  } else if is-subheading(row) {
+    table.cell(colspan: last + 1, strong(row.first()))
+  } else {
+    row.map(strong)
+  })
   set text(size: 8pt)
   block(breakable: part.rows.len() > 20, table(
     columns: range(last + 1).map(x => if x == widest { 1fr } else { auto }),
-    align: (x, _) => if x == last { right } else { left },
+    align: (x, y) => (if x == last { right } else { left }) + (if y == 0 { bottom } else { top }),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt } else { 0.3pt + luma(215) }),
     inset: (x: 5pt, y: 3.5pt),
-    table.header(..part.header.map(strong)),
-    ..cells.flatten(),
+    table.header(..header.map(strong)),
+    ..rows.flatten(),
   ))
 }
 

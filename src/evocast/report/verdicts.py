@@ -81,7 +81,7 @@ def _findings(markers: pd.DataFrame, ratio_type: str, names: ClassNames) -> str:
     others = markers[_MOST_WITH_RATIOS:_MOST_NAMED]
     for direction, own in others.groupby(others["ratio"].map(names.direction), sort=False):
         subjects = listing([_subject(marker, first=place == 0) for place, marker in enumerate(own.itertuples())])
-        sentences.append(f"{subjects} {'is' if len(own) == 1 else 'are'} also associated with {direction}.")
+        sentences.append(f"{subjects} {'is' if len(own) == 1 else 'are'} associated with {direction}.")
     if len(markers) > _MOST_NAMED:
         sentences.append(f"In all, {len(markers):,} markers are associated; markers.tsv lists them.")
     return " ".join(sentences)

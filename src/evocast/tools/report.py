@@ -5,19 +5,24 @@ from typing import Annotated
 
 from evocast.errors import InputError
 from evocast.formats.results.reading import read_results
-from evocast.report.contents import report_blocks
+from evocast.report.contents import all_sections, report_blocks
 from evocast.report.document import Text
 from evocast.report.render import write_report
-from evocast.toolkit.declaration import Example, Option, Output, Section, tool
+from evocast.toolkit.declaration import ALL_RESULTS, Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job
 from evocast.toolkit.parameters import ABECASSIS, LIU, MILANESE, TAO, Threads
 from evocast.toolkit.publishing import fingerprint
+
+# Loaded with the tool, so that a workflow can import them while its earlier steps run.
+_SECTIONS = all_sections()
 
 
 @tool(
     "Report",
     Section.MODELS_AND_REPORTS,
     memory=800,
+    operations=[Operation.VISUALISATION],
+    keywords="Kaplan-Meier curves, forest plot, Table 1, patient pages",
     outputs=[
         Output("report.pdf", "Report", "pdf"),
         Output("report.html", "Report as a web page", "html"),
@@ -46,7 +51,12 @@ def report(
     ] = (),
     outputs: Annotated[
         list[Path] | None,
-        Option("Outputs of the steps", "Each step's summary.json, with its tables to show.", "tabular,json"),
+        Option(
+            "Outputs of the steps",
+            "Each step's summary.json, with its tables to show.",
+            "tabular,json",
+            takes=(ALL_RESULTS,),
+        ),
     ] = None,
     result: Annotated[
         dict[str, Path] | None,
@@ -57,7 +67,7 @@ def report(
             sample="survival/performance.tsv",
         ),
     ] = None,
-    title: Annotated[str, Option("Title")] = "Prognosis from tumour evolution",
+    title: Annotated[str, Option("Title", "It heads the first page.")] = "Prognosis from tumour evolution",
     note: Annotated[str | None, Option("Note", "Shown under the title.")] = None,
     threads: Threads = 1,
 ) -> None:
@@ -71,7 +81,7 @@ def report(
     results = read_results(files, fingerprint)
     if not results.tables and not results.steps:
         raise InputError("There is nothing to report. Give a step's summary.json and tables with --outputs.")
-    blocks = report_blocks(results, patients)
+    blocks = report_blocks(_SECTIONS, results, patients)
     if note:
         blocks.insert(0, Text(note, "notice"))
     write_report(job.folder, title, blocks, threads)

@@ -1,6 +1,6 @@
 """Reads the results that a report is given: tables by their kind, and the summaries of the steps."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -17,8 +17,19 @@ from evocast.formats.tables.cells import unprotected
 from evocast.formats.tables.files import open_input
 from evocast.formats.tables.reading import Header, read_batches, read_columns, read_header
 
+
+@dataclass(frozen=True)
+class Assignments:
+    """An assignments.tsv. It can have millions of rows, and a report draws those of a few patients."""
+
+    path: Path
+
+    def of(self, patients: Collection[str]) -> pd.DataFrame:
+        return read_assignments(self.path, patients=patients)
+
+
 # These tables are also inputs of other tools, and have readers that check them.
-_READERS = {"trees": read_trees, "sv_trees": read_trees, "assignments": read_assignments}
+_READERS: dict[str, Callable[[Path], Any]] = {"trees": read_trees, "sv_trees": read_trees, "assignments": Assignments}
 
 
 class Steps(dict[str, dict[str, Any]]):
@@ -34,7 +45,7 @@ class Steps(dict[str, dict[str, Any]]):
 
 @dataclass
 class Results:
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by kind
+    tables: dict[str, pd.DataFrame | Assignments] = field(default_factory=dict)  # by kind
     empty: set[str] = field(default_factory=set)  # the kinds that were given with a header alone
     steps: Steps = field(default_factory=Steps)
 

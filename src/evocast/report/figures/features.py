@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from evocast.data.outcome import PER_YEAR
 from evocast.report.figures.style import BLUE, CLONE_COLOURS, GREY, WIDTH, shortened, styled
 from evocast.report.names import feature_label, set_label
 from evocast.report.outcomes import outcome_of, time_axis
@@ -66,7 +65,7 @@ def correlation_plot(correlations: pd.DataFrame) -> Figure:
 def map_plot(places: pd.DataFrame, time_unit: str | None = None) -> Figure:
     """From tsne.tsv. `time_unit` is for a table that does not state its own."""
     outcome = outcome_of(places)
-    scale, time_label = time_axis(outcome, time_unit if time_unit in PER_YEAR else None)
+    scale, time_label = time_axis(outcome, time_unit)
     places = places.assign(time=places["time"] / scale)
     figure = Figure((WIDTH * 0.8, 4))
     axes = figure.subplots()

@@ -27,7 +27,7 @@ from evocast.report.outcomes import ClassNames, outcome_of, time_axis
 
 _COLOURS = {"low": BLUE, "no": BLUE, "intermediate": GREY, "high": VERMILION, "yes": VERMILION}
 _FEWEST_AT_RISK = 10  # the axis ends where fewer remain, as the curves are noise from there on
-_RESOLUTION = 600  # steps of a curve that can be told apart in print
+_RESOLUTION = 400  # steps of a curve that can be told apart in print
 _ROW = 0.15  # inches, for a row of the numbers at risk
 
 
@@ -121,33 +121,39 @@ def _draw_curves(axes: Axes, groups: list[Group], scale: float, incidence: bool)
     """Returns the times at which the axis has ticks."""
     times = np.sort(np.concatenate([group.outcome.time for group in groups] or [np.array([scale])])) / scale
     end = times[-_FEWEST_AT_RISK] if len(times) > 10 * _FEWEST_AT_RISK else times[-1]
-    highest_risk = early_risk = 0.0
-    for name, colour, outcome, weights in groups:
-        curve = risk_curve(outcome, weights)
-        curve = curve.set_axis(curve.index / scale)
-        highest_risk = max(highest_risk, curve["upper"][curve.index <= end].max())
-        early_risk = max(early_risk, curve["risk"][curve.index <= end / 4].max())
-        curve = curve if incidence else 1 - curve
+    curves = [risk_curve(group.outcome, group.weights) for group in groups]
+    curves = [curve.set_axis(curve.index / scale) for curve in curves]
+    top = 1.02
+    if incidence:
+        top = min(1.05 * max([0.05, *(curve["upper"][curve.index <= end].max() for curve in curves)]), top)
+    for (name, colour, outcome, _), risks in zip(groups, curves, strict=True):
+        curve = risks if incidence else 1 - risks
         steps = _visible_steps(curve, end)
         axes.step(steps.index, steps["risk"], colour, where="post", linewidth=1.3, label=name)
         axes.fill_between(steps.index, steps["lower"], steps["upper"], step="post", color=colour, alpha=0.15, lw=0)
         censored = np.unique(outcome.time[~outcome.event & ~outcome.competing]) / scale
-        marks = curve["risk"][censored[_last_at_each_place(censored, end)]]
-        axes.plot(marks.index, marks, "|", color=colour, markersize=3, markeredgewidth=0.4)
-    ticks = np.array([tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end])
-    axes.set(xlim=(-0.07 * end, 1.02 * end), xticks=ticks, ylim=(0, 1.02), ylabel="Event-free probability")
-    corner: Any = "upper right" if early_risk > 0.6 else "lower left"
-    if incidence:
-        axes.set(ylim=(0, min(max(1.25 * highest_risk, 0.05), 1.02)), ylabel="Cumulative incidence")
-        corner = "lower right" if early_risk > 0.6 * highest_risk else "upper left"
-    if groups:
-        axes.legend(loc=corner, fontsize=7)
+        censored = censored[_last_at_each_place(censored, end)]
+        # All the marks are one broken line, which is much quicker to write and to convert than so many markers.
+        heights = curve["risk"][censored].to_numpy()[:, None] + top * np.array([-0.015, 0.015, np.nan])
+        axes.plot(censored.repeat(3), heights.ravel(), color=colour, linewidth=0.4)
+    ticks = np.array([tick for tick in MaxNLocator(6, steps=[1, 2, 3, 5, 6, 10]).tick_values(0, end) if tick <= end])
+    axes.set(xlim=(-0.07 * end, 1.02 * end), xticks=ticks, ylim=(0, top))
+    axes.set_ylabel("Cumulative incidence" if incidence else "Event-free probability")
+    if groups:  # above the axes, where it can hide no curve
+        spacing: dict[str, Any] = {
+            "borderaxespad": 0,
+            "borderpad": 0.2,
+            "columnspacing": 0.8,
+            "handlelength": 1,
+            "handletextpad": 0.4,
+        }
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=len(groups), fontsize=6.5, **spacing)
     return ticks
 
 
 def _visible_steps(curve: pd.DataFrame, end: float) -> pd.DataFrame:
     """Without the rows that would not show. A large cohort's figure is otherwise megabytes of SVG."""
-    changes = curve.ne(curve.shift()).any(axis=1).to_numpy()
+    changes = np.diff(curve.to_numpy(), axis=0, prepend=np.nan).any(axis=1)
     changes[-1] = True
     steps = curve[changes]
     kept = _last_at_each_place(steps.index.to_numpy(), end)

@@ -77,7 +77,7 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str, label_names: tuple[str
     limits = reach.min(initial=0.8) / 1.05, reach.max(initial=1.25) * 1.05
     axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
     better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
-    axes.set_xlabel(f"← {better}      {worse} →", fontsize=7)
+    axes.set_xlabel(f"← {better}\u2003|\u2003{worse} →", fontsize=7)
     ratio_axis(axes, crowded=True)
     axes.axvline(1, **CHANCE_LINE)
     axes.spines["left"].set_visible(False)

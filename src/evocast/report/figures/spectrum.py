@@ -1,5 +1,7 @@
 """A cohort's mutation burden and spectrum."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,6 +12,7 @@ from evocast.report.figures.style import BLUE, WIDTH, figure_without_layout, sty
 
 _SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
 _COLOURS = ("#1EBFF0", "#333333", "#E62725", "#B0B0B0", "#A1CF64", "#EDB7B5")  # as is usual for signatures
+_MOST_DOTS = 100  # patients; more are drawn as a line
 _FEWEST_FOR_BOXES = 10  # SNVs in the median patient; with fewer, as on panels, a patient has no spectrum of their own
 
 
@@ -26,7 +29,8 @@ def spectrum_plot(features: pd.DataFrame) -> Figure:
     panels = figure.subplot_mosaic(mosaic, gridspec_kw=margins | {"wspace": 0.25, "hspace": 0.5})
 
     burden = np.sort(mutated["snv"])
-    panels["a"].plot(np.arange(len(burden)) + 1, burden, ".", color=BLUE, markersize=2.5)
+    look: Any = {"marker": ".", "linewidth": 0} if len(burden) <= _MOST_DOTS else {"drawstyle": "steps-mid"}
+    panels["a"].plot(np.arange(len(burden)) + 1, burden, color=BLUE, markersize=2.5, **look)
     panels["a"].set(yscale="log", title="Mutation burden", xlabel="Patients, ranked", ylabel="SNVs")
     panels["a"].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     narrow = burden[-1] < 20 * burden[0]
@@ -41,9 +45,14 @@ def spectrum_plot(features: pd.DataFrame) -> Figure:
     return figure
 
 
+def spectrum_has_boxes(features: pd.DataFrame) -> bool:
+    """Whether the substitutions are drawn as box plots over the patients, rather than as bars of their mean."""
+    return bool(features["snv"][(features["snv"] > 0) & features["C>T"].notna()].median() >= _FEWEST_FOR_BOXES)
+
+
 def _substitutions(axes: Axes, mutated: pd.DataFrame) -> None:
     shares = 100 * mutated[_SUBSTITUTIONS].div(mutated["snv"], axis=0)
-    if mutated["snv"].median() < _FEWEST_FOR_BOXES:
+    if not spectrum_has_boxes(mutated):
         axes.bar(_SUBSTITUTIONS, shares.mean(), 0.7, color=_COLOURS)
         axes.set(title="Substitutions", ylabel="Mean % of SNVs")
         return
@@ -52,7 +61,8 @@ def _substitutions(axes: Axes, mutated: pd.DataFrame) -> None:
         tick_labels=_SUBSTITUTIONS,
         patch_artist=True,
         medianprops={"color": "white"},
-        flierprops={"marker": ".", "markersize": 1.5},
+        whis=(5, 95),
+        showfliers=False,
     )
     for box, colour in zip(boxes["boxes"], _COLOURS, strict=True):
         box.set(facecolor=colour, linewidth=0.6)

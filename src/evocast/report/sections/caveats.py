@@ -61,7 +61,8 @@ def _absent_inputs(steps: Steps) -> Iterator[str]:
     if "cluster-clones" not in steps:  # the workflows without clones take none of these
         return
     for (tool, name), sentence in _ABSENT.items():
-        if tool in steps:
+        # New patients go through every step, but need only the references that their model was trained with.
+        if tool in steps and ("predict" not in steps or tool == "import-cohort"):
             given = any(each["input"] == name for each in steps[tool]["inputs"])
             if not steps[tool]["details"].get(f"patients_with_{name}", given):
                 yield sentence

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from evocast.data.trees import Trees
-from evocast.formats.results.reading import Steps
+from evocast.formats.results.reading import Assignments, Steps
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Text, counted, headed, listing
 from evocast.report.examples import typical_patients
@@ -39,7 +39,7 @@ def describe_clustering(counts: Mapping[str, int]) -> str:
 
 
 @section(Part.TUMOURS)
-def example_clones(assignments: pd.DataFrame, trees: pd.DataFrame, steps: Steps) -> list[Block]:
+def example_clones(assignments: Assignments, trees: pd.DataFrame, steps: Steps) -> list[Block]:
     blocks: list[Block] = []
     if clustering := steps.facts("cluster-clones"):
         text, sources = describe_clustering(clustering["patients"]), clustering.get("patients_by_purity_source", {})
@@ -51,8 +51,9 @@ def example_clones(assignments: pd.DataFrame, trees: pd.DataFrame, steps: Steps)
             text += f" Tumour purity {listing(purity)}."
         blocks.append(Text(text))
     drawable = trees.groupby("patient")["clone"].transform("size") <= len(CLONE_COLOURS)
-    trees = trees[drawable & trees["patient"].isin(assignments["patient"][assignments["ccf"].notna()])]
-    if not (examples := _examples(trees)):
+    examples = _examples(trees[drawable])
+    calls = assignments.of(examples).dropna(subset="ccf")
+    if not (examples := [patient for patient in examples if calls["patient"].eq(patient).any()]):
         return headed("Clones", blocks)
     caption = (
         "Tumours with a typical number of mutations. Left: the clone tree, with each clone's cancer cell fraction "
@@ -63,7 +64,7 @@ def example_clones(assignments: pd.DataFrame, trees: pd.DataFrame, steps: Steps)
     if (trees["samples"] > 1).any():
         caption += " For a patient with several samples, a CCF is the mean over them."
     graphs = Trees(trees[trees["patient"].isin(examples)])
-    figure = examples_plot([graphs[patient] for patient in examples], assignments)
+    figure = examples_plot([graphs[patient] for patient in examples], calls)
     return headed("Clones", [*blocks, picture("clones", figure, caption)])
 
 

@@ -56,7 +56,8 @@ def losses(steps: Steps) -> list[Block]:
         blocks.append(
             Text(f"The analysis excludes {counted(unmatched, 'sequenced patient')} without a usable outcome.")
         )
-    if mutations := _flow(steps, _MUTATION_STEPS):
+    uses_functional = bool(steps.facts("propagate", "geneset-scores")) or "predict" not in steps
+    if mutations := _flow(steps, _MUTATION_STEPS if uses_functional else _MUTATION_STEPS[:-1]):
         blocks += [heading("Where mutations were lost"), mutations]
     details = steps.facts("filter-functional")
     if details.get("missense") and steps.facts("propagate", "geneset-scores"):

@@ -165,7 +165,7 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> l
     names, short = class_names(steps), "OR" if ratio_type == "odds" else "HR"
     text = (
         f"The table gives {ratio_type} ratios ({short}) per standard deviation, or for yes versus no. A ratio above 1 "
-        f"goes with {names.direction(2)}. The p-values and q-values are of the adjusted models; each p-value is the "
+        f"indicates {names.direction(2)}. The p-values and q-values are of the adjusted models; each p-value is the "
         "most conservative of several tests, so it can be larger than its interval suggests. A per-driver marker is "
         "tested among the patients who have that driver. Of the drivers and per-driver markers, those with the "
         "smallest p-values are shown; markers.tsv lists them all."

@@ -12,7 +12,7 @@ from evocast.report.document import Block, Table, Text, heading, listing
 # Beside those of the import tools, these inputs are the user's own files rather than another step's results.
 _OWN_FILES = {
     *("alignments", "tree", "gene_map", "scores", "network", "gene_sets", "drivers", "genes", "contexts", "signatures"),
-    *("gene_lists", "cell_lines", "copy_number", "copy_number_expression", "folds", "model", "hgnc"),
+    *("gene_lists", "cell_lines", "copy_number", "copy_number_expression", "folds", "model", "prior", "hgnc"),
 }
 _MOST_FILES = 5  # of one input; the summaries list them all
 # Within a stage of the analysis, these tools' sentences come first, whatever the order of the report's inputs.
@@ -54,7 +54,7 @@ def input_files(steps: Steps) -> list[Block]:
     files: dict[str, dict[str, str]] = defaultdict(dict)  # by input, then by checksum
     for tool, step in steps.items():
         for each in step["inputs"]:
-            if each["input"] in _OWN_FILES or (tool.startswith("import-") and each["input"] != "samples"):
+            if each["input"] in _OWN_FILES or (tool.startswith("import-") and each["input"] not in ("samples", "like")):
                 files[each["input"].replace("_", " ")][each["sha256"][:12]] = each["file"]
     rows = []
     for name, own in files.items():

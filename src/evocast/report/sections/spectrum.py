@@ -4,7 +4,7 @@ import pandas as pd
 
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, heading
-from evocast.report.figures.spectrum import spectrum_plot
+from evocast.report.figures.spectrum import spectrum_has_boxes, spectrum_plot
 from evocast.report.figures.style import picture
 
 
@@ -17,8 +17,11 @@ def mutation_spectrum(spectrum: pd.DataFrame) -> list[Block]:
         f"Single-nucleotide variants (SNVs) in the {len(burdens):,} sequenced patients who have any. The median is "
         f"{burdens.median():,.0f} per patient."
     )
-    if spectrum["C>T"].isna().all():
+    has_alleles = spectrum["C>T"].notna().any()
+    if not has_alleles:
         caption += " There is no spectrum, because the calls have no alleles."
-    elif not spectrum.filter(like="context:").notna().any(axis=None):
+    if has_alleles and spectrum_has_boxes(spectrum):
+        caption += " Boxes show the quartiles over the patients, and whiskers the 5th and 95th percentiles."
+    if has_alleles and not spectrum.filter(like="context:").notna().any(axis=None):
         caption += " Trinucleotide contexts are not shown, because the calls lack them and no genome was given."
     return [heading("Mutation spectrum"), picture("spectrum", spectrum_plot(spectrum), caption)]

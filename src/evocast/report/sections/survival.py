@@ -25,8 +25,21 @@ from evocast.report.outcomes import class_names, describe_curves, describe_propo
 
 _SET_LABELS = {ALL: "All features", CLINICAL: "Clinical covariates"}
 _MOST_TERMS = 10
-_RISK_GROUPS = "patients above and below the median predicted risk"
 _UNSEEN = "Each patient's risk was predicted by a model that was not trained on them."
+
+
+@section(Part.MODELS - 1)
+def earlier_model(steps: Steps) -> list[Block]:
+    if not (prior := steps.facts("fit-survival").get("prior_model")):
+        return []
+    text = (
+        f"The prediction models started from an earlier model of {prior['patients']:,} other patients. Its genomic "
+        f"coefficients were given a weight of {prior['weight']:.2f}, where 0 ignores them and 1 takes them at face "
+        "value. The tests of association do not use it."
+    )
+    if unshared := [*prior["covariates_only_here"], *prior["covariates_only_there"]]:
+        text += f" The two cohorts do not share these covariates: {listing(list(map(feature_name, unshared)))}."
+    return [Text(text, "notice")]
 
 
 @section(Part.MODELS)
@@ -53,15 +66,20 @@ def concordance(performance: pd.DataFrame) -> list[Block]:
 def curves(risk_groups: pd.DataFrame, steps: Steps, hazard_ratios: pd.DataFrame | None = None) -> list[Block]:
     comparisons = _comparisons(hazard_ratios, ["hazard_ratio", "lower", "upper", "log_rank_p"])
     figure = kaplan_meier_plot(_panels(risk_groups), time_unit(steps), comparisons)
-    caption = f"{describe_curves(outcome_of(risk_groups), _RISK_GROUPS)} {_UNSEEN} HR is the hazard ratio."
+    caption = f"{describe_curves(outcome_of(risk_groups), _risk_groups(steps))} {_UNSEEN} HR is the hazard ratio."
     return [heading("Risk groups"), picture("kaplan_meier", figure, caption)]
 
 
 @section(Part.MODELS)
-def proportions(label_groups: pd.DataFrame, odds_ratios: pd.DataFrame | None = None) -> list[Block]:
+def proportions(label_groups: pd.DataFrame, steps: Steps, odds_ratios: pd.DataFrame | None = None) -> list[Block]:
     figure = proportion_plot(_panels(label_groups), _comparisons(odds_ratios, ["odds_ratio", "lower", "upper", "p"]))
-    caption = f"{describe_proportions(outcome_of(label_groups), _RISK_GROUPS)} {_UNSEEN} OR is the odds ratio."
+    caption = f"{describe_proportions(outcome_of(label_groups), _risk_groups(steps))} {_UNSEEN} OR is the odds ratio."
     return [heading("Risk groups"), picture("risk_groups", figure, caption)]
+
+
+def _risk_groups(steps: Steps) -> str:
+    median = "the median risk of the training patients" if "predict" in steps else "the median predicted risk"
+    return f"patients above and below {median}"
 
 
 def _panels(groups: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -115,7 +133,7 @@ def _ratios(ratios: pd.DataFrame, ratio_type: str, model: str, steps: Steps) -> 
     estimates, title = ratios[[f"{ratio_type}_ratio", "lower", "upper"]], f"{ratio_type.title()} ratio"
     colours = [VERMILION if kind == "risk_group" else GREY for kind in ratios["kind"]]
     figure = forest_plot(list(ratios["label"]), estimates, colours, title, 1, "#.3g")
-    caption = f"{title}s with 95% confidence intervals. A ratio above 1 goes with {class_names(steps).direction(2)}."
+    caption = f"{title}s with 95% confidence intervals. A ratio above 1 indicates {class_names(steps).direction(2)}."
     if "fit-survival" in steps:
         caption += " The risk groups' intervals are widened to allow for the overlap between training sets."
     if len(covariates := ratios[ratios["kind"] == "covariate"]):
@@ -124,7 +142,8 @@ def _ratios(ratios: pd.DataFrame, ratio_type: str, model: str, steps: Steps) -> 
             f"{covariates['patients'].iloc[0]:,.0f} patients with complete data. "
             "For a stage or grade, one unit is one level."
         )
-    return [heading(f"{title}s of the risk groups and covariates"), picture(f"{ratio_type}_ratios", figure, caption)]
+    subject = "the risk groups and covariates" if len(covariates) else "the risk groups"
+    return [heading(f"{title}s of {subject}"), picture(f"{ratio_type}_ratios", figure, caption)]
 
 
 @section(Part.MODELS + 1)
@@ -161,6 +180,10 @@ def terms(coefficients: pd.DataFrame, steps: Steps) -> list[Block]:
         "The table gives the largest non-clinical coefficients of the model fitted to all patients, as penalised log "
         "ratios per standard deviation. They were selected by their size, so they are exploratory."
     )
-    if priors := steps.facts("fit-survival").get("priors"):
-        caption += f" The model's prior expected a small adverse effect of {listing(list(map(feature_name, priors)))}."
+    fit = steps.facts("fit-survival")
+    # Of a gene's copy number, it is a loss that the prior takes as adverse.
+    if priors := [feature_name(name).replace("copy number of", "loss of") for name in fit.get("priors", ())]:
+        caption += f" The model's prior expected a small adverse effect of {listing(priors)}."
+    if fit.get("prior_model"):
+        caption += " The coefficients come partly from the earlier model that was given as a prior."
     return [heading("Largest coefficients"), Text(caption), Table(["Group", "Feature", "Coefficient"], rows)]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evocast.data.trees import NO_TREE_FITS, Trees
-from evocast.formats.results.reading import Steps
+from evocast.formats.results.reading import Assignments, Steps
 from evocast.report.contents import Part, section
 from evocast.report.document import Answer, Block, Text, counted, headed, heading, listing
 from evocast.report.examples import typical_patients
@@ -45,7 +45,7 @@ def mutation_trees(
     steps: Steps,
     fractions: pd.DataFrame | None = None,
     set_aside: pd.DataFrame | None = None,
-    assignments: pd.DataFrame | None = None,
+    assignments: Assignments | None = None,
 ) -> list[Block]:
     # The section on clones has example trees already. Only with several samples does this figure show more.
     repeats_clones = assignments is not None and not trees["samples"].gt(1).any()
