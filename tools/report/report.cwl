@@ -63,6 +63,7 @@ inputs:
     inputBinding: {}
   title:
     label: Title
+    doc: It heads the first page.
     type: string
     default: Prognosis from tumour evolution
     inputBinding:

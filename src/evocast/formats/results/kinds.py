@@ -89,7 +89,8 @@ KINDS = {
         "calibration.tsv",
         "",
         "time patients predicted observed lower upper events? slope? slope_lower? slope_upper? "
-        "observed_expected? observed_expected_lower? observed_expected_upper?",
+        "observed_expected? observed_expected_lower? observed_expected_upper? "
+        "overall_risk? overall_risk_lower? overall_risk_upper?",
     ),
     "decision_curves": ResultKind("decision_curves.tsv", "strategy", "time threshold net_benefit treated"),
     "subgroup_performance": ResultKind(
