@@ -1,6 +1,7 @@
 """Tools as Galaxy's wrappers run them: on the results so far, with columns by number, and in the form's words."""
 
 import json
+import re
 
 import pytest
 from support import DATA
@@ -80,6 +81,24 @@ def test_a_users_own_words_are_never_reworded(job, file):
     table = file("patient | outcome.tsv | --time\nP1 | 1 | 2")
     error = job("import-clinical", clinical=f"features.tsv={table}", covariates="clone-tree")
     assert "features.tsv, line 1: no column named 'clone-tree'" in error and "'outcome.tsv', '--time'" in error
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("patient | age | months | dead\nP1 | 50 | 7 | 1\nP2 | 60 | 9 | 0", (3, 4, 2)),
+        ("patient,age,months,dead\nP1,50,7,1\nP2,60,9,0", (3, 4, 2)),
+        ("#Name | Age | Time | Status\npatient | age | months | dead\nP1 | 50 | 7 | 1\nP2 | 60 | 9 | 0", (3, 4, 2)),
+        ("# a note\npatient | age | months | dead\nP1 | 50 | 7 | 1\nP2 | 60 | 9 | 0", (3, 4, 2)),
+        # R leaves the row names out of the header, so Galaxy lists each name one place early.
+        ("age | months | dead\nP1 | 50 | 7 | 1\nP2 | 60 | 9 | 0", (2, 3, 1)),
+    ],
+)
+def test_a_column_from_a_list_is_the_one_that_the_list_showed(job, file, text, numbers):
+    columns = dict(zip(("time", "event", "covariates"), numbers, strict=True))
+    folder = job("import-clinical", clinical=f"table={file(text)}", numbered=True, **columns)
+    assert (folder / "out/features.tsv").read_text() == "patient\tage\nP1\t50\nP2\t60\n"
+    assert re.search(r"\nP1\t7\t1\b", (folder / "out/outcome.tsv").read_text())
 
 
 @pytest.mark.parametrize(
