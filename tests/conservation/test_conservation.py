@@ -141,3 +141,13 @@ def test_a_tree_may_be_of_any_depth(run, file):
     ladder = "(" * 3000 + "t0:1" + "".join(f",t{n}:1):1" for n in range(1, 3001)) + ";"
     out = run("conservation", alignments=file(">G_t0\nMK\n>G_t3000\nML"), tree=file(ladder))
     assert out.table("positions.tsv")[["substitutions", "span"]].to_numpy().tolist() == [[0, 3001], [1, 3001]]
+
+
+def test_alignments_named_by_transcript_ask_for_the_map(run, refused, file):
+    files = {"alignments": file(">NM_1_hg19\nMA\n>NM_1_mouse\nMC"), "tree": file("(hg19:1,mouse:1);")}
+    assert "such as 'NM_1', and mutations by gene. Give a file" in run("conservation", **files).summary["warnings"][0]
+    # In a workflow, no mutation would get a rate.
+    assert "--gene-map" in refused("conservation", **files, optional=True)
+    other, right = (file(f"transcript | gene\n{name} | JUN") for name in ("NM_2", "NM_1"))
+    assert "--gene-map has none of them" in refused("conservation", **files, gene_map=other, optional=True)
+    assert not run("conservation", **files, gene_map=right, optional=True).summary["warnings"]

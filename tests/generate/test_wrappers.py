@@ -5,15 +5,17 @@ import re
 import shutil
 import subprocess
 import sys
+import xml.etree.ElementTree as ET
 
 import pytest
 from support import DATA, ROOT
 
 from evocast.__main__ import execute
 from evocast.generate.__main__ import generated_files
-from evocast.generate.flattening import flatten
+from evocast.generate.flattening import FromStep, flatten
 from evocast.generate.step_lists import has_step_lists, with_step_lists
 from evocast.generate.workflows import load_workflow, workflow_files, workflow_names
+from evocast.toolkit.declaration import ALL_RESULTS, ALL_SUMMARIES, Kind
 from evocast.toolkit.examples import all_examples, example_arguments, unmet
 from evocast.toolkit.registry import load_tool, tool_names, tool_summary
 
@@ -41,10 +43,35 @@ def test_generated_files_are_current():
     assert {path.name for path in (ROOT / "tools").iterdir()} == set(tool_names())
 
 
+def test_every_form_explains_itself_in_galaxys_words():
+    for tool in map(load_tool, tool_names()):
+        assert tool.operations, tool.name
+        assert all(parameter.option.help for parameter in tool.parameters if parameter.required), tool.name
+        root = ET.parse(ROOT / "tools" / tool.name / f"{tool.name}.xml").getroot()
+        texts = [field.get("help", "") for field in root.iterfind("inputs//*")]
+        assert not re.search(r"(?<![\w'-])--[a-z]|\w\.tsv", " ".join(texts)), tool.name
+
+
+def test_what_a_form_takes_from_earlier_results_is_written_by_some_tool():
+    written = {f"{name}/{output.file}" for name in tool_names() for output in load_tool(name).outputs}
+    taken = {source for name in tool_names() for each in load_tool(name).parameters for source in each.option.takes}
+    assert taken - written == {ALL_RESULTS, ALL_SUMMARIES}
+
+
+@pytest.mark.parametrize("name", workflow_names())
+def test_galaxy_refuses_no_table_that_a_workflow_connects(name):
+    for step in flatten(load_workflow(name).path).steps.values():
+        for field in step.tool.parameters:
+            if field.kind is Kind.FILE and field.option.takes:
+                files = {each.output.file for each in step.inputs.get(field.name, ()) if isinstance(each, FromStep)}
+                assert files <= {source.partition("/")[2] for source in field.option.takes}
+
+
 def test_help_imports_no_library():
     code = "import sys; from evocast.__main__ import execute; execute(['--help']); sys.exit('numpy' in sys.modules)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert all(name in result.stdout for name in tool_names())
+    groups = {group.partition(":")[0].lower(): group for group in result.stdout.split("\n\n")}
+    assert all(f"\n  {name}  " in groups[load_tool(name).section.label] for name in tool_names())
 
 
 @pytest.mark.parametrize(

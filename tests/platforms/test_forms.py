@@ -129,12 +129,15 @@ def test_figures_of_the_main_tools_are_pictures(galaxy, chained, tool):
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    ("tool", "inputs"), [("compare-rates", {"horizon": 730}), ("order-drivers", {}), ("rank-features", {"bootstraps": 5})]
+    ("tool", "inputs"),
+    [("compare-rates", {"horizon": 730}), ("order-drivers", {}), ("rank-features", {"bootstraps": 5})],
 )
 def test_figures_of_other_tools_are_pictures_by_default(galaxy, chained, tool, inputs):
     history = new_history(galaxy)
     # A copy in another history holds the earlier results too.
-    copy_into(galaxy, history, chained[1]["evolution-markers"][COHORT.name], chained[1]["import-clinical"][CLINICAL.name])
+    copy_into(
+        galaxy, history, chained[1]["evolution-markers"][COHORT.name], chained[1]["import-clinical"][CLINICAL.name]
+    )
     outputs = start(galaxy, history, tool, inputs)
     finished(galaxy, history)
     assert_figures_are_served_as_pictures(galaxy, outputs)
@@ -153,7 +156,7 @@ def test_errors_use_the_words_of_the_form(galaxy, chained, uploaded):
     finished(galaxy, history)
     assert info(galaxy, too_early).startswith('Run "Cluster clones" first')
     assert info(galaxy, wrong).startswith("'Copy-number segments (Import cohort on ")
-    assert info(galaxy, wrong).endswith('is the wrong table for "Samples". Choose the "Samples" of "Import cohort".')
+    assert info(galaxy, wrong).endswith('is the wrong table for "Samples". Choose the "Samples" from "Import cohort".')
     assert '"Event column"' in info(galaxy, half) and "--" not in info(galaxy, half)
 
 

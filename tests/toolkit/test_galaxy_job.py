@@ -67,11 +67,11 @@ def test_results_that_a_new_run_makes_stale_are_not_handed_on(job, cohort):
 
 def test_what_is_missing_or_wrong_is_named_as_the_form_names_it(job, cohort, tmp_path):
     assert job("clone-tree", cohort).startswith('Run "Cluster clones" first')
-    assert job("cluster-clones").startswith('"Mutations" is required. The "Reliable mutations" of "Filter mutations')
+    assert job("cluster-clones").startswith('"Mutations" is required. The "Reliable mutations" from "Filter mutations')
     assert "was not written by these tools" in job("cluster-clones", tmp_path)
     files = {"mutations": cohort / "out/mutations.maf", "samples": f"--samples.tsv={cohort / 'out/segments.tsv'}"}
     assert job("filter-quality", **files, made_by=["samples=shed/repos/evocast_import_cohort/1/segments.tsv"]) == (
-        """'--samples.tsv' is the wrong table for "Samples". Choose the "Samples" of "Import cohort".\n"""
+        """'--samples.tsv' is the wrong table for "Samples". Choose the "Samples" from "Import cohort".\n"""
     )
 
 
@@ -106,7 +106,7 @@ def test_a_column_from_a_list_is_the_one_that_the_list_showed(job, file, text, n
     [
         ("import-clinical", "Give --clinical.", 'Give "Clinical table".'),
         ("import-matrix", "set --first-column", 'set "First column of measurements" (under Advanced options)'),
-        ("clone-tree", "The clones.tsv of cluster-clones.", 'The "Clones" of "Cluster clones".'),
+        ("clone-tree", "The clones.tsv of cluster-clones.", 'The "Clones" from "Cluster clones".'),
         ("clone-tree", "See set_aside.tsv.", 'See "Clusters that fit no tree".'),
         (
             "cluster-clones",

@@ -86,19 +86,19 @@ evocast in-galaxy assess-heterogeneity --outdir out
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--clinical" label="Clinical covariates" help="The &quot;Clinical features&quot; of &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--drivers" label="Driver features" help="The &quot;Driver features&quot; of &quot;Driver features&quot;, which the tests adjust for." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--clinical" label="Clinical covariates" help="The &quot;Clinical features&quot; from &quot;Import clinical data&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--drivers" label="Driver features" help="The &quot;Driver features&quot; from &quot;Driver features&quot;, which the tests adjust for." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="measures" title="Measures" min="0" help="A name, and the features of &quot;Cluster by every method&quot;, &quot;Clone features&quot; or &quot;Reliability of clones&quot;. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and the features of &quot;Cluster by every method&quot;, &quot;Clone features&quot; or &quot;Reliability of clones&quot;. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="measures" title="Measures" min="0" help="A name, and the features of &quot;Cluster by every method&quot;, &quot;Clone features&quot; or &quot;Reliability of clones&quot;. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and the features of &quot;Cluster by every method&quot;, &quot;Clone features&quot; or &quot;Reliability of clones&quot;. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
-        <repeat name="confounders" title="Confounders" min="0" help="A name, and a table with one row per patient, such as the &quot;Confounders&quot; of &quot;Cluster by every method&quot; or immune scores from &quot;Gene-set scores&quot;. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient, such as the &quot;Confounders&quot; of &quot;Cluster by every method&quot; or immune scores from &quot;Gene-set scores&quot;. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="confounders" title="Confounders" min="0" help="A name, and a table with one row per patient, such as the &quot;Confounders&quot; from &quot;Cluster by every method&quot; or immune scores from &quot;Gene-set scores&quot;. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient, such as the &quot;Confounders&quot; from &quot;Cluster by every method&quot; or immune scores from &quot;Gene-set scores&quot;. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -116,12 +116,12 @@ evocast in-galaxy assess-heterogeneity --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="correlations_tsv" format="tabular" from_work_dir="out/correlations.tsv" label="Correlations (${tool.name} on ${on_string})" />
-        <data name="prognosis_tsv" format="tabular" from_work_dir="out/prognosis.tsv" label="Prognostic value (${tool.name} on ${on_string})" />
-        <data name="forms_tsv" format="tabular" from_work_dir="out/forms.tsv" label="Models with quadratic terms, or with the number of clones alone (${tool.name} on ${on_string})" />
-        <data name="association_tsv" format="tabular" from_work_dir="out/association.tsv" label="Joint test of the measures (${tool.name} on ${on_string})" />
-        <data name="ratios_tsv" format="tabular" from_work_dir="out/ratios.tsv" label="Hazard ratio of each measure (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="ratios_tsv" format="tabular" from_work_dir="out/ratios.tsv" label="Hazard ratio of each measure (${tool.name} on ${on_string})" />
+        <data name="association_tsv" format="tabular" from_work_dir="out/association.tsv" label="Joint test of the measures (${tool.name} on ${on_string})" />
+        <data name="forms_tsv" format="tabular" from_work_dir="out/forms.tsv" label="Models with quadratic terms, or with the number of clones alone (${tool.name} on ${on_string})" />
+        <data name="prognosis_tsv" format="tabular" from_work_dir="out/prognosis.tsv" label="Prognostic value (${tool.name} on ${on_string})" />
+        <data name="correlations_tsv" format="tabular" from_work_dir="out/correlations.tsv" label="Correlations (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="7">

@@ -96,15 +96,15 @@ $advanced.run_times
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--imported" label="Clones from PyClone-VI" help="The &quot;Clone of each mutation&quot; of &quot;Import PyClone-VI results&quot;. For the clones of another program, give its name in a column called clustering." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--imported" label="Clones from PyClone-VI" help="The &quot;Clone of each mutation&quot; from &quot;Import PyClone-VI results&quot;. For the clones of another program, give its name in a column called clustering." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <param argument="--other-mutations" label="Other calls" help="The &quot;The other calls&quot; of &quot;Import alternative inputs&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--other-samples" label="Other purities" help="The &quot;Samples with the other purities&quot; of &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--other-segments" label="Other segments" help="The &quot;The other segments&quot; of &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-mutations" label="Other calls" help="The &quot;The other calls&quot; from &quot;Import alternative inputs&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-samples" label="Other purities" help="The &quot;Samples with the other purities&quot; from &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--other-segments" label="Other segments" help="The &quot;The other segments&quot; from &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
@@ -123,15 +123,15 @@ $advanced.run_times
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="clusterings_tsv" format="tabular" from_work_dir="out/clusterings.tsv" label="Clone of each mutation by each method (${tool.name} on ${on_string})" />
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Measures by method (${tool.name} on ${on_string})" />
-        <data name="confounders_tsv" format="tabular" from_work_dir="out/confounders.tsv" label="Confounders (${tool.name} on ${on_string})" />
-        <data name="counts_tsv" format="tabular" from_work_dir="out/counts.tsv" label="Tumours by number of clones (${tool.name} on ${on_string})" />
-        <data name="failures_tsv" format="tabular" from_work_dir="out/failures.tsv" label="Tumours on which each method fails (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
         <data name="run_times_tsv" format="tabular" from_work_dir="out/run_times.tsv" label="Run time of each method (${tool.name} on ${on_string})">
             <filter>advanced['run_times']</filter>
         </data>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="failures_tsv" format="tabular" from_work_dir="out/failures.tsv" label="Tumours on which each method fails (${tool.name} on ${on_string})" />
+        <data name="counts_tsv" format="tabular" from_work_dir="out/counts.tsv" label="Tumours by number of clones (${tool.name} on ${on_string})" />
+        <data name="confounders_tsv" format="tabular" from_work_dir="out/confounders.tsv" label="Confounders (${tool.name} on ${on_string})" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Measures by method (${tool.name} on ${on_string})" />
+        <data name="clusterings_tsv" format="tabular" from_work_dir="out/clusterings.tsv" label="Clone of each mutation by each method (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="7">

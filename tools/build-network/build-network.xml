@@ -100,9 +100,9 @@ evocast in-galaxy build-network --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="network_tsv" format="tabular" from_work_dir="out/network.tsv" label="Subnetwork (${tool.name} on ${on_string})" />
-        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Genes of the subnetwork, with their evidence (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Genes of the subnetwork, with their evidence (${tool.name} on ${on_string})" />
+        <data name="network_tsv" format="tabular" from_work_dir="out/network.tsv" label="Subnetwork (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">
@@ -126,7 +126,7 @@ evocast in-galaxy build-network --outdir out
             <param name="network" value="recurrence/network.tsv" />
             <param name="outcome" value="recurrence/evidence_outcome.tsv" />
             <assert_stderr>
-                <has_text text="each need the &quot;Expression of tumours&quot;" />
+                <has_text text="each need &quot;Expression of tumours&quot;" />
             </assert_stderr>
         </test>
     </tests>

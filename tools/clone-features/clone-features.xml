@@ -96,10 +96,10 @@ evocast in-galaxy clone-features --outdir out
             <when value="one_by_one">
                 <param argument="--mutations" label="Mutations" help="The calls that were clustered, from which MATH is computed." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, or the &quot;SV trees&quot; of &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--sv-trees" label="SV trees" help="The &quot;SV trees&quot; of &quot;SV trees&quot;, if you have both kinds of tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--clones" label="Clones" help="The &quot;Clones&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; from &quot;Clone trees&quot;, or the &quot;SV trees&quot; from &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--sv-trees" label="SV trees" help="The &quot;SV trees&quot; from &quot;SV trees&quot;, if you have both kinds of tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
@@ -111,8 +111,8 @@ evocast in-galaxy clone-features --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clone features (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clone features (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

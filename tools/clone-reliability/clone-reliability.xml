@@ -78,9 +78,9 @@ evocast in-galaxy clone-reliability --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--bootstraps" label="Bootstraps" help="The number of times that each tumour's mutations are resampled." type="integer" value="100" min="20" max="10000" />
@@ -99,10 +99,10 @@ evocast in-galaxy clone-reliability --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="reliability_tsv" format="tabular" from_work_dir="out/reliability.tsv" label="Verdict and intervals of each patient (${tool.name} on ${on_string})" />
-        <data name="intervals_tsv" format="tabular" from_work_dir="out/intervals.tsv" label="Interval and support of each clone (${tool.name} on ${on_string})" />
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Heterogeneity corrected for power (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Heterogeneity corrected for power (${tool.name} on ${on_string})" />
+        <data name="intervals_tsv" format="tabular" from_work_dir="out/intervals.tsv" label="Interval and support of each clone (${tool.name} on ${on_string})" />
+        <data name="reliability_tsv" format="tabular" from_work_dir="out/reliability.tsv" label="Verdict and intervals of each patient (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="5">

@@ -78,9 +78,9 @@ $advanced.one_sample
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--method" label="Method" help="Each is evocast's own implementation of the published model." type="select">
@@ -105,10 +105,10 @@ $advanced.one_sample
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
-        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Status and purity of each patient (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Status and purity of each patient (${tool.name} on ${on_string})" />
+        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
+        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="5">

@@ -53,8 +53,8 @@ evocast in-galaxy compare-clones --outdir out
             </when>
             <when value="one_by_one" />
         </conditional>
-        <repeat name="assignments" title="Clustering" min="0" help="A name, and the &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; of &quot;Cluster by every method&quot;. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and the &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; of &quot;Cluster by every method&quot;. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="assignments" title="Clustering" min="0" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -69,9 +69,9 @@ evocast in-galaxy compare-clones --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="agreement_tsv" format="tabular" from_work_dir="out/agreement.tsv" label="Agreement of each pair (${tool.name} on ${on_string})" />
-        <data name="scores_tsv" format="tabular" from_work_dir="out/scores.tsv" label="Scores of each patient (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="scores_tsv" format="tabular" from_work_dir="out/scores.tsv" label="Scores of each patient (${tool.name} on ${on_string})" />
+        <data name="agreement_tsv" format="tabular" from_work_dir="out/agreement.tsv" label="Agreement of each pair (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

@@ -73,8 +73,8 @@ evocast in-galaxy compare-rates --outdir out
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
@@ -91,12 +91,12 @@ evocast in-galaxy compare-rates --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="rates_tsv" format="tabular" from_work_dir="out/rates.tsv" label="Mutation rates by outcome (${tool.name} on ${on_string})" />
-        <data name="oncoplot_png" format="png" from_work_dir="out/oncoplot.png" label="Oncoplot (${tool.name} on ${on_string})" />
-        <data name="oncoplot_pdf" format="pdf" from_work_dir="out/oncoplot.pdf" label="Oncoplot as PDF (${tool.name} on ${on_string})" />
-        <data name="oncoplot_svg" format="svg" from_work_dir="out/oncoplot.svg" label="Oncoplot as SVG (${tool.name} on ${on_string})" />
-        <data name="oncoplot_tsv" format="tabular" from_work_dir="out/oncoplot.tsv" label="Mutations in the oncoplot (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="oncoplot_tsv" format="tabular" from_work_dir="out/oncoplot.tsv" label="Mutations in the oncoplot (${tool.name} on ${on_string})" />
+        <data name="oncoplot_svg" format="svg" from_work_dir="out/oncoplot.svg" label="Oncoplot as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="oncoplot_pdf" format="pdf" from_work_dir="out/oncoplot.pdf" label="Oncoplot as PDF (${tool.name} on ${on_string})" />
+        <data name="oncoplot_png" format="png" from_work_dir="out/oncoplot.png" label="Oncoplot (${tool.name} on ${on_string})" />
+        <data name="rates_tsv" format="tabular" from_work_dir="out/rates.tsv" label="Mutation rates by outcome (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="7">

@@ -36,8 +36,8 @@ evocast in-galaxy consensus-clones --outdir out
 #end if
     </command>
     <inputs>
-        <repeat name="assignments" title="Clustering" min="1" help="A name, and the &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; of &quot;Cluster by every method&quot;.">
-            <param name="block" type="text" label="Name" help="A name, and the &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; of &quot;Cluster by every method&quot;." optional="false">
+        <repeat name="assignments" title="Clustering" min="1" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;.">
+            <param name="block" type="text" label="Name" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -47,9 +47,9 @@ evocast in-galaxy consensus-clones --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
-        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
+        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

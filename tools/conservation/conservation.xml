@@ -48,9 +48,9 @@ evocast in-galaxy conservation --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Rates by gene (${tool.name} on ${on_string})" />
-        <data name="positions_tsv" format="tabular" from_work_dir="out/positions.tsv" label="Rates by position (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="positions_tsv" format="tabular" from_work_dir="out/positions.tsv" label="Rates by position (${tool.name} on ${on_string})" />
+        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Rates by gene (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

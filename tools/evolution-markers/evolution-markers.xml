@@ -100,12 +100,12 @@ evocast in-galaxy evolution-markers --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--clones" label="Clones" help="The &quot;Clones&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, or the &quot;SV trees&quot; of &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--clones" label="Clones" help="The &quot;Clones&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; from &quot;Clone trees&quot;, or the &quot;SV trees&quot; from &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--drivers" label="Driver genes" help="One gene symbol per line. Choose the genes without looking at these patients' outcomes. By default, a built-in list of established drivers is used." type="data" format="tabular,csv,txt,xlsx" optional="true" />
@@ -121,9 +121,9 @@ evocast in-galaxy evolution-markers --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Markers of evolution (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of tumours (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of tumours (${tool.name} on ${on_string})" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Markers of evolution (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

@@ -93,13 +93,13 @@ $advanced.founding_only
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--germline" label="Germline variants" help="The &quot;Germline variants&quot; of &quot;Import cohort&quot;. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--germline" label="Germline variants" help="The &quot;Germline variants&quot; from &quot;Import cohort&quot;. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; of &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; from &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--scores" label="Scores by variant" help="A table with chromosome, position, ref, alt, and any of CADD, CRAVAT, MutationTaster, SIFT and PolyPhen. Such columns in the mutations are used too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--unscored" label="Missense and in-frame calls with no score" help="A missing score is no evidence that a call is harmless." type="select">
             <option value="keep" selected="true">Keep them</option>
@@ -127,10 +127,10 @@ $advanced.founding_only
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Functional mutations (${tool.name} on ${on_string})" />
-        <data name="germline_maf" format="tabular" from_work_dir="out/germline.maf" label="Functional germline variants (${tool.name} on ${on_string})" />
-        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples after the filter (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples after the filter (${tool.name} on ${on_string})" />
+        <data name="germline_maf" format="tabular" from_work_dir="out/germline.maf" label="Functional germline variants (${tool.name} on ${on_string})" />
+        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Functional mutations (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="5">

@@ -73,7 +73,7 @@ evocast in-galaxy filter-quality --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
@@ -84,7 +84,7 @@ evocast in-galaxy filter-quality --outdir out
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--classes" label="Variant classes to keep" help="Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept." type="text" optional="true" />
+            <param argument="--classes" label="Variant classes to keep" help="Name classes such as Missense_Mutation,Splice_Site to match another cohort. By default, all are kept. Separate several with commas." type="text" optional="true" />
             <param argument="--filters" label="FILTER values to accept" help="The values that mean a pass, separated by commas." type="text" value="PASS,KEEP,Tier1,Tier2,Tier3,Tier4,Tier5,wga,native_wga_mix" optional="false">
                 <validator type="empty_field" />
             </param>
@@ -100,9 +100,9 @@ evocast in-galaxy filter-quality --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Reliable mutations (${tool.name} on ${on_string})" />
-        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples after the filter (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples after the filter (${tool.name} on ${on_string})" />
+        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Reliable mutations (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

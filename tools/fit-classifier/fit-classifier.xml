@@ -142,11 +142,11 @@ $advanced.no_variants
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -194,8 +194,8 @@ $advanced.no_variants
                 <param argument="--inner-folds" label="Inner folds" help="The kernel is tuned on these." type="integer" value="10" min="2" max="20" />
             </when>
         </conditional>
-        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; of &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. It is needed if the features are probes or antibodies." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; from &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; from &quot;Import expression or protein levels&quot;. It is needed if the features are probes or antibodies." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-sets" label="Gene sets" help="A GMT file, such as the hallmark gene sets of MSigDB." type="data" format="tabular,txt" optional="true" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
@@ -208,7 +208,7 @@ $advanced.no_variants
             <param argument="--fold-count" label="Number of folds" help="Each part of the cohort is held out in turn." type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" help="Each repeat has new folds." type="integer" value="3" min="1" max="100" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. Those among the results so far are used automatically, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
@@ -217,18 +217,18 @@ $advanced.no_variants
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="gains_tsv" format="tabular" from_work_dir="out/gains.tsv" label="Headline gains (${tool.name} on ${on_string})" />
-        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="AUROC and balanced accuracy by feature set (${tool.name} on ${on_string})" />
-        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold predictions (${tool.name} on ${on_string})" />
-        <data name="confusion_tsv" format="tabular" from_work_dir="out/confusion.tsv" label="Confusion matrices (${tool.name} on ${on_string})" />
-        <data name="curves_tsv" format="tabular" from_work_dir="out/curves.tsv" label="ROC and precision-recall curves (${tool.name} on ${on_string})" />
-        <data name="variants_tsv" format="tabular" from_work_dir="out/variants.tsv" label="Scores by weighting or selection, and by model size (${tool.name} on ${on_string})" />
-        <data name="importance_tsv" format="tabular" from_work_dir="out/importance.tsv" label="Selection frequencies (${tool.name} on ${on_string})" />
-        <data name="enrichment_tsv" format="tabular" from_work_dir="out/enrichment.tsv" label="Gene sets among the selected genes (${tool.name} on ${on_string})" />
-        <data name="gene_groups_tsv" format="tabular" from_work_dir="out/gene_groups.tsv" label="Features of the weighted and unweighted models (${tool.name} on ${on_string})" />
-        <data name="nice_tsv" format="tabular" from_work_dir="out/nice.tsv" label="NICE risk group against the outcome (${tool.name} on ${on_string})" />
-        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
+        <data name="nice_tsv" format="tabular" from_work_dir="out/nice.tsv" label="NICE risk group against the outcome (${tool.name} on ${on_string})" />
+        <data name="gene_groups_tsv" format="tabular" from_work_dir="out/gene_groups.tsv" label="Features of the weighted and unweighted models (${tool.name} on ${on_string})" />
+        <data name="enrichment_tsv" format="tabular" from_work_dir="out/enrichment.tsv" label="Gene sets among the selected genes (${tool.name} on ${on_string})" />
+        <data name="importance_tsv" format="tabular" from_work_dir="out/importance.tsv" label="Selection frequencies (${tool.name} on ${on_string})" />
+        <data name="variants_tsv" format="tabular" from_work_dir="out/variants.tsv" label="Scores by weighting or selection, and by model size (${tool.name} on ${on_string})" />
+        <data name="curves_tsv" format="tabular" from_work_dir="out/curves.tsv" label="ROC and precision-recall curves (${tool.name} on ${on_string})" />
+        <data name="confusion_tsv" format="tabular" from_work_dir="out/confusion.tsv" label="Confusion matrices (${tool.name} on ${on_string})" />
+        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold predictions (${tool.name} on ${on_string})" />
+        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="AUROC and balanced accuracy by feature set (${tool.name} on ${on_string})" />
+        <data name="gains_tsv" format="tabular" from_work_dir="out/gains.tsv" label="Headline gains (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="13">

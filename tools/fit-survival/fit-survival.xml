@@ -122,13 +122,13 @@ $model_choice.no_priors
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; from &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; from &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -141,7 +141,7 @@ $model_choice.no_priors
                 <option value="svm">Ranking support vector machine</option>
             </param>
             <when value="block-ridge">
-                <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; of &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
+                <param argument="--prior" label="Model to start from" help="The &quot;Model&quot; from &quot;Fit survival model&quot; for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients." type="data" format="json" optional="true" />
                 <param argument="--no-priors" label="Use no prior knowledge" help="By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise." type="boolean" truevalue="--no-priors" falsevalue="" checked="false" />
             </when>
             <when value="lasso">
@@ -155,8 +155,8 @@ $model_choice.no_priors
                 <param argument="--inner-folds" label="Inner folds" help="For tuning within each training fold. With forward selection, 0 leaves out one patient at a time." type="integer" value="3" min="0" max="20" />
             </when>
         </conditional>
-        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; of &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;. It is needed if the features are probes or antibodies." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--conservation" label="Rates of evolution" help="The &quot;Rates by gene&quot; from &quot;Conservation rates&quot;, or any table of genes and rates. Features of conserved genes are favoured." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--gene-map" label="Gene of each feature" help="The &quot;Gene of each feature&quot; from &quot;Import expression or protein levels&quot;. It is needed if the features are probes or antibodies." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--times" label="Times of interest" help="Times in the unit of the training outcome, separated by commas. By default, round times are chosen." type="text" optional="true" />
         <param argument="--permutations" label="Permutations" help="The number of runs on shuffled data, as a negative control." type="integer" value="0" min="0" max="10000" />
         <param name="in_workflow" type="hidden" value="false" />
@@ -164,14 +164,14 @@ $model_choice.no_priors
             <param argument="--folds" label="Folds" help="A table with a patient column, and one column of fold numbers per repeat. By default, they are random." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--rate-column" label="Column of rates" help="Name it if it is not called rate. Lower values must mean more conserved." type="text" optional="true" />
             <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
-            <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own that measure clonal structure, and so are credited to evolution." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
+            <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own that measure clonal structure, and so are credited to evolution. Separate several with commas." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
                 <validator type="empty_field" />
             </param>
             <param argument="--useful-gain" label="Smallest useful gain in C-index or AUROC" type="float" value="0.02" min="0" max="0.5" />
             <param argument="--fold-count" label="Number of folds" help="Each part of the cohort is held out in turn." type="integer" value="5" min="2" max="20" />
             <param argument="--repeats" label="Repeats of cross-validation" help="Each repeat has new folds." type="integer" value="3" min="1" max="100" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. Those among the results so far are used automatically, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
@@ -180,24 +180,24 @@ $model_choice.no_priors
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="gains_tsv" format="tabular" from_work_dir="out/gains.tsv" label="Headline gains (${tool.name} on ${on_string})" />
-        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="C-index or AUROC by feature set (${tool.name} on ${on_string})" />
-        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold risks (${tool.name} on ${on_string})" />
-        <data name="metrics_tsv" format="tabular" from_work_dir="out/metrics.tsv" label="Uno's C, AUC and Brier score (${tool.name} on ${on_string})" />
-        <data name="calibration_tsv" format="tabular" from_work_dir="out/calibration.tsv" label="Calibration (${tool.name} on ${on_string})" />
-        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Out-of-fold risk groups (${tool.name} on ${on_string})" />
-        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard or odds ratios (${tool.name} on ${on_string})" />
-        <data name="shares_tsv" format="tabular" from_work_dir="out/shares.tsv" label="Shares of risk (${tool.name} on ${on_string})" />
-        <data name="permutations_tsv" format="tabular" from_work_dir="out/permutations.tsv" label="Permutation controls (${tool.name} on ${on_string})" />
-        <data name="coefficients_tsv" format="tabular" from_work_dir="out/coefficients.tsv" label="Coefficients of the final model (${tool.name} on ${on_string})" />
-        <data name="curves_tsv" format="tabular" from_work_dir="out/curves.tsv" label="ROC and precision-recall curves of a binary outcome (${tool.name} on ${on_string})" />
-        <data name="confusion_tsv" format="tabular" from_work_dir="out/confusion.tsv" label="Confusion matrices of a binary outcome (${tool.name} on ${on_string})" />
-        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Patient characteristics (${tool.name} on ${on_string})" />
-        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
-        <data name="subgroup_performance_tsv" format="tabular" from_work_dir="out/subgroup_performance.tsv" label="Accuracy by subgroup (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
-        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
+        <data name="subgroup_performance_tsv" format="tabular" from_work_dir="out/subgroup_performance.tsv" label="Accuracy by subgroup (${tool.name} on ${on_string})" />
+        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
+        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Patient characteristics (${tool.name} on ${on_string})" />
+        <data name="confusion_tsv" format="tabular" from_work_dir="out/confusion.tsv" label="Confusion matrices of a binary outcome (${tool.name} on ${on_string})" />
+        <data name="curves_tsv" format="tabular" from_work_dir="out/curves.tsv" label="ROC and precision-recall curves of a binary outcome (${tool.name} on ${on_string})" />
+        <data name="coefficients_tsv" format="tabular" from_work_dir="out/coefficients.tsv" label="Coefficients of the final model (${tool.name} on ${on_string})" />
+        <data name="permutations_tsv" format="tabular" from_work_dir="out/permutations.tsv" label="Permutation controls (${tool.name} on ${on_string})" />
+        <data name="shares_tsv" format="tabular" from_work_dir="out/shares.tsv" label="Shares of risk (${tool.name} on ${on_string})" />
+        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard or odds ratios (${tool.name} on ${on_string})" />
+        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Out-of-fold risk groups (${tool.name} on ${on_string})" />
+        <data name="calibration_tsv" format="tabular" from_work_dir="out/calibration.tsv" label="Calibration (${tool.name} on ${on_string})" />
+        <data name="metrics_tsv" format="tabular" from_work_dir="out/metrics.tsv" label="Uno's C, AUC and Brier score (${tool.name} on ${on_string})" />
+        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold risks (${tool.name} on ${on_string})" />
+        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="C-index or AUROC by feature set (${tool.name} on ${on_string})" />
+        <data name="gains_tsv" format="tabular" from_work_dir="out/gains.tsv" label="Headline gains (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="19">

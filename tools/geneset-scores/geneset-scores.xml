@@ -90,7 +90,7 @@ evocast in-galaxy geneset-scores --outdir out
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--gene-map" label="Gene of each column" help="The &quot;Gene of each feature&quot; of &quot;Import expression or protein levels&quot;, if columns are probes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+            <param argument="--gene-map" label="Gene of each column" help="The &quot;Gene of each feature&quot; from &quot;Import expression or protein levels&quot;, if columns are probes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--hgnc" label="HGNC table" help="HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--min-genes" label="Minimum measured genes in a set" help="Smaller sets are left out." type="integer" value="3" min="1" />
         </section>
@@ -100,8 +100,8 @@ evocast in-galaxy geneset-scores --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Gene-set scores (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Gene-set scores (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

@@ -84,7 +84,7 @@ $advanced.name_by_file
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--samples" label="Samples" help="Required. The &quot;Samples&quot; of &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--samples" label="Samples" help="Required. The &quot;Samples&quot; from &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--mutations" label="Other calls" help="Mutations of the same samples, from another caller." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" multiple="true" />
@@ -94,7 +94,7 @@ $advanced.name_by_file
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--tumour-samples" label="Tumour columns of the VCFs" help="Name them only if the files do not say which they are." type="text" optional="true" />
+            <param argument="--tumour-samples" label="Tumour columns of the VCFs" help="Name them only if the files do not say which they are. Separate several with commas." type="text" optional="true" />
             <param argument="--name-by-file" label="Name each VCF's tumour after its file" type="boolean" truevalue="--name-by-file" falsevalue="" checked="false" />
             <param argument="--column" label="Columns by role" help="Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others. Write one per line." area="true" type="text" optional="true" />
             <param argument="--class-name" label="Variant classes" help="Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation. Write one per line." area="true" type="text" optional="true" />
@@ -105,11 +105,11 @@ $advanced.name_by_file
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="The other calls (${tool.name} on ${on_string})" />
-        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples with the other purities (${tool.name} on ${on_string})" />
-        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="The other segments (${tool.name} on ${on_string})" />
-        <data name="rejected_tsv" format="tabular" from_work_dir="out/rejected.tsv" label="Rows set aside (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="rejected_tsv" format="tabular" from_work_dir="out/rejected.tsv" label="Rows set aside (${tool.name} on ${on_string})" />
+        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="The other segments (${tool.name} on ${on_string})" />
+        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples with the other purities (${tool.name} on ${on_string})" />
+        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="The other calls (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="6">

@@ -139,15 +139,15 @@ evocast in-galaxy import-clinical --outdir out
             </when>
             <when value="two_groups">
                 <param argument="--label" label="Label column" help="The column that says which of two groups each patient is in." type="data_column" data_ref="clinical" use_header_names="true" optional="true" />
-                <param argument="--positive" label="Labels of the poor outcome" help="The values of that column that mark the group of interest, such as Relapse." type="text" optional="true" />
+                <param argument="--positive" label="Labels of the poor outcome" help="The values of that column that mark the group of interest, such as Relapse. Separate several with commas." type="text" optional="true" />
                 <param argument="--covariates" label="Covariate columns" help="What the clinic knew at baseline, such as age and stage." type="data_column" data_ref="clinical" use_header_names="true" optional="true" multiple="true" />
             </when>
             <when value="typed">
-                <param argument="--time" label="Time column" help="Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns." type="text" optional="true" />
+                <param argument="--time" label="Time column" help="Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns. Separate several with commas." type="text" optional="true" />
                 <param argument="--event" label="Event column" help="1, dead or yes if the event happened; 0, alive or no if not." type="text" optional="true" />
-                <param argument="--covariates" label="Covariate columns" help="What the clinic knew at baseline, such as age and stage." type="text" optional="true" />
+                <param argument="--covariates" label="Covariate columns" help="What the clinic knew at baseline, such as age and stage. Separate several with commas." type="text" optional="true" />
                 <param argument="--label" label="Label column" help="The column that says which of two groups each patient is in." type="text" optional="true" />
-                <param argument="--positive" label="Labels of the poor outcome" help="The values of that column that mark the group of interest, such as Relapse." type="text" optional="true" />
+                <param argument="--positive" label="Labels of the poor outcome" help="The values of that column that mark the group of interest, such as Relapse. Separate several with commas." type="text" optional="true" />
             </when>
         </conditional>
         <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&amp;lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. Write one per line." area="true" type="text" optional="true" />
@@ -156,16 +156,16 @@ evocast in-galaxy import-clinical --outdir out
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--competing-values" label="Values that mean a competing event" help="Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences." type="text" optional="true" />
+            <param argument="--competing-values" label="Values that mean a competing event" help="Values of the event column, such as 2 for death from another cause. Risks are then cumulative incidences. Separate several with commas." type="text" optional="true" />
             <param argument="--competing-event" label="Competing event column" help="Needed only if the competing event has a status of its own, such as death beside relapse. It counts for patients without the event, at the time in the time column." type="text" optional="true" />
             <param argument="--entry" label="Delayed entry column" help="When each patient came under observation, such as the time from diagnosis to sequencing. It counts from the same start as the time column." type="text" optional="true" />
             <param argument="--strata" label="Column of strata" help="Groups with a baseline hazard of their own, such as centres." type="text" optional="true" />
             <param argument="--rename" label="Columns under other names" help="NAME=COLUMN, where a model knows a covariate as NAME. Write one per line." area="true" type="text" optional="true" />
             <param argument="--start" label="Column of start dates" help="If the time columns hold dates." type="text" optional="true" />
             <param argument="--event-values" label="Values that mean an event" help="For unusual codes, separated by commas." type="text" optional="true" />
-            <param argument="--censored-values" label="Values that mean no event" help="Any other value is then an error. This is needed if the event column has a third kind of value." type="text" optional="true" />
+            <param argument="--censored-values" label="Values that mean no event" help="Any other value is then an error. This is needed if the event column has a third kind of value. Separate several with commas." type="text" optional="true" />
             <param argument="--horizon" label="Horizon" help="Adds a label: an event by this time, or none. Patients censored earlier are left out." type="float" min="0" optional="true" />
-            <param argument="--negative" label="Labels of the good outcome" help="Any other label is then an error. By default, all others." type="text" optional="true" />
+            <param argument="--negative" label="Labels of the good outcome" help="Any other label is then an error. By default, all others. Separate several with commas." type="text" optional="true" />
             <param argument="--gleason" label="Column of Gleason scores" help="With the T stage, adds the NICE risk group of prostate cancer." type="text" optional="true" />
             <param argument="--t-stage" label="Column of T stages" help="For the NICE risk group." type="text" optional="true" />
             <param argument="--psa" label="Column of PSA at diagnosis" help="In ng/mL. Without it, the group is named nice_risk_without_psa." type="text" optional="true" />
@@ -185,10 +185,10 @@ evocast in-galaxy import-clinical --outdir out
         <data name="clinical_yml" format="yaml" from_work_dir="out/clinical.yml" label="Imported clinical data (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="outcome_tsv" format="tabular" from_work_dir="out/outcome.tsv" label="Outcome (${tool.name} on ${on_string})" />
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clinical features (${tool.name} on ${on_string})" />
-        <data name="left_out_tsv" format="tabular" from_work_dir="out/left_out.tsv" label="Patients left out of the outcome (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="left_out_tsv" format="tabular" from_work_dir="out/left_out.tsv" label="Patients left out of the outcome (${tool.name} on ${on_string})" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Clinical features (${tool.name} on ${on_string})" />
+        <data name="outcome_tsv" format="tabular" from_work_dir="out/outcome.tsv" label="Outcome (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="5">

@@ -67,7 +67,7 @@ evocast in-galaxy import-clones --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--samples" label="Samples" help="The &quot;Samples&quot; of &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--samples" label="Samples" help="The &quot;Samples&quot; from &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--results" label="PyClone-VI results" help="One file per patient, from its write-results-file command. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
@@ -83,9 +83,9 @@ evocast in-galaxy import-clones --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
-        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
+        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

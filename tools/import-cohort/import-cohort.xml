@@ -130,13 +130,13 @@ $advanced.name_by_file
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Mutations (${tool.name} on ${on_string})" />
-        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples (${tool.name} on ${on_string})" />
-        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="Copy-number segments (${tool.name} on ${on_string})" />
-        <data name="svs_bedpe" format="tabular" from_work_dir="out/svs.bedpe" label="Structural variants (${tool.name} on ${on_string})" />
-        <data name="germline_maf" format="tabular" from_work_dir="out/germline.maf" label="Germline variants (${tool.name} on ${on_string})" />
-        <data name="rejected_tsv" format="tabular" from_work_dir="out/rejected.tsv" label="Rows set aside (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="rejected_tsv" format="tabular" from_work_dir="out/rejected.tsv" label="Rows set aside (${tool.name} on ${on_string})" />
+        <data name="germline_maf" format="tabular" from_work_dir="out/germline.maf" label="Germline variants (${tool.name} on ${on_string})" />
+        <data name="svs_bedpe" format="tabular" from_work_dir="out/svs.bedpe" label="Structural variants (${tool.name} on ${on_string})" />
+        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="Copy-number segments (${tool.name} on ${on_string})" />
+        <data name="samples_tsv" format="tabular" from_work_dir="out/samples.tsv" label="Samples (${tool.name} on ${on_string})" />
+        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Mutations (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="8">

@@ -72,9 +72,9 @@ evocast in-galaxy import-matrix --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Levels by patient (${tool.name} on ${on_string})" />
-        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Gene of each feature (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Gene of each feature (${tool.name} on ${on_string})" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Levels by patient (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

@@ -75,16 +75,16 @@ evocast in-galaxy merge-shards --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
-        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Status and purity of each patient (${tool.name} on ${on_string})" />
-        <data name="trees_tsv" format="tabular" from_work_dir="out/trees.tsv" label="Clone trees (${tool.name} on ${on_string})">
-            <filter>trees</filter>
-        </data>
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
         <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Features (${tool.name} on ${on_string})">
             <filter>features</filter>
         </data>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="trees_tsv" format="tabular" from_work_dir="out/trees.tsv" label="Clone trees (${tool.name} on ${on_string})">
+            <filter>trees</filter>
+        </data>
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Status and purity of each patient (${tool.name} on ${on_string})" />
+        <data name="assignments_tsv" format="tabular" from_work_dir="out/assignments.tsv" label="Clone of each mutation (${tool.name} on ${on_string})" />
+        <data name="clones_tsv" format="tabular" from_work_dir="out/clones.tsv" label="Clones (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

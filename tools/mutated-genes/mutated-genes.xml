@@ -62,7 +62,7 @@ evocast in-galaxy mutated-genes --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
@@ -75,8 +75,8 @@ evocast in-galaxy mutated-genes --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Mutated genes by patient (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Mutated genes by patient (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

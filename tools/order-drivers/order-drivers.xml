@@ -90,11 +90,11 @@ evocast in-galaxy order-drivers --outdir out
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; of &quot;Clone trees&quot;, with its drivers named." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--mutations" label="Mutations" help="The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; from &quot;Clone trees&quot;, with its drivers named." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
@@ -109,15 +109,15 @@ evocast in-galaxy order-drivers --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="order_tsv" format="tabular" from_work_dir="out/order.tsv" label="Timing of each driver (${tool.name} on ${on_string})" />
-        <data name="pairs_tsv" format="tabular" from_work_dir="out/pairs.tsv" label="Order of each pair of drivers (${tool.name} on ${on_string})" />
-        <data name="order_png" format="png" from_work_dir="out/order.png" label="Figure of the order of drivers (${tool.name} on ${on_string})" />
-        <data name="order_pdf" format="pdf" from_work_dir="out/order.pdf" label="Figure of the order of drivers as PDF (${tool.name} on ${on_string})" />
-        <data name="order_svg" format="svg" from_work_dir="out/order.svg" label="Figure of the order of drivers as SVG (${tool.name} on ${on_string})" />
-        <data name="drivers_tsv" format="tabular" from_work_dir="out/drivers.tsv" label="Drivers of each patient (${tool.name} on ${on_string})" />
-        <data name="clonality_tsv" format="tabular" from_work_dir="out/clonality.tsv" label="Clonality of the most frequent drivers (${tool.name} on ${on_string})" />
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Ordered pairs of each patient (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Ordered pairs of each patient (${tool.name} on ${on_string})" />
+        <data name="clonality_tsv" format="tabular" from_work_dir="out/clonality.tsv" label="Clonality of the most frequent drivers (${tool.name} on ${on_string})" />
+        <data name="drivers_tsv" format="tabular" from_work_dir="out/drivers.tsv" label="Drivers of each patient (${tool.name} on ${on_string})" />
+        <data name="order_svg" format="svg" from_work_dir="out/order.svg" label="Figure of the order of drivers as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="order_pdf" format="pdf" from_work_dir="out/order.pdf" label="Figure of the order of drivers as PDF (${tool.name} on ${on_string})" />
+        <data name="order_png" format="png" from_work_dir="out/order.png" label="Figure of the order of drivers (${tool.name} on ${on_string})" />
+        <data name="pairs_tsv" format="tabular" from_work_dir="out/pairs.tsv" label="Order of each pair of drivers (${tool.name} on ${on_string})" />
+        <data name="order_tsv" format="tabular" from_work_dir="out/order.tsv" label="Timing of each driver (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="10">

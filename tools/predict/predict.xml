@@ -86,14 +86,14 @@ evocast in-galaxy predict --outdir out
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="The &quot;Outcome&quot; of &quot;Import clinical data&quot;, to validate the model or to give strata." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; of &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; of &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="The &quot;Outcome&quot; from &quot;Import clinical data&quot;, to validate the model or to give strata." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--tumours" label="Table of tumours" help="The &quot;Table of tumours&quot; from &quot;Markers of evolution&quot;. Each patient's clones, drivers and markers then go beside their risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--left-out" label="Patients left out of the outcome" help="The &quot;Patients left out of the outcome&quot; from &quot;Import clinical data&quot;. The table of patients then says why each of them has no risk." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <param argument="--model" label="Model" help="The &quot;Model&quot; of &quot;Fit survival model&quot;, &quot;Fit classifier&quot; or &quot;Screen signatures&quot;." type="data" format="json" optional="false" />
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
+        <param argument="--model" label="Model" help="The &quot;Model&quot; from &quot;Fit survival model&quot;, &quot;Fit classifier&quot; or &quot;Screen signatures&quot;." type="data" format="json" optional="false" />
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -101,7 +101,7 @@ evocast in-galaxy predict --outdir out
         <param argument="--times" label="Times of interest" help="Times in the unit of the training outcome, separated by commas. By default, round times are chosen." type="text" optional="true" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. Those among the results so far are used automatically, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
@@ -110,16 +110,16 @@ evocast in-galaxy predict --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Risk of each patient (${tool.name} on ${on_string})" />
-        <data name="contributions_tsv" format="tabular" from_work_dir="out/contributions.tsv" label="Features behind each score (${tool.name} on ${on_string})" />
-        <data name="validation_tsv" format="tabular" from_work_dir="out/validation.tsv" label="External validation (${tool.name} on ${on_string})" />
-        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Risk groups with their outcomes (${tool.name} on ${on_string})" />
-        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard ratio of the risk groups (${tool.name} on ${on_string})" />
-        <data name="calibration_tsv" format="tabular" from_work_dir="out/calibration.tsv" label="Calibration (${tool.name} on ${on_string})" />
-        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
-        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Characteristics of the training and the new patients (${tool.name} on ${on_string})" />
-        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="patients_tsv" format="tabular" from_work_dir="out/patients.tsv" label="Table of patients with their risks (${tool.name} on ${on_string})" />
+        <data name="characteristics_tsv" format="tabular" from_work_dir="out/characteristics.tsv" label="Characteristics of the training and the new patients (${tool.name} on ${on_string})" />
+        <data name="decision_curves_tsv" format="tabular" from_work_dir="out/decision_curves.tsv" label="Decision curves (${tool.name} on ${on_string})" />
+        <data name="calibration_tsv" format="tabular" from_work_dir="out/calibration.tsv" label="Calibration (${tool.name} on ${on_string})" />
+        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard ratio of the risk groups (${tool.name} on ${on_string})" />
+        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Risk groups with their outcomes (${tool.name} on ${on_string})" />
+        <data name="validation_tsv" format="tabular" from_work_dir="out/validation.tsv" label="External validation (${tool.name} on ${on_string})" />
+        <data name="contributions_tsv" format="tabular" from_work_dir="out/contributions.tsv" label="Features behind each score (${tool.name} on ${on_string})" />
+        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Risk of each patient (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="11">

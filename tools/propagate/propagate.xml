@@ -102,22 +102,22 @@ $edge_weights
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--mutations" label="Mutations" help="Required. The &quot;Functional mutations&quot; of &quot;Filter functional mutations&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--mutations" label="Mutations" help="Required. The &quot;Functional mutations&quot; from &quot;Filter functional mutations&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--germline" label="Germline variants" help="The &quot;Functional germline variants&quot; of &quot;Filter functional mutations&quot;. They are sources of heat too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; of &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--germline" label="Germline variants" help="The &quot;Functional germline variants&quot; from &quot;Filter functional mutations&quot;. They are sources of heat too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
         <param argument="--network" label="Gene network" help="A table with two gene symbols per line, a SIF file, or STRING's protein.links file." type="data" format="tabular,csv,sif,txt" optional="true" />
         <param argument="--gene-map" label="Gene of each node" help="A network from STRING needs its protein.info file here." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--genes" label="Genes to keep" help="The &quot;Genes of the subnetwork, with their evidence&quot; of &quot;Build a cancer's subnetwork&quot;, or any list. By default, all are kept." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--genes" label="Genes to keep" help="The &quot;Genes of the subnetwork, with their evidence&quot; from &quot;Build a cancer's subnetwork&quot;, or any list. By default, all are kept." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--weight-sources" label="Weights of the sources" help="Conservation needs &quot;Rates by position&quot;, and CCF needs the results of &quot;Cluster clones&quot;." type="select">
             <option value="none" selected="true">All alike</option>
             <option value="conservation">By conservation</option>
             <option value="ccf">By CCF</option>
             <option value="both">By conservation and CCF</option>
         </param>
-        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; of &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; from &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--edge-weights" label="Use the edges' weights" help="More heat flows along a heavier edge." type="boolean" truevalue="--edge-weights" falsevalue="" checked="false" />
         <param argument="--normalize" label="Normalisation" help="Raw heat mostly reflects how many mutations a patient has." type="select">
             <option value="zscore" selected="true">Z-scored within each patient</option>
@@ -144,8 +144,8 @@ $edge_weights
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Heat by gene (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="features_tsv" format="tabular" from_work_dir="out/features.tsv" label="Heat by gene (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="3">

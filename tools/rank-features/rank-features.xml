@@ -66,11 +66,11 @@ $by_class
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -90,17 +90,17 @@ $by_class
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="importance_tsv" format="tabular" from_work_dir="out/importance.tsv" label="Selection frequencies (${tool.name} on ${on_string})" />
-        <data name="class_importance_tsv" format="tabular" from_work_dir="out/class_importance.tsv" label="Selection frequencies within each class (${tool.name} on ${on_string})" />
-        <data name="correlations_tsv" format="tabular" from_work_dir="out/correlations.tsv" label="Correlations of the top features (${tool.name} on ${on_string})" />
-        <data name="tsne_tsv" format="tabular" from_work_dir="out/tsne.tsv" label="t-SNE map of the patients (${tool.name} on ${on_string})" />
-        <data name="correlations_png" format="png" from_work_dir="out/correlations.png" label="Correlation heatmap (${tool.name} on ${on_string})" />
-        <data name="correlations_pdf" format="pdf" from_work_dir="out/correlations.pdf" label="Correlation heatmap as PDF (${tool.name} on ${on_string})" />
-        <data name="correlations_svg" format="svg" from_work_dir="out/correlations.svg" label="Correlation heatmap as SVG (${tool.name} on ${on_string})" />
-        <data name="tsne_png" format="png" from_work_dir="out/tsne.png" label="t-SNE figure (${tool.name} on ${on_string})" />
-        <data name="tsne_pdf" format="pdf" from_work_dir="out/tsne.pdf" label="t-SNE figure as PDF (${tool.name} on ${on_string})" />
-        <data name="tsne_svg" format="svg" from_work_dir="out/tsne.svg" label="t-SNE figure as SVG (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="tsne_svg" format="svg" from_work_dir="out/tsne.svg" label="t-SNE figure as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="tsne_pdf" format="pdf" from_work_dir="out/tsne.pdf" label="t-SNE figure as PDF (${tool.name} on ${on_string})" />
+        <data name="tsne_png" format="png" from_work_dir="out/tsne.png" label="t-SNE figure (${tool.name} on ${on_string})" />
+        <data name="correlations_svg" format="svg" from_work_dir="out/correlations.svg" label="Correlation heatmap as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="correlations_pdf" format="pdf" from_work_dir="out/correlations.pdf" label="Correlation heatmap as PDF (${tool.name} on ${on_string})" />
+        <data name="correlations_png" format="png" from_work_dir="out/correlations.png" label="Correlation heatmap (${tool.name} on ${on_string})" />
+        <data name="tsne_tsv" format="tabular" from_work_dir="out/tsne.tsv" label="t-SNE map of the patients (${tool.name} on ${on_string})" />
+        <data name="correlations_tsv" format="tabular" from_work_dir="out/correlations.tsv" label="Correlations of the top features (${tool.name} on ${on_string})" />
+        <data name="class_importance_tsv" format="tabular" from_work_dir="out/class_importance.tsv" label="Selection frequencies within each class (${tool.name} on ${on_string})" />
+        <data name="importance_tsv" format="tabular" from_work_dir="out/importance.tsv" label="Selection frequencies (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="12">

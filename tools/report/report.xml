@@ -59,7 +59,7 @@ evocast in-galaxy report --outdir out
             <when value="one_by_one" />
         </conditional>
         <param argument="--patients" label="Patients to draw a page for" help="Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome." type="text" optional="true" />
-        <param argument="--outputs" label="Outputs of the steps" help="Each step's &quot;Run summary&quot;, with its tables to show. The results so far are included by themselves, so add only others here." type="data" format="tabular,json" optional="true" multiple="true" />
+        <param argument="--outputs" label="Outputs of the steps" help="Each step's &quot;Run summary&quot;, with its tables to show. Those among the results so far are used automatically, so add only others here." type="data" format="tabular,json" optional="true" multiple="true" />
         <repeat name="result" title="Result by name" min="0" help="A table without its step's &quot;Run summary&quot;. Name it by its kind or its file name, such as gains.">
             <param name="block" type="text" label="Name" help="A table without its step's &quot;Run summary&quot;. Name it by its kind or its file name, such as gains." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
@@ -73,14 +73,14 @@ evocast in-galaxy report --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="report_pdf" format="pdf" from_work_dir="out/report.pdf" label="Report (${tool.name} on ${on_string})" />
-        <data name="report_html" format="html" from_work_dir="out/report.html" label="Report as a web page (${tool.name} on ${on_string})" />
-        <data name="findings_tsv" format="tabular" from_work_dir="out/findings.tsv" label="Answers in words (${tool.name} on ${on_string})" />
-        <data name="key_figure_png" format="png" from_work_dir="out/key_figure.png" label="Main figure (${tool.name} on ${on_string})" />
-        <data name="key_table_tsv" format="tabular" from_work_dir="out/key_table.tsv" label="Main table (${tool.name} on ${on_string})" />
-        <data name="figures_zip" format="zip" from_work_dir="out/figures.zip" label="Figures as PNG, PDF and SVG (${tool.name} on ${on_string})" />
-        <data name="tables_zip" format="zip" from_work_dir="out/tables.zip" label="Rounded tables (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="tables_zip" format="zip" from_work_dir="out/tables.zip" label="Rounded tables (${tool.name} on ${on_string})" />
+        <data name="figures_zip" format="zip" from_work_dir="out/figures.zip" label="Figures as PNG, PDF and SVG (${tool.name} on ${on_string})" />
+        <data name="key_table_tsv" format="tabular" from_work_dir="out/key_table.tsv" label="Main table (${tool.name} on ${on_string})" />
+        <data name="key_figure_png" format="png" from_work_dir="out/key_figure.png" label="Main figure (${tool.name} on ${on_string})" />
+        <data name="findings_tsv" format="tabular" from_work_dir="out/findings.tsv" label="Answers in words (${tool.name} on ${on_string})" />
+        <data name="report_html" format="html" from_work_dir="out/report.html" label="Report as a web page (${tool.name} on ${on_string})" />
+        <data name="report_pdf" format="pdf" from_work_dir="out/report.pdf" label="Report (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="8">

@@ -112,11 +112,11 @@ $advanced.weak_gene_sets
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;, or a table with the columns patient and label (1 for the poor outcome), or patient, time and event." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient and one column per gene, as from &quot;Propagate mutations&quot;. The table named clinical is not screened; it is used to adjust the hazard ratio. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient and one column per gene, as from &quot;Propagate mutations&quot;. The table named clinical is not screened; it is used to adjust the hazard ratio. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient and one column per gene, as from &quot;Propagate mutations&quot;. The table named clinical is not screened; it is used to adjust the hazard ratio. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient and one column per gene, as from &quot;Propagate mutations&quot;. The table named clinical is not screened; it is used to adjust the hazard ratio. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -149,7 +149,7 @@ $advanced.weak_gene_sets
             <param argument="--screened" label="Pools already screened" help="The &quot;Every pool screened&quot; of each shard." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
             <param argument="--hgnc" label="HGNC table" help="HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
-            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. The results so far are included by themselves, so add only others here." type="data" format="json" optional="true" multiple="true" />
+            <param argument="--steps" label="Summary of an earlier step" help="The &quot;Run summary&quot; of each step that made the features, which records its settings and reference files. Those among the results so far are used automatically, so add only others here." type="data" format="json" optional="true" multiple="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
         </section>
     </inputs>
@@ -158,17 +158,17 @@ $advanced.weak_gene_sets
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="AUROC and verdict (${tool.name} on ${on_string})" />
-        <data name="precision_tsv" format="tabular" from_work_dir="out/precision.tsv" label="Precision and recall by risk group (${tool.name} on ${on_string})" />
-        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold risks (${tool.name} on ${on_string})" />
-        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Out-of-fold risk groups (${tool.name} on ${on_string})" />
-        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard ratios and log-rank tests (${tool.name} on ${on_string})" />
-        <data name="permutations_tsv" format="tabular" from_work_dir="out/permutations.tsv" label="AUROC with shuffled outcomes (${tool.name} on ${on_string})" />
-        <data name="signatures_tsv" format="tabular" from_work_dir="out/signatures.tsv" label="Signatures with their centroids (${tool.name} on ${on_string})" />
-        <data name="subnetworks_tsv" format="tabular" from_work_dir="out/subnetworks.tsv" label="Links within each signature (${tool.name} on ${on_string})" />
-        <data name="screened_tsv" format="tabular" from_work_dir="out/screened.tsv" label="Every pool screened (${tool.name} on ${on_string})" />
-        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="model_json" format="json" from_work_dir="out/model.json" label="Model (${tool.name} on ${on_string})" />
+        <data name="screened_tsv" format="tabular" from_work_dir="out/screened.tsv" label="Every pool screened (${tool.name} on ${on_string})" />
+        <data name="subnetworks_tsv" format="tabular" from_work_dir="out/subnetworks.tsv" label="Links within each signature (${tool.name} on ${on_string})" />
+        <data name="signatures_tsv" format="tabular" from_work_dir="out/signatures.tsv" label="Signatures with their centroids (${tool.name} on ${on_string})" />
+        <data name="permutations_tsv" format="tabular" from_work_dir="out/permutations.tsv" label="AUROC with shuffled outcomes (${tool.name} on ${on_string})" />
+        <data name="hazard_ratios_tsv" format="tabular" from_work_dir="out/hazard_ratios.tsv" label="Hazard ratios and log-rank tests (${tool.name} on ${on_string})" />
+        <data name="risk_groups_tsv" format="tabular" from_work_dir="out/risk_groups.tsv" label="Out-of-fold risk groups (${tool.name} on ${on_string})" />
+        <data name="predictions_tsv" format="tabular" from_work_dir="out/predictions.tsv" label="Out-of-fold risks (${tool.name} on ${on_string})" />
+        <data name="precision_tsv" format="tabular" from_work_dir="out/precision.tsv" label="Precision and recall by risk group (${tool.name} on ${on_string})" />
+        <data name="performance_tsv" format="tabular" from_work_dir="out/performance.tsv" label="AUROC and verdict (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="12">

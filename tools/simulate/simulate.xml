@@ -49,21 +49,21 @@ evocast in-galaxy simulate --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Mutations (${tool.name} on ${on_string})" />
-        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="Copy-number segments (${tool.name} on ${on_string})" />
-        <data name="svs_bedpe" format="tabular" from_work_dir="out/svs.bedpe" label="Structural variants (${tool.name} on ${on_string})" />
-        <data name="purity_tsv" format="tabular" from_work_dir="out/purity.tsv" label="Purity (${tool.name} on ${on_string})" />
-        <data name="clinical_tsv" format="tabular" from_work_dir="out/clinical.tsv" label="Clinical table (${tool.name} on ${on_string})" />
-        <data name="expression_tsv" format="tabular" from_work_dir="out/expression.tsv" label="Expression of each gene (${tool.name} on ${on_string})" />
-        <data name="alignments_fa" format="fasta" from_work_dir="out/alignments.fa" label="Protein alignments (${tool.name} on ${on_string})" />
-        <data name="tree_nwk" format="newick" from_work_dir="out/tree.nwk" label="Species tree (${tool.name} on ${on_string})" />
-        <data name="network_tsv" format="tabular" from_work_dir="out/network.tsv" label="Gene network (${tool.name} on ${on_string})" />
-        <data name="gene_sets_gmt" format="tabular" from_work_dir="out/gene_sets.gmt" label="Gene sets (${tool.name} on ${on_string})" />
-        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Gene coordinates, modules and true rates (${tool.name} on ${on_string})" />
-        <data name="true_patients_tsv" format="tabular" from_work_dir="out/true_patients.tsv" label="True risk factors (${tool.name} on ${on_string})" />
-        <data name="true_clones_tsv" format="tabular" from_work_dir="out/true_clones.tsv" label="True clones (${tool.name} on ${on_string})" />
-        <data name="true_assignments_tsv" format="tabular" from_work_dir="out/true_assignments.tsv" label="True clone of each mutation (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="true_assignments_tsv" format="tabular" from_work_dir="out/true_assignments.tsv" label="True clone of each mutation (${tool.name} on ${on_string})" />
+        <data name="true_clones_tsv" format="tabular" from_work_dir="out/true_clones.tsv" label="True clones (${tool.name} on ${on_string})" />
+        <data name="true_patients_tsv" format="tabular" from_work_dir="out/true_patients.tsv" label="True risk factors (${tool.name} on ${on_string})" />
+        <data name="genes_tsv" format="tabular" from_work_dir="out/genes.tsv" label="Gene coordinates, modules and true rates (${tool.name} on ${on_string})" />
+        <data name="gene_sets_gmt" format="tabular" from_work_dir="out/gene_sets.gmt" label="Gene sets (${tool.name} on ${on_string})" />
+        <data name="network_tsv" format="tabular" from_work_dir="out/network.tsv" label="Gene network (${tool.name} on ${on_string})" />
+        <data name="tree_nwk" format="newick" from_work_dir="out/tree.nwk" label="Species tree (${tool.name} on ${on_string})" />
+        <data name="alignments_fa" format="fasta" from_work_dir="out/alignments.fa" label="Protein alignments (${tool.name} on ${on_string})" />
+        <data name="expression_tsv" format="tabular" from_work_dir="out/expression.tsv" label="Expression of each gene (${tool.name} on ${on_string})" />
+        <data name="clinical_tsv" format="tabular" from_work_dir="out/clinical.tsv" label="Clinical table (${tool.name} on ${on_string})" />
+        <data name="purity_tsv" format="tabular" from_work_dir="out/purity.tsv" label="Purity (${tool.name} on ${on_string})" />
+        <data name="svs_bedpe" format="tabular" from_work_dir="out/svs.bedpe" label="Structural variants (${tool.name} on ${on_string})" />
+        <data name="segments_tsv" format="tabular" from_work_dir="out/segments.tsv" label="Copy-number segments (${tool.name} on ${on_string})" />
+        <data name="mutations_maf" format="tabular" from_work_dir="out/mutations.maf" label="Mutations (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="15">

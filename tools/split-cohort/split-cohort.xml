@@ -34,23 +34,23 @@ evocast in-galaxy split-cohort --outdir out
 --shards=$quote(str($shards))
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; of &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+        <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--shards" label="Number of shards" help="Each becomes a job of its own." type="integer" value="1" min="1" max="9999" />
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
-        <collection name="mutations_maf" type="list" label="Mutations by shard (${tool.name} on ${on_string})">
-            <discover_datasets pattern="mutations-(?P&lt;designation&gt;\d+)\.maf" directory="out" format="tabular" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <collection name="segments_tsv" type="list" label="Segments by shard (${tool.name} on ${on_string})">
+            <discover_datasets pattern="segments-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
         </collection>
         <collection name="samples_tsv" type="list" label="Samples by shard (${tool.name} on ${on_string})">
             <discover_datasets pattern="samples-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
         </collection>
-        <collection name="segments_tsv" type="list" label="Segments by shard (${tool.name} on ${on_string})">
-            <discover_datasets pattern="segments-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
+        <collection name="mutations_maf" type="list" label="Mutations by shard (${tool.name} on ${on_string})">
+            <discover_datasets pattern="mutations-(?P&lt;designation&gt;\d+)\.maf" directory="out" format="tabular" />
         </collection>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="4">

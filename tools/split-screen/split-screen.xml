@@ -29,10 +29,10 @@ evocast in-galaxy split-screen --outdir out
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
         <collection name="shard_tsv" type="list" label="Shards of the screen (${tool.name} on ${on_string})">
             <discover_datasets pattern="shard-(?P&lt;designation&gt;\d+)\.tsv" directory="out" format="tabular" />
         </collection>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
     </outputs>
     <tests>
         <test expect_num_outputs="2">

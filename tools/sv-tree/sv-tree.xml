@@ -85,8 +85,8 @@ $advanced.figures
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
             <when value="one_by_one">
-                <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; of &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
@@ -109,23 +109,23 @@ $advanced.figures
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="trees_tsv" format="tabular" from_work_dir="out/trees.tsv" label="SV trees (${tool.name} on ${on_string})" />
-        <data name="trees_nwk" format="newick" from_work_dir="out/trees.nwk" label="SV trees in Newick format (${tool.name} on ${on_string})" />
-        <data name="junctions_tsv" format="tabular" from_work_dir="out/junctions.tsv" label="Clone of each junction (${tool.name} on ${on_string})" />
-        <data name="copy_numbers_tsv" format="tabular" from_work_dir="out/copy_numbers.tsv" label="Copy numbers of each clone (${tool.name} on ${on_string})" />
-        <data name="fractions_tsv" format="tabular" from_work_dir="out/fractions.tsv" label="Clones in each sample (${tool.name} on ${on_string})" />
-        <data name="trees_png" format="png" from_work_dir="out/trees.png" label="Picture of the trees (${tool.name} on ${on_string})">
-            <filter>pictures</filter>
-        </data>
-        <data name="trees_pdf" format="pdf" from_work_dir="out/trees.pdf" label="Trees as PDF, one patient per page (${tool.name} on ${on_string})">
-            <filter>pictures</filter>
-        </data>
-        <data name="alternatives_tsv" format="tabular" from_work_dir="out/alternatives.tsv" label="Trees that fit, with their support (${tool.name} on ${on_string})" />
-        <data name="events_tsv" format="tabular" from_work_dir="out/events.tsv" label="Copy-number events of each clone (${tool.name} on ${on_string})" />
+        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
         <data name="patients_zip" format="zip" from_work_dir="out/patients.zip" label="Separate files for every patient (${tool.name} on ${on_string})">
             <filter>advanced['figures']</filter>
         </data>
-        <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="events_tsv" format="tabular" from_work_dir="out/events.tsv" label="Copy-number events of each clone (${tool.name} on ${on_string})" />
+        <data name="alternatives_tsv" format="tabular" from_work_dir="out/alternatives.tsv" label="Trees that fit, with their support (${tool.name} on ${on_string})" />
+        <data name="trees_pdf" format="pdf" from_work_dir="out/trees.pdf" label="Trees as PDF, one patient per page (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
+        <data name="trees_png" format="png" from_work_dir="out/trees.png" label="Picture of the trees (${tool.name} on ${on_string})">
+            <filter>pictures</filter>
+        </data>
+        <data name="fractions_tsv" format="tabular" from_work_dir="out/fractions.tsv" label="Clones in each sample (${tool.name} on ${on_string})" />
+        <data name="copy_numbers_tsv" format="tabular" from_work_dir="out/copy_numbers.tsv" label="Copy numbers of each clone (${tool.name} on ${on_string})" />
+        <data name="junctions_tsv" format="tabular" from_work_dir="out/junctions.tsv" label="Clone of each junction (${tool.name} on ${on_string})" />
+        <data name="trees_nwk" format="newick" from_work_dir="out/trees.nwk" label="SV trees in Newick format (${tool.name} on ${on_string})" />
+        <data name="trees_tsv" format="tabular" from_work_dir="out/trees.tsv" label="SV trees (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="11">

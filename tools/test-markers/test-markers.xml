@@ -71,11 +71,11 @@ evocast in-galaxy test-markers --outdir out
                 <param name="clinical_yml" type="data" format="yaml" label="Imported clinical data" help="Run &quot;Import clinical data&quot; first. This item holds the outcome and the covariates that you chose there." />
             </when>
             <when value="one_by_one">
-                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; of &quot;Import clinical data&quot;: a time to an event, or two groups." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--outcome" label="Outcome" help="Required. The &quot;Outcome&quot; from &quot;Import clinical data&quot;: a time to an event, or two groups." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             </when>
         </conditional>
-        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here.">
-            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. The results so far are included by themselves, so add only others here." optional="false">
+        <repeat name="features" title="Table of features" min="0" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here.">
+            <param name="block" type="text" label="Name" help="A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Those among the results so far are used automatically, so add only others here." optional="false">
                 <validator type="regex" message="Use letters, digits, spaces, '.', '_' or '-'.">^\w[\w .-]*$</validator>
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
@@ -85,7 +85,7 @@ evocast in-galaxy test-markers --outdir out
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
-            <param argument="--evolutionary" label="Evolutionary blocks" help="The names of your own feature tables that measure clonal structure." type="text" optional="true" />
+            <param argument="--evolutionary" label="Evolutionary blocks" help="The names of your own feature tables that measure clonal structure. Separate several with commas." type="text" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
         </section>
     </inputs>
@@ -94,20 +94,20 @@ evocast in-galaxy test-markers --outdir out
         <data name="cohort_md" format="markdown" from_work_dir="out/cohort.md" label="Cohort with its results (${tool.name} on ${on_string})">
             <filter>str(in_workflow).lower() != 'true'</filter>
         </data>
-        <data name="answers_tsv" format="tabular" from_work_dir="out/answers.tsv" label="Answers (${tool.name} on ${on_string})" />
-        <data name="further_answers_tsv" format="tabular" from_work_dir="out/further_answers.tsv" label="Further answers (${tool.name} on ${on_string})" />
-        <data name="markers_tsv" format="tabular" from_work_dir="out/markers.tsv" label="Ratios of the markers (${tool.name} on ${on_string})" />
-        <data name="groups_tsv" format="tabular" from_work_dir="out/groups.tsv" label="Patients grouped by each marker (${tool.name} on ${on_string})" />
-        <data name="subgroups_tsv" format="tabular" from_work_dir="out/subgroups.tsv" label="Markers by subgroup (${tool.name} on ${on_string})" />
-        <data name="regressions_tsv" format="tabular" from_work_dir="out/regressions.tsv" label="Univariable and multivariable models (${tool.name} on ${on_string})" />
-        <data name="relations_tsv" format="tabular" from_work_dir="out/relations.tsv" label="Correlations of markers with covariates (${tool.name} on ${on_string})" />
-        <data name="forest_png" format="png" from_work_dir="out/forest.png" label="Forest plot of the markers (${tool.name} on ${on_string})" />
-        <data name="forest_pdf" format="pdf" from_work_dir="out/forest.pdf" label="Forest plot of the markers as PDF (${tool.name} on ${on_string})" />
-        <data name="forest_svg" format="svg" from_work_dir="out/forest.svg" label="Forest plot of the markers as SVG (${tool.name} on ${on_string})" />
-        <data name="subgroup_forest_png" format="png" from_work_dir="out/subgroup_forest.png" label="Forest plot by subgroup (${tool.name} on ${on_string})" />
-        <data name="subgroup_forest_pdf" format="pdf" from_work_dir="out/subgroup_forest.pdf" label="Forest plot by subgroup as PDF (${tool.name} on ${on_string})" />
-        <data name="subgroup_forest_svg" format="svg" from_work_dir="out/subgroup_forest.svg" label="Forest plot by subgroup as SVG (${tool.name} on ${on_string})" />
         <data name="summary_json" format="json" from_work_dir="out/summary.json" label="Run summary (${tool.name} on ${on_string})" hidden="true" />
+        <data name="subgroup_forest_svg" format="svg" from_work_dir="out/subgroup_forest.svg" label="Forest plot by subgroup as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="subgroup_forest_pdf" format="pdf" from_work_dir="out/subgroup_forest.pdf" label="Forest plot by subgroup as PDF (${tool.name} on ${on_string})" />
+        <data name="subgroup_forest_png" format="png" from_work_dir="out/subgroup_forest.png" label="Forest plot by subgroup (${tool.name} on ${on_string})" />
+        <data name="forest_svg" format="svg" from_work_dir="out/forest.svg" label="Forest plot of the markers as SVG (${tool.name} on ${on_string})" hidden="true" />
+        <data name="forest_pdf" format="pdf" from_work_dir="out/forest.pdf" label="Forest plot of the markers as PDF (${tool.name} on ${on_string})" />
+        <data name="forest_png" format="png" from_work_dir="out/forest.png" label="Forest plot of the markers (${tool.name} on ${on_string})" />
+        <data name="relations_tsv" format="tabular" from_work_dir="out/relations.tsv" label="Correlations of markers with covariates (${tool.name} on ${on_string})" />
+        <data name="regressions_tsv" format="tabular" from_work_dir="out/regressions.tsv" label="Univariable and multivariable models (${tool.name} on ${on_string})" />
+        <data name="subgroups_tsv" format="tabular" from_work_dir="out/subgroups.tsv" label="Markers by subgroup (${tool.name} on ${on_string})" />
+        <data name="groups_tsv" format="tabular" from_work_dir="out/groups.tsv" label="Patients grouped by each marker (${tool.name} on ${on_string})" />
+        <data name="markers_tsv" format="tabular" from_work_dir="out/markers.tsv" label="Ratios of the markers (${tool.name} on ${on_string})" />
+        <data name="further_answers_tsv" format="tabular" from_work_dir="out/further_answers.tsv" label="Further answers (${tool.name} on ${on_string})" />
+        <data name="answers_tsv" format="tabular" from_work_dir="out/answers.tsv" label="Answers (${tool.name} on ${on_string})" />
     </outputs>
     <tests>
         <test expect_num_outputs="15">

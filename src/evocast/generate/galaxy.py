@@ -96,7 +96,7 @@ def _add_outputs(root: ET.Element, tool: Tool) -> None:
     outputs.append(ET.Comment(f" The job gives each table's column_names in {METADATA_FILE}, from its header. "))
     if item := written_item(tool):
         add(_add_output(outputs, item), "filter", f"str({form.IN_WORKFLOW}).lower() != 'true'")
-    for output in tool.outputs:
+    for output in reversed(tool.outputs):  # a history shows the last at the top
         element = _add_output(outputs, output)
         if output.only_for:
             first, *rest = form_path(tool, next(each for each in tool.parameters if each.name == output.only_for))
@@ -111,7 +111,9 @@ def _add_output(outputs: ET.Element, output: Output) -> ET.Element:
         add(collection, "discover_datasets", pattern=pattern, directory="out", format=output.datatype)
         return collection
     # Only later tools read a summary. Hidden, it is offered in no field, and the only JSON on offer is a model.
-    place = {"from_work_dir": f"out/{output.file}", "label": label, "hidden": output == SUMMARY or None}
+    # Galaxy cannot show an SVG, and every figure has a PNG.
+    hidden = output == SUMMARY or output.datatype == "svg"
+    place = {"from_work_dir": f"out/{output.file}", "label": label, "hidden": hidden or None}
     return add(outputs, "data", name=output.name, format=output.datatype, **place)
 
 

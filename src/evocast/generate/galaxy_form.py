@@ -188,7 +188,9 @@ def _add_field(parent: ET.Element, tool: Tool, parameter: Parameter) -> None:
         names = _names(tool, parameter, after="Write one per line.")
         add(parent, "param", **names, area=True, type="text", optional=optional)
     else:
-        field = add(parent, "param", **_names(tool, parameter), type="text", value=default, optional=optional)
+        unsaid = parameter.kind is Kind.NAMES and "comma" not in option.help
+        names = _names(tool, parameter, after="Separate several with commas." if unsaid else "")
+        field = add(parent, "param", **names, type="text", value=default, optional=optional)
         if not optional:
             add(field, "validator", type="empty_field")
 
@@ -200,7 +202,7 @@ def _add_datasets(parent: ET.Element, tool: Tool, parameter: Parameter) -> None:
     """
     option = parameter.option
     filled = parameter.kind is not Kind.FILE and bool(option.takes and needed_items(tool))
-    after = "The results so far are included by themselves, so add only others here." if filled else ""
+    after = "Those among the results so far are used automatically, so add only others here." if filled else ""
     if parameter.kind is Kind.NAMED_FILES:
         help = _names(tool, parameter, after=after)["help"]
         least = int(parameter.required and not filled)

@@ -5,12 +5,13 @@ asks for no table. It asks for this item, whose datatype no table has, and the t
 `Option.takes` names. The item shows a list of the steps; their files are its extra files, in a folder per tool.
 """
 
+import gzip
 import json
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from evocast.errors import InputError
 from evocast.toolkit.declaration import (
@@ -123,12 +124,18 @@ class EarlierResults:
         )
 
     def write(self, page: Path, folder: Path) -> None:
-        """The page that the history shows, as a list that is both Markdown and YAML, and the extra files."""
+        """Write the extra files, and beside the run's outputs the page that the history shows.
+
+        The page is a list of the steps with their counts, which is both Markdown and YAML.
+        """
         lines = []
         for name, step in self.steps.items():
             (folder / name).mkdir(parents=True)
             for file in step.files:
-                shutil.copyfile(self.folders[name] / file, folder / name / file)
+                # Each item holds a copy, so new tables are compressed. A report knows its own by their checksums.
+                packed = self.folders[name] == page.parent and file not in step.reported
+                with (self.folders[name] / file).open("rb") as source, _created(folder / name / file, packed) as copy:
+                    shutil.copyfileobj(source, copy)
             lines.append(f"- {step.label}:")
             for unit, counts in step.summary["counts"].items():
                 numbers = "; ".join(f"{reason} {count:,}" for reason, count in counts.items())
@@ -146,6 +153,11 @@ class EarlierResults:
                     yield name, SUMMARY.file
                 elif name == writer and file in step.files:
                     yield name, file
+
+
+def _created(path: Path, packed: bool) -> BinaryIO | gzip.GzipFile:
+    """Readers tell a compressed file by its content, so it keeps its name."""
+    return gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) if packed else path.open("wb")
 
 
 def sources_of(tool: Tool) -> list[str]:

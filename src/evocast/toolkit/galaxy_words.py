@@ -84,7 +84,9 @@ class GalaxyWords:
     def _output(self, file: str, link: str | None, writer: str | None, owners: list[str]) -> str:
         writers = [self.tools[name] for name in ([writer] if writer else owners)]
         label = next((f'"{each.outputs[file]}"' for each in writers if file in each.outputs), file)
-        return f'{label}{link}"{writers[0].label}"' if writer else label
+        if not writer:
+            return label
+        return f'{label}{" from " if link == " of " else link}"{writers[0].label}"'
 
     def _field(self, flag: str, has_value: bool, owners: list[str]) -> str | None:
         name = next((name for name in owners if flag in self.tools[name].fields), None)

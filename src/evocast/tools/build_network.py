@@ -51,9 +51,7 @@ def _methods(step: Mapping[str, Any]) -> str:
             {"network": "recurrence/network.tsv", **_EVIDENCE},
             {"genes.tsv": r"gene\tcell_lines\toutcome\tamplified\n", "network.tsv": r"\nSIM\d+\tSIM\d+\t1\n"},
         ),
-        Example(
-            {"network": "recurrence/network.tsv", "outcome": _EVIDENCE["outcome"]}, error="each need the --expression"
-        ),
+        Example({"network": "recurrence/network.tsv", "outcome": _EVIDENCE["outcome"]}, error="each need --expression"),
     ],
 )
 def build_network(
@@ -118,9 +116,9 @@ def build_network(
     """
     paired = copy_number_expression or expression
     if (outcome and not expression) or (copy_number and not paired):
-        raise InputError("--outcome and --copy-number each need the --expression of the same tumours.")
+        raise InputError("--outcome and --copy-number each need --expression, for the same tumours.")
     if (expression and not outcome and not copy_number) or (copy_number_expression and not copy_number):
-        raise InputError("Expression of tumours is evidence only with their --outcome or their --copy-number.")
+        raise InputError("--expression is evidence only together with --outcome or --copy-number.")
     symbols = read_symbols(hgnc)
     edges = load_edges(job, network, min_weight, gene_map, symbols)
     ends = edges[["source", "target"]].apply(in_capitals)

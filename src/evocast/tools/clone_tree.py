@@ -97,12 +97,11 @@ def clone_tree(
             "Pairtree read counts",
             "One .ssm file per patient, named after the patient.",
             advanced=True,
-            per_sample=True,
         ),
     ] = None,
     params: Annotated[
         list[Path] | None,
-        Option("Pairtree clusters", "The .params.json of each .ssm file.", "json", advanced=True, per_sample=True),
+        Option("Pairtree clusters", "The .params.json of each .ssm file.", "json", advanced=True),
     ] = None,
     copy_number_error: shared.CopyNumberError = COPY_NUMBER_ERROR,
     threads: Threads = 1,
@@ -140,8 +139,8 @@ def clone_tree(
         cohort = cohort_of_samples(clusters.clones["sample"].unique(), clones, samples, segments)
     else:
         raise InputError(
-            "Run cluster-clones first, and give its --clones. Or give --assignments with --mutations, or "
-            "--ssm with --params."
+            "Run cluster-clones first, and give its --clones. For clusters of your own, give --assignments with "
+            "--mutations, or --ssm with --params."
         )
 
     trees = build_trees(

@@ -43,12 +43,11 @@ def import_alternatives(
             "Other calls",
             "Mutations of the same samples, from another caller.",
             "vcf,vcf_bgzip,tabular,csv,txt,xlsx",
-            per_sample=True,
         ),
     ] = None,
     segments: Annotated[
         list[Path] | None,
-        Option("Other segments", "Copy number of the same samples, from another caller.", per_sample=True),
+        Option("Other segments", "Copy number of the same samples, from another caller."),
     ] = None,
     purity: Annotated[
         Path | None, Option("Other purities", "A table with one row per sample.", sample="purity.tsv")

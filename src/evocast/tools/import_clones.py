@@ -36,7 +36,6 @@ def import_clones(
             "One file per patient, from its write-results-file command. "
             "Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A.",
             sample="heterogeneity/pyclone.tsv",
-            per_sample=True,
         ),
     ] = None,
     samples: Annotated[Path | None, IMPORTED_SAMPLES] = None,
@@ -46,7 +45,6 @@ def import_clones(
             "PyClone-VI inputs",
             "Give them, in the order of the results, only if the mutations' names do not give their positions.",
             advanced=True,
-            per_sample=True,
         ),
     ] = None,
 ) -> None:
