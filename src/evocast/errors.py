@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the mend."""
+    """Input that cannot be used. The message says where the fault is, what it is, and how to fix it."""
 
 
 def examples(values: Iterable[object], limit: int = 3) -> str:

@@ -1,1 +1,1 @@
-"""A module a tool: its declaration, then read, call, write. A module's first line is the tool's summary."""
+"""Each module declares one tool, and reads, calls and writes for it. Its first line is the tool's summary."""

@@ -43,7 +43,7 @@ def read_gene_list(path: Path) -> list[str]:
 
 
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
-    """GMT: a line a set, with its name, a description, then its genes."""
+    """Read a GMT file, which has one line per set: its name, a description, and then its genes."""
     sets: dict[str, list[str]] = {}
     descriptions = []
     for number, line in enumerate(text_lines(path), start=1):

@@ -53,11 +53,11 @@ def read_network(path: Path | str, min_weight: float | None = None) -> "nx.Graph
     path
         An edge list, with or without a header and weights; STRING's links; SIF; or an adjacency matrix.
     min_weight
-        Lighter edges are left out. By default none is, but of STRING's those with a score below 700.
+        Edges with a lower weight are left out. By default all are kept, except STRING's with a score below 700.
 
     Returns
     -------
-    An undirected graph whose edges have a `weight`. A repeated edge has its largest.
+    An undirected graph whose edges have a `weight`. A repeated edge keeps its largest weight.
     """
     import networkx as nx  # propagate reads a table of edges, and is spared the import
 
