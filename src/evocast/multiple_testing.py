@@ -7,12 +7,10 @@ LEVEL = 0.05  # a q-value below this is a finding
 
 
 def q_values(p_values: ArrayLike) -> np.ndarray:
-    """Benjamini and Hochberg's adjusted p-values. A test that was not made is NaN, and does not count.
+    """Benjamini and Hochberg's adjusted p-values. A test that was not made is NaN, and does not count."""
+    from scipy.stats import false_discovery_control  # slow to import, and the report needs only LEVEL
 
-    SciPy has the same, but refuses NaN and takes a third of a second to import.
-    """
     p = np.asarray(p_values, float)
-    q, count = np.full(len(p), np.nan), np.isfinite(p).sum()
-    falling = np.argsort(p)[:count][::-1]
-    q[falling] = np.minimum.accumulate(p[falling] * count / np.arange(count, 0, -1))
+    q, made = np.full(len(p), np.nan), ~np.isnan(p)
+    q[made] = false_discovery_control(p[made])
     return q

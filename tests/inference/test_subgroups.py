@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control
 from support.validation import COHORT, FOLLOW_UP, FROM_R, KINDS, outcome_of
 
 from evocast.errors import InputError
@@ -76,7 +75,6 @@ def test_how_variables_are_divided():
         subgroups_of(blocks, outcome, ["Stag"])
 
 
-def test_q_values_match_scipy_and_skip_tests_that_were_not_made():
-    p = np.random.default_rng(1).random(50) ** 3
-    found = q_values(np.insert(p, 7, np.nan))
-    assert np.isnan(found[7]) and np.delete(found, 7) == pytest.approx(false_discovery_control(p))
+def test_q_values_skip_tests_that_were_not_made():
+    assert q_values([0.04, np.nan, 0.01, 0.9]) == pytest.approx([0.06, np.nan, 0.03, 0.9], nan_ok=True)
+    assert np.isnan(q_values([np.nan])).all() and not len(q_values([]))

@@ -64,3 +64,9 @@ def test_what_cannot_be_estimated_is_missing():
     before_any_event = calibration_table(COHORT["risk"].to_frame(0.01), outcome)
     assert before_any_event[["lower", "upper", "observed_expected"]].isna().all(axis=None) and len(before_any_event)
     assert calibration_table(risks * np.nan, outcome).empty and decision_curves({"all": risks * np.nan}, outcome).empty
+
+
+@pytest.mark.parametrize("kind", ["competing", "binary"])
+def test_predictions_that_separate_the_outcomes_have_no_slope(kind):
+    poor = COHORT["label"] if kind == "binary" else COHORT["event"] * (COHORT["time"] <= TIME)
+    assert calibration_table(risks_of(kind, 0.4 * COHORT["risk"] + 0.5 * poor), outcome_of(kind))["slope"].isna().all()

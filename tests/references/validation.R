@@ -62,7 +62,11 @@ for (outcome in c("plain", "entry", "competing", "both")) {
     w <- weights_of(d)
     fit <- glm(early ~ cloglog, quasibinomial("cloglog"), d[w > 0, ], weights = w[w > 0], epsilon = 1e-14)
     scores <- model.matrix(fit) * residuals(fit, "working") * fit$weights
-    bread <- summary(fit)$cov.unscaled
+    score_at <- function(beta) {
+      hazard <- exp(drop(model.matrix(fit) %*% beta))
+      colSums(model.matrix(fit) * fit$prior.weights * hazard * (fit$y / (1 - exp(-hazard)) - 1))
+    }
+    bread <- solve(optimHess(coef(fit), function(beta) 0, score_at, control = list(ndeps = c(1e-5, 1e-5))))
     slope <- wald(coef(fit)[2], (bread %*% crossprod(scores) %*% bread)[2, 2])
   } else {
     fit <- coxph(Surv(entry, time, early) ~ cloglog, d)

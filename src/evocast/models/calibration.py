@@ -154,19 +154,15 @@ def _known_status_weights(outcome: Outcome, time: float) -> np.ndarray:
 
 
 def _binomial_slope(predictor: np.ndarray, had_event: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """The slope of a weighted binomial regression with a complementary log-log link, and its sandwich variance.
+    """The slope of a weighted binomial regression with a complementary log-log link, and its sandwich variance."""
+    from statsmodels.genmod import families, generalized_linear_model  # slow to import, and seldom needed
 
-    statsmodels has the same, but takes longer to import than fit-survival takes to run on a small cohort.
-    """
-    x = np.column_stack([np.ones(len(predictor)), predictor - predictor.mean()])
-    coefficients = np.array([math.log(-math.log1p(-np.average(had_event, weights=weights))), 0])
-    for _ in range(100):
-        hazard = np.exp((x @ coefficients).clip(-30, 3))
-        chance = -np.expm1(-hazard)
-        scores = x * (weights * (had_event - chance) * hazard / chance)[:, None]
-        inverse = np.linalg.pinv((x.T * (weights * hazard**2 * (1 - chance) / chance)) @ x)
-        step = inverse @ scores.sum(axis=0)
-        coefficients += step
-        if np.abs(step).max() < 1e-8:
-            return coefficients[1], (inverse @ scores.T @ scores @ inverse)[1, 1]
-    return math.nan, math.nan
+    known = weights > 0
+    cases, controls = predictor[known & had_event], predictor[known & ~had_event]
+    if cases.min() >= controls.max() or cases.max() <= controls.min():  # the slope would be infinite
+        return math.nan, math.nan
+    x = np.column_stack([np.ones(len(predictor)), predictor])[known]
+    family = families.Binomial(families.links.CLogLog())
+    model = generalized_linear_model.GLM(had_event[known].astype(float), x, family, var_weights=weights[known])
+    fit = model.fit(cov_type="HC0", tol=1e-12)
+    return (fit.params[1], fit.bse[1] ** 2) if fit.converged else (math.nan, math.nan)

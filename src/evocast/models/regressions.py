@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtr
+from scipy.special import chdtrc
+from scipy.stats import spearmanr
 
 from evocast.data.outcome import Outcome
 from evocast.inference.adjustment import FEWEST_DIFFERING, contrasts
@@ -82,11 +83,9 @@ def _ratios(variables: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
 
 
 def _spearman(first: np.ndarray, second: np.ndarray) -> tuple[int, float, float]:
-    """The patients who have both values, the correlation and its p-value. scipy.stats is slow to import."""
-    pairs = pd.DataFrame({"first": first, "second": second}).dropna().rank().to_numpy().T
-    patients = pairs.shape[1]
-    if patients < _FEWEST_PATIENTS or min(map(differing, pairs)) < FEWEST_DIFFERING:
-        return patients, np.nan, np.nan
-    correlation = np.corrcoef(pairs)[0, 1]
-    t = correlation * np.sqrt((patients - 2) / max(1 - correlation**2, 1e-12))
-    return patients, correlation, 2 * stdtr(patients - 2, -abs(t))
+    """The number of patients who have both values, the correlation and its p-value."""
+    both = ~np.isnan(first + second)
+    first, second = first[both], second[both]
+    if len(first) < _FEWEST_PATIENTS or min(differing(first), differing(second)) < FEWEST_DIFFERING:
+        return len(first), np.nan, np.nan
+    return len(first), *spearmanr(first, second)

@@ -16,6 +16,7 @@ from evocast.report.document import listing
 from evocast.report.figures.markers import marker_forest
 from evocast.report.figures.style import notice_figure, save_figure
 from evocast.report.figures.subgroups import featured_markers, subgroup_forest
+from evocast.report.names import feature_name
 from evocast.toolkit.declaration import Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.figures import figure_outputs
 from evocast.toolkit.job import Job
@@ -48,10 +49,11 @@ def _methods(step: Mapping[str, Any]) -> str:
     main = "The markers of burden and clonal structure"
     if step["markers"]:
         main = "These markers"
-        sentences.append(f"Prespecified markers formed a separate group: {listing(step['markers'])}.")
-    if variables := step["subgroup_variables"]:
+        names = listing([feature_name(name) for name in step["markers"]])
+        sentences.append(f"Prespecified markers formed a separate group: {names}.")
+    if variables := listing([feature_name(name) for name in step["subgroup_variables"]]):
         sentences.append(
-            f"{main} were also assessed in subgroups defined by {listing(variables)}, with continuous variables split "
+            f"{main} were also assessed in subgroups defined by {variables}, with continuous variables split "
             "at the median. Interaction was tested with Cochran's Q and adjusted by the Benjamini-Hochberg method."
         )
     return " ".join(sentences)
