@@ -16,9 +16,10 @@ _FEWEST_EVENTS = 10  # by the time in question, and as many patients without one
 _EVENTS_PER_GROUP, _FEWEST_GROUPS, _MOST_GROUPS = 15, 3, 10
 _LARGEST_ERROR = 10.0  # of a slope: beyond it, the predictions hardly vary or they separate the outcomes
 _SMALLEST_RISK = 1e-6
+_OVERALL = ("slope", "observed_expected", "overall_risk")
 _COLUMNS = [
     *("time", "patients", "predicted", "observed", "lower", "upper", "events", "predicted_risk", "observed_risk"),
-    *(f"{measure}{end}" for measure in ("slope", "observed_expected") for end in ("", "_lower", "_upper")),
+    *(f"{measure}{end}" for measure in _OVERALL for end in ("", "_lower", "_upper")),
 ]
 
 
@@ -39,7 +40,8 @@ def calibration_table(risks: pd.DataFrame, outcome: Outcome, inflation: float = 
     -------
     One row per time and group. `predicted`, `observed` and its 95% limits are the probability of not having had the
     event, and `predicted_risk` and `observed_risk` are their complements. The calibration `slope` and the ratio
-    `observed_expected` are those of all patients at that time, and both are 1 for a calibrated model.
+    `observed_expected` are those of all patients at that time, and both are 1 for a calibrated model. `overall_risk`
+    is the risk observed in them all.
     """
     rows = []
     for time, predicted in risks.items():
@@ -47,6 +49,7 @@ def calibration_table(risks: pd.DataFrame, outcome: Outcome, inflation: float = 
         if not len(own) or np.isnan(risk_by(own, time)[0]):
             continue
         overall = (*calibration_slope(risk, own, time, inflation), *observed_expected(risk, own, time))
+        overall += tuple(risk_by(own, time))
         events = events_by(own, time)
         count = np.clip(min(events, len(own) - events) // _EVENTS_PER_GROUP, _FEWEST_GROUPS, _MOST_GROUPS)
         groups = np.ceil(pd.Series(risk).rank().to_numpy() * count / len(risk))

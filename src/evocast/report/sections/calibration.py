@@ -34,6 +34,7 @@ def calibration_by_time(calibration: pd.DataFrame, steps: Steps) -> list[Block]:
     if calibration["observed_expected"].isna().all():  # a table from an earlier version
         return blocks
     text = (
+        "The table gives estimates for all patients, with 95% confidence intervals. "
         "A calibrated model has a slope of 1 and a ratio of observed to expected risk of 1. A slope below 1 means that "
         "the predictions are too extreme, and a ratio above 1 that they are too low on average."
     )
@@ -48,8 +49,9 @@ def calibration_by_time(calibration: pd.DataFrame, steps: Steps) -> list[Block]:
             interval(overall[name], overall[f"{name}_lower"], overall[f"{name}_upper"], form=".2f") or "not assessed"
             for name in ("slope", "observed_expected")
         )
-        rows.append([title, f"{groups['patients'].sum():,.0f} ({groups['events'].sum():,.0f})", slope, ratio])
-    header = ["Prediction", "Patients (events)", "Calibration slope (95% CI)", "Observed / expected (95% CI)"]
+        risk = interval(*overall[["overall_risk", "overall_risk_lower", "overall_risk_upper"]], form=".1%")
+        rows.append([title, f"{groups['patients'].sum():,.0f} ({groups['events'].sum():,.0f})", risk, slope, ratio])
+    header = ["Prediction", "Patients (events)", "Observed risk", "Calibration slope", "Observed / expected"]
     return [*blocks, Text(text), Table(header, rows)]
 
 
