@@ -89,7 +89,7 @@ def test_markers(
     allow_follow_up: Collection[str] = (),
     subgroups: Sequence[str] = (),
 ) -> MarkerTests:
-    """Test drivers, burden and clonal structure against the outcome, each adjusted for the rungs before it.
+    """Test drivers, burden and clonal structure against the outcome, each adjusted for the groups before it.
 
     Parameters
     ----------

@@ -81,7 +81,7 @@ def order_drivers(
     features
         The names of the features to give. By default, the orders that at least 1% of the patients have.
     threads
-        Results are the same for any number.
+        The number of cores to use. It does not change the result.
 
     Returns
     -------
