@@ -88,4 +88,5 @@ def _spearman(first: np.ndarray, second: np.ndarray) -> tuple[int, float, float]
     first, second = first[both], second[both]
     if len(first) < _FEWEST_PATIENTS or min(differing(first), differing(second)) < FEWEST_DIFFERING:
         return len(first), np.nan, np.nan
-    return len(first), *spearmanr(first, second)
+    correlation, p = spearmanr(first, second)
+    return len(first), correlation, p
