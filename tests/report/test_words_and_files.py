@@ -84,7 +84,7 @@ def test_every_figure_comes_in_three_formats_and_every_table_rounded(survival):
         assert figures.read(f"{name}.png").startswith(b"\x89PNG") and b"<svg" in figures.read(f"{name}.svg")
     assert "log-rank p" in PdfReader(io.BytesIO(figures.read("kaplan_meier.pdf"))).pages[0].extract_text()
     assert (out / "key_figure.png").read_bytes() == figures.read("markers.png")
-    assert len(tables.namelist()) == page.count("<table>")
+    assert len(tables.namelist()) == page.count("<table>") + 2  # with the numbers of two forest plots
     ratios = pd.read_csv(out / "key_table.tsv", sep="\t")["Adjusted HR (95% CI)"].dropna()
     assert len(ratios) > 5 and ratios.str.fullmatch(r"\d+\.\d\d \(\d+\.\d\d to \d+\.\d\d\)").all()
     assert out.table("findings.tsv")["Question"].str.contains("clonal structure").any()

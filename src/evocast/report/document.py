@@ -41,6 +41,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     totals: Sequence[int] = ()  # rows set in bold
     key: bool = False  # the report's main table, which Galaxy shows beside the answers; by default the first
+    printed: bool = True  # or else it is only a file, as when a figure shows the same numbers
     kind: str = field(default="table", init=False)
 
 
@@ -80,9 +81,9 @@ def duration(time: float, unit: str | None) -> str:
     """To three significant figures, and in years if it is a whole number of them."""
     if unit is None:
         return f"time {number(time, '.3g')}"
-    years = time / PER_YEAR[unit]
-    if round(years) >= 1 and abs(time - round(years) * PER_YEAR[unit]) <= (0.5 if unit in ("days", "weeks") else 0):
-        time, unit = round(years), "years"
+    years = round(time / PER_YEAR[unit])
+    if years and time in (round(years * PER_YEAR[unit]), years * int(PER_YEAR[unit])):  # with or without leap days
+        time, unit = years, "years"
     return f"{number(time, '.3g')} {unit.removesuffix('s') if time == 1 else unit}"
 
 

@@ -26,7 +26,8 @@ def write_report(folder: Path, title: str, blocks: Sequence[Block], threads: int
     pictures = [block for block in blocks if isinstance(block, Picture)]
     drawn = all_as_svg([picture.figure for picture in pictures], threads)
     svgs = {picture.name: svg for picture, svg in zip(pictures, drawn, strict=True)}
-    content = {"title": title, "blocks": [_as_data(block, svgs) for block in blocks]}
+    printed = [block for block in blocks if not isinstance(block, Table) or block.printed]
+    content = {"title": title, "blocks": [_as_data(block, svgs) for block in printed]}
     (folder / "report.html").write_text(_as_html(content), encoding="utf-8")
 
     with ThreadPoolExecutor(threads) as pool:  # Typst works outside Python's lock

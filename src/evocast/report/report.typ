@@ -68,8 +68,8 @@
       text(size: 7.5pt, fill: luma(70), part.caption)
     })
   } else {
-    // A paragraph stays with the table that it introduces.
-    block(sticky: parts.at(number + 1, default: part).kind == "table", spacing: 1em, par(part.text))
+    // A paragraph stays with the table or figure that it introduces.
+    block(sticky: parts.at(number + 1, default: part).kind in ("table", "picture"), spacing: 1em, par(part.text))
   }
 }
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from evocast.report.document import interval
+from evocast.report.document import Table, interval
 from evocast.report.figures.style import CHANCE_LINE, WIDTH, figure_without_layout, shortened, styled, text_width
 
 
@@ -44,6 +44,14 @@ def forest_plot(
     for row, text in enumerate(texts):
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     return figure
+
+
+def forest_table(
+    header: Sequence[str], labels: Sequence[str], estimates: pd.DataFrame, form: str = ".3f", key: bool = False
+) -> Table:
+    """The numbers of a `forest_plot`, as a file to paste. The report does not print them a second time."""
+    rows = [(label, interval(*row, form=form)) for label, row in zip(labels, estimates.to_numpy(float), strict=True)]
+    return Table(header, rows, key=key, printed=False)
 
 
 def ratio_axis(axes: Axes, crowded: bool = False) -> None:

@@ -28,7 +28,7 @@ def subnetwork_plot(shifts: Mapping[str, pd.Series], links: pd.DataFrame, limit:
     for axes, (name, shift) in zip(panels, shifts.items(), strict=False):
         nodes = _ring(axes, shift, links[links["signature"] == name], limit)
         axes.set_title(shortened(name, 40))
-    figure.colorbar(nodes, ax=list(panels), shrink=0.55, aspect=25, label="Recurred less recurrence-free (SD)")
+    figure.colorbar(nodes, ax=list(panels), shrink=0.55, aspect=25, label="Recurred − recurrence-free (SD)")
     return figure
 
 

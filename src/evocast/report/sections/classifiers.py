@@ -10,7 +10,7 @@ from evocast.report.contents import Part, section
 from evocast.report.document import Answer, Block, Table, Text, headed, heading, interval, number, p_equals, p_value
 from evocast.report.figures.classifiers import curves_plot, size_plot, weights_plot
 from evocast.report.figures.features import frequency_plot
-from evocast.report.figures.forest import forest_plot
+from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.style import BLUE, GREY, picture, shortened
 from evocast.report.names import in_reading_order, set_label, with_groups
 from evocast.report.outcomes import class_names
@@ -87,6 +87,7 @@ def accuracy(label_performance: pd.DataFrame, label_gains: pd.DataFrame | None =
     return [
         heading("Accuracy by feature set"),
         picture("auroc", figure, caption),
+        forest_table(["Features", "AUROC (95% CI)"], names, estimates),
         Table(["Features", "Balanced accuracy (95% CI)", "Average precision", "AUROC gain of all features"], rows),
     ]
 

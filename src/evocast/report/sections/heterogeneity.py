@@ -19,7 +19,7 @@ from evocast.report.document import (
     number,
     p_value,
 )
-from evocast.report.figures.forest import forest_plot
+from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.heterogeneity import agreement_plot, confounder_plot, counts_plot, reliability_plot
 from evocast.report.figures.style import BLUE, GREY, picture
 from evocast.report.names import feature_name, method_name, with_names
@@ -172,7 +172,7 @@ def agreement_of_methods(agreement: pd.DataFrame, confounding: pd.DataFrame | No
         titles = {"clones_r": "Numbers of clones (correlation)", "score_1b": "Numbers of clones (score 1B)"}
         titles |= {
             "score_1c": "Cancer cell fractions (score 1C)",
-            "score_2a": "Mutations that share a clone (score 2A)",
+            "score_2a": "Co-clustering (score 2A)",
         }
         panels = {
             title: pairs.pivot(index="reference", columns="compared", values=column).reindex(names, columns=names)
@@ -235,9 +235,9 @@ def confounders(confounding: pd.DataFrame) -> list[Block]:
 @section(Part.FINDINGS)
 def reliability_by_patient(reliability: pd.DataFrame) -> list[Block]:
     caption = (
-        "Left: the cancer cell fraction (CCF) at which "
-        " four in five mutations would be called. Right: how often the number of clones stays "
-        "the same when the mutations are resampled. reliability.tsv has each patient's intervals."
+        "Left: the cancer cell fraction (CCF) at which four in five mutations would be called. Right: how often the "
+        "number of clones stays the same when the mutations are resampled. Each patient's intervals are in "
+        "reliability.tsv."
     )
     blocks: list[Block] = [heading("Reliability"), picture("reliability", reliability_plot(reliability), caption)]
     doubted = reliability[reliability["verdict"] != "reliable"]
@@ -254,13 +254,15 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
     blocks: list[Block] = [heading("Prognostic value")]
     for baseline, rows in prognostic_value[prognostic_value["baseline"].isin([CHANCE, CLINICAL])].groupby("baseline"):
         shift, alone = (0.5, True) if baseline == CHANCE else (0.0, False)
+        labels = ["All together" if name == ALL else method_name(name) for name in rows["feature_set"]]
+        estimates, form = rows[["gain", "lower", "upper"]] + shift, ".3f" if alone else "+.3f"
         figure = forest_plot(
-            ["All together" if name == ALL else method_name(name) for name in rows["feature_set"]],
-            rows[["gain", "lower", "upper"]] + shift,
+            labels,
+            estimates,
             [BLUE if verdict == "gain" else GREY for verdict in rows["verdict"]],
             "C-index of the measures alone" if alone else "Change in C-index when added to the clinical covariates",
             shift,
-            ".3f" if alone else "+.3f",
+            form,
         )
         caption = (
             "Cross-validated C-index of a survival support vector machine with each method's measures, in "
@@ -272,7 +274,9 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
             else "The change in C-index when each method's measures are added to the clinical covariates, on the same "
             f"folds. The clinical covariates alone have a C-index of {rows['baseline_c_index'].iloc[0]:.3f}."
         )
-        blocks.append(picture(f"prognosis_{baseline}", figure, caption))
+        header = ["Measures", "C-index (95% CI)" if alone else "Change in C-index (95% CI)"]
+        table = forest_table(header, labels, estimates, form, key=True)
+        blocks += [picture(f"prognosis_{baseline}", figure, caption), table]
     return blocks
 
 

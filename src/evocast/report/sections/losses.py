@@ -11,6 +11,7 @@ _PATIENT_STEPS = (
     ("fit-survival", "patients", None, "Patients analysed"),
     ("fit-classifier", "patients", None, "Patients analysed"),
     ("screen-signatures", "patients", None, "Patients with a label"),
+    ("predict", "patients", "Sequenced or measured patients", "Patients scored"),
 )
 _MUTATION_STEPS = (
     ("import-cohort", "mutations", "Calls read", "Calls imported"),
@@ -32,6 +33,8 @@ _REASONS = {
     "no_follow_up_time": "a follow-up time of 0 or less",
     "censored_before_horizon": "censored before the cut-off time",
     "no_features": "not sequenced or measured",
+    "no_clinical_data": "not in the clinical table",
+    "outside_training_data": "far outside the training data",
     "not_in_folds": "not in the given cross-validation folds",
     "sample_not_chosen": "in a sample that was not chosen",
     "filter_flag": "failed the variant caller's filters",
@@ -56,8 +59,7 @@ def losses(steps: Steps) -> list[Block]:
         blocks.append(
             Text(f"The analysis excludes {counted(unmatched, 'sequenced patient')} without a usable outcome.")
         )
-    uses_functional = bool(steps.facts("propagate", "geneset-scores")) or "predict" not in steps
-    if mutations := _flow(steps, _MUTATION_STEPS if uses_functional else _MUTATION_STEPS[:-1]):
+    if mutations := _flow(steps, _MUTATION_STEPS if uses_functional_calls(steps) else _MUTATION_STEPS[:-1]):
         blocks += [heading("Where mutations were lost"), mutations]
     details = steps.facts("filter-functional")
     if details.get("missense") and steps.facts("propagate", "geneset-scores"):
@@ -72,6 +74,11 @@ def losses(steps: Steps) -> list[Block]:
     return blocks
 
 
+def uses_functional_calls(steps: Steps) -> bool:
+    """New patients go through filter-functional even if their model has no network or gene sets."""
+    return "predict" not in steps or bool(steps.facts("propagate", "geneset-scores"))
+
+
 def _flow(steps: Steps, stages: tuple[tuple[str, str, str | None, str], ...]) -> Table | None:
     rows: list[tuple[str, str]] = []
     totals = []
@@ -84,6 +91,8 @@ def _flow(steps: Steps, stages: tuple[tuple[str, str, str | None, str], ...]) ->
         for reason, count in counts.items():
             if count and reason not in _NOT_LOSSES:
                 rows.append((f"\u2003Excluded: {_REASONS.get(reason, reason.replace('_', ' '))}", f"−{count:,}"))
+        if tool == "import-clinical" and not any(map(steps.facts(tool).get, ("time", "label"))):
+            leaving = "Patients with clinical data"
         totals.append(len(rows))
         rows.append((leaving, f"{counts['out']:,}"))
     return Table(["Step", "Number"], rows, totals) if rows else None

@@ -8,12 +8,14 @@ from evocast import __version__
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Table, Text, heading, listing
+from evocast.report.sections.losses import uses_functional_calls
 
 # Beside those of the import tools, these inputs are the user's own files rather than another step's results.
 _OWN_FILES = {
     *("alignments", "tree", "gene_map", "scores", "network", "gene_sets", "drivers", "genes", "contexts", "signatures"),
     *("gene_lists", "cell_lines", "copy_number", "copy_number_expression", "folds", "model", "prior", "hgnc"),
 }
+_FROM_STEPS = {("assess-heterogeneity", "drivers")}  # exceptions to those
 _MOST_FILES = 5  # of one input; the summaries list them all
 # Within a stage of the analysis, these tools' sentences come first, whatever the order of the report's inputs.
 _READING_ORDER = (
@@ -32,6 +34,8 @@ def methods(steps: Steps) -> list[Block]:
     # A paragraph for each stage of the analysis, such as the import or the clones, and one for each model.
     paragraphs, stage = [], None
     for tool in sorted((tool for tool in sorted(steps) if "methods" in steps[tool]), key=place):
+        if tool == "filter-functional" and not uses_functional_calls(steps):
+            continue
         if steps[tool]["methods"]["order"] != stage or tool in _OWN_PARAGRAPH:
             paragraphs.append("")
         stage = steps[tool]["methods"]["order"]
@@ -54,6 +58,8 @@ def input_files(steps: Steps) -> list[Block]:
     files: dict[str, dict[str, str]] = defaultdict(dict)  # by input, then by checksum
     for tool, step in steps.items():
         for each in step["inputs"]:
+            if (tool, each["input"]) in _FROM_STEPS or (each["input"] == "network" and _uses_subnetwork(tool, steps)):
+                continue
             if each["input"] in _OWN_FILES or (tool.startswith("import-") and each["input"] not in ("samples", "like")):
                 files[each["input"].replace("_", " ")][each["sha256"][:12]] = each["file"]
     rows = []
@@ -63,3 +69,8 @@ def input_files(steps: Steps) -> list[Block]:
         else:
             rows += [(name, file, checksum) for checksum, file in own.items()]
     return [heading("Input files"), Table(["Input", "File", "SHA-256 checksum (start)"], rows)] if rows else []
+
+
+def _uses_subnetwork(tool: str, steps: Steps) -> bool:
+    """Whether a step's network is the one that build-network made of the user's."""
+    return tool != "build-network" and "build-network" in steps

@@ -13,6 +13,7 @@ from evocast.report.document import (
     Block,
     Table,
     Text,
+    counted,
     duration,
     heading,
     interval,
@@ -153,7 +154,7 @@ def curves(signature_groups: pd.DataFrame, steps: Steps, signature_ratios: pd.Da
         ]
     rows = [
         (
-            f"{feature_label(row.term)}: {row.contrast}",
+            f"{'Risk group' if row.term == RISK_GROUP else feature_label(row.term)}, {row.contrast}",
             "Adjusted" if row.adjusted else "Unadjusted",
             p_value(row.log_rank_p),
             f"{row.patients:,.0f} ({row.events:,.0f})",
@@ -182,9 +183,9 @@ def permutation_control(
     scores, real = permutations["auroc"], signature_performance.set_index("feature_set").loc[ALL]
     caption = (
         f"With the outcomes shuffled {len(scores):,} times, the whole screen gave a mean AUROC of {scores.mean():.3f}; "
-        f"it should be near 0.5. {(scores >= real['auroc']).sum():,} of these runs reached the true "
-        f"{real['auroc']:.3f}, so {p_equals(real['permutation_p'])}; the smallest possible p-value is "
-        f"1/{len(scores) + 1:,}. "
+        f"it should be near 0.5. The true AUROC of {real['auroc']:.3f} was reached in "
+        f"{(scores >= real['auroc']).sum():,} of these runs, so {p_equals(real['permutation_p'])}; the smallest "
+        f"possible p-value is 1/{len(scores) + 1:,}. "
         f"On average, {permutations['passing_signatures'].mean():.1f} signatures per fold passed in these runs."
     )
     figure = permutation_plot(scores, real["auroc"])
@@ -219,7 +220,7 @@ def signature_genes(
     if "training_folds" in details:
         text += (
             f" A set passed in {details['training_folds_with_a_pass']} of the {details['training_folds']} training "
-            f"folds. Of {len(shifts)} signatures, {details['low_votes']} must vote for a low-risk call, and "
+            f"folds. Of {counted(len(shifts), 'signature')}, {details['low_votes']} must vote for a low-risk call, and "
             f"{details['high_votes']} for a high-risk call."
         )
     blocks: list[Block] = [heading("Signatures")]

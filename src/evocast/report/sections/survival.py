@@ -17,7 +17,7 @@ from evocast.report.document import (
     number,
     p_equals,
 )
-from evocast.report.figures.forest import forest_plot
+from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import BLUE, GREY, VERMILION, picture
 from evocast.report.names import feature_label, feature_name, in_reading_order, set_label, set_name, with_groups
@@ -46,9 +46,10 @@ def earlier_model(steps: Steps) -> list[Block]:
 def concordance(performance: pd.DataFrame) -> list[Block]:
     performance = in_reading_order(performance)
     names = performance["feature_set"]
+    labels, estimates = list(map(set_label, names)), performance[["c_index", "lower", "upper"]]
     figure = forest_plot(
-        list(map(set_label, names)),
-        performance[["c_index", "lower", "upper"]],
+        labels,
+        estimates,
         [{ALL: VERMILION, CLINICAL: GREY}.get(name, BLUE) for name in names],
         "C-index on held-out patients",
         no_effect=0.5,
@@ -59,7 +60,8 @@ def concordance(performance: pd.DataFrame) -> list[Block]:
         "such as drivers or purity, so its added value should be judged by the paired differences. Technical "
         "covariates are tumour purity, sequencing depth, gene panel and the number of regions."
     )
-    return [heading("C-index by set of features"), picture("c_index", figure, caption)]
+    table = forest_table(["Features", "C-index (95% CI)"], labels, estimates)
+    return [heading("C-index by set of features"), picture("c_index", figure, caption), table]
 
 
 @section(Part.MODELS)
@@ -143,7 +145,8 @@ def _ratios(ratios: pd.DataFrame, ratio_type: str, model: str, steps: Steps) -> 
             "For a stage or grade, one unit is one level."
         )
     subject = "the risk groups and covariates" if len(covariates) else "the risk groups"
-    return [heading(f"{title}s of {subject}"), picture(f"{ratio_type}_ratios", figure, caption)]
+    table = forest_table(["Variable", f"{title} (95% CI)"], list(ratios["label"]), estimates, "#.3g")
+    return [heading(f"{title}s of {subject}"), picture(f"{ratio_type}_ratios", figure, caption), table]
 
 
 @section(Part.MODELS + 1)
