@@ -53,7 +53,7 @@ def test_a_tool_takes_every_input_from_the_results_so_far(job, cohort, run):
 
 def test_results_that_a_new_run_makes_stale_are_not_handed_on(job, cohort):
     counted = job("mutation-features", cohort)
-    assert 'results of "Filter mutations by quality", "Cluster clones", but they were not run' in job.printed
+    assert 'results of "Filter mutations by quality", "Cluster clones". To use those' in job.printed
     assert steps(job("filter-quality", counted)) == ["import-cohort", "filter-quality"]
 
     def clinical(covariates):
@@ -63,6 +63,11 @@ def test_results_that_a_new_run_makes_stale_are_not_handed_on(job, cohort):
     ranked = job("rank-features", counted, first, bootstraps=2)
     assert "rank-features" in steps(job("compare-rates", ranked, first, horizon=730))
     assert "rank-features" not in steps(job("compare-rates", ranked, clinical({"covariates": "stage"}), horizon=730))
+
+
+def test_a_report_takes_whatever_was_run(job, cohort):
+    reported = job("report", job("cluster-clones", cohort))
+    assert "beta-binomial" in (reported / "out/report.html").read_text() and not (reported / "item").exists()
 
 
 def test_what_is_missing_or_wrong_is_named_as_the_form_names_it(job, cohort, tmp_path):

@@ -100,7 +100,7 @@ inputs:
       prefix: --edge-weights
   normalize:
     label: Normalisation
-    doc: "Raw heat mostly reflects how many mutations a patient has. zscore: Z-scored within each patient; paper: Centred on each patient's median and scaled, as in the paper; quantile: Turned into quantiles within each patient; corrected: Corrected for mutation burden and node degree; none: Not normalised"
+    doc: "Raw heat mostly reflects how many mutations a patient has. zscore: Z-scored within each patient; paper: Centred on each patient's median and scaled, as in Milanese et al.; quantile: Turned into quantiles within each patient; corrected: Corrected for mutation burden and node degree; none: Not normalised"
     type: string
     default: zscore
     inputBinding:

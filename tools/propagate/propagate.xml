@@ -121,7 +121,7 @@ $edge_weights
         <param argument="--edge-weights" label="Use the edges' weights" help="More heat flows along a heavier edge." type="boolean" truevalue="--edge-weights" falsevalue="" checked="false" />
         <param argument="--normalize" label="Normalisation" help="Raw heat mostly reflects how many mutations a patient has." type="select">
             <option value="zscore" selected="true">Z-scored within each patient</option>
-            <option value="paper">Centred on each patient's median and scaled, as in the paper</option>
+            <option value="paper">Centred on each patient's median and scaled, as in Milanese et al.</option>
             <option value="quantile">Turned into quantiles within each patient</option>
             <option value="corrected">Corrected for mutation burden and node degree</option>
             <option value="none">Not normalised</option>

@@ -144,15 +144,28 @@ class EarlierResults:
         (folder / _INDEX).write_text(json.dumps({name: asdict(step) for name, step in self.steps.items()}))
 
     def _sources(self, parameter: Parameter) -> Iterator[tuple[str, str]]:
+        """The tool and the file of each result that the parameter takes and that is here."""
         for source in parameter.option.takes:
             writer, _, file = source.partition("/")
-            for name, step in self.steps.items():
-                if source == ALL_RESULTS:
-                    yield from ((name, each) for each in step.reported)
-                elif source == ALL_SUMMARIES and step.section < Section.MODELS_AND_REPORTS:
-                    yield name, SUMMARY.file
-                elif name == writer and file in step.files:
-                    yield name, file
+            if source == ALL_RESULTS:
+                unshown = self._unshown()
+                for name, step in self.steps.items():
+                    yield from (
+                        (name, each) for each in step.reported if step.summary["kinds"].get(each) not in unshown
+                    )
+            elif source == ALL_SUMMARIES:
+                yield from (
+                    (name, file) for name, step in self.steps.items() if step.section < Section.MODELS_AND_REPORTS
+                )
+            elif writer in self.steps and file in self.steps[writer].files:
+                yield writer, file
+
+    def _unshown(self) -> set[str]:
+        """The kinds of result that a report shows only beside another which is not here, as clones need their trees."""
+        from evocast.report.contents import all_sections  # only the report's image has its libraries
+
+        kinds = {kind for step in self.steps.values() for kind in step.summary["kinds"].values()}
+        return kinds - {kind for section in all_sections() if section.needs <= kinds for kind in section.takes}
 
 
 def _created(path: Path, packed: bool) -> BinaryIO | gzip.GzipFile:

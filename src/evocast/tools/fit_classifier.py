@@ -63,9 +63,11 @@ def _methods(step: Mapping[str, Any]) -> str:
         more = "No rates of evolution were given, so all features had the same conservation weight."
         if "conservation" in step:
             more = (
-                "A feature's conservation weight was the median rate over its own, at most 10. Clinical features had "
-                f"the largest, and {step['conservation'].get('no rate', 0):,} features without a rate had 1."
+                "A feature's conservation weight was the median evolutionary rate divided by its own rate, capped at "
+                "10. Clinical covariates were given the largest weight."
             )
+            if unrated := step["conservation"].get("no rate"):
+                more += f" The {unrated:,} features without a rate had a weight of 1."
     return model_methods(step, "The AUROC", more)
 
 

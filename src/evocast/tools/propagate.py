@@ -28,7 +28,7 @@ from evocast.toolkit.parameters import IMPORTED, MILANESE, Assignments, Hgnc, Th
 _WEIGHTS = {"none": "All alike", "conservation": "By conservation", "ccf": "By CCF", "both": "By conservation and CCF"}
 _NORMALISATIONS = {
     "zscore": "Z-scored within each patient",
-    "paper": "Centred on each patient's median and scaled, as in the paper",
+    "paper": "Centred on each patient's median and scaled, as in Milanese et al.",
     "quantile": "Turned into quantiles within each patient",
     "corrected": "Corrected for mutation burden and node degree",
     "none": "Not normalised",
