@@ -113,3 +113,14 @@ def test_patients_left_out_of_the_clinical_table_are_named(run, file, trained):
     assert (counts["in"], counts["no_clinical_data"], counts["out"]) == (100, 70, 30)
     assert out.table("patients.tsv", "patient")["note"][30:].eq("not in the clinical table").sum() == 70
     assert "'P0230'" in out.summary["warnings"][0]
+
+
+def test_patients_who_were_not_selected_are_not_called_absent(run, file, trained):
+    model, _, blocks = trained
+    table = blocks["clinical"][1:]
+    clinical = run("import-clinical", clinical=file(table), covariates="age,site", keep=["age<60"])
+    features = files(file, blocks) | {"clinical": clinical / "features.tsv"}
+    out = run("predict", model=model, features=features, left_out=clinical / "left_out.tsv")
+    assert out.summary["details"]["no_clinical_data"] == ["P0200"]
+    assert out.summary["counts"]["patients"]["not_selected"] == (table["age"] >= 60).sum()
+    assert out.table("patients.tsv")["note"].count() == (table["age"] >= 60).sum() + 1

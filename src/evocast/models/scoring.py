@@ -68,7 +68,7 @@ def score_patients(
     inputs, strata = model.inputs(blocks), None if outcome is None else outcome.to_frame().get("stratum")
     table = model.predictions(inputs, times, strata)
     scored, absent = table[table["not_scored"].eq("")], model.measured(blocks).difference(table.index)
-    unselected = absent.intersection([] if left_out is None else left_out.index[left_out.eq("not_selected")])
+    unselected = absent.intersection([] if left_out is None else left_out.index)
     absent = absent.difference(unselected)
     results = Results({"predictions": table.reset_index(), "contributions": _contributions(model, inputs)})
     results.counts["patients"] = {
@@ -106,7 +106,7 @@ def score_patients(
     if len(patients) > 1:
         results.tables["characteristics"] = side_by_side(file.content.get("characteristics"), cohort)
     notes = [table["not_scored"].drop(scored.index), pd.Series("no_clinical_data", absent, object)]
-    notes.append(pd.Series("not_selected", unselected, object))
+    notes.append(pd.Series(left_out, unselected, object))
     results.tables["patients"] = _patients(table, pd.concat(notes), blocks.given.get(CLINICAL), outcome, tumours)
     return results
 
