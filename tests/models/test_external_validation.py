@@ -102,8 +102,11 @@ def test_absolute_risks_are_cumulative_incidences():
     assert "calibration" not in censored.tables and "--competing-values" in " ".join(censored.warnings)
 
 
-def test_the_report_gives_the_gain_and_says_what_each_patient_has(run, file):
+@pytest.mark.parametrize("binary", [False, True])
+def test_the_report_gives_the_gain_and_says_what_each_patient_has(run, file, binary):
     (outcome, blocks), (new_outcome, new) = study(1, 300, driver=-2), study(2, 300, driver=-2)
+    if binary:
+        outcome, new_outcome = (each[["event"]].rename(columns={"event": "label"}) for each in (outcome, new_outcome))
     features = {name: file(block) for name, block in blocks.items()}
     model = run("fit-survival", outcome=file(outcome), features=features, repeats=1) / "model.json"
     assert "P0001" not in model.read_text()
@@ -115,3 +118,27 @@ def test_the_report_gives_the_gain_and_says_what_each_patient_has(run, file):
     results = {name: out / name for name in [*out.summary["kinds"], "summary.json"]}
     page = (run("report", result=results) / "report.html").read_text()
     assert "Yes: a gain." in page and "G0 not mutated (+" in page and "same settings" not in page
+
+
+@pytest.mark.parametrize("horizon", [None, 0.5])
+def test_a_report_stands_when_nobody_can_be_scored(run, file, horizon, tmp_path):
+    (outcome, blocks), (new_outcome, new) = study(1), study(2, 1)
+    fitted(outcome, blocks, horizon=horizon).save(tmp_path / "model.json")
+    new["clinical"]["age"] *= 365
+    features = {name: file(block) for name, block in new.items()}
+    out = run("predict", model=tmp_path / "model.json", features=features, outcome=file(new_outcome.assign(time=0.4)))
+    results = {name: out / name for name in [*out.summary["kinds"], "summary.json"]}
+    assert "Nobody could be scored." in (run("report", result=results) / "report.html").read_text()
+
+
+def test_strata_and_entry_count_in_a_validation():
+    (outcome, blocks), (new_outcome, new) = study(1), study(2, 300)
+    stratum = np.where(new["clinical"]["age"] > 60, "old", "young")
+    for horizon, more in ((0.5, {"stratum": stratum}), (None, {"stratum": stratum, "entry": new_outcome["time"] / 3})):
+        model, frame = fitted(outcome, blocks, horizon=horizon), new_outcome.assign(**more)
+        known = Outcome.from_frame(frame)
+        known = known.as_binary(horizon) if horizon else known
+        risk = model.predict(new)["risk"].to_numpy()[known.known]
+        expected = concordance_with_influence(known.take(known.known), risk).value
+        within, pooled = (validated(model, each, new).tables["validation"]["value"][0] for each in (frame, new_outcome))
+        assert within == pytest.approx(expected, abs=1e-6) and within < pooled - 0.02

@@ -290,7 +290,8 @@ def _needed_columns(tables: Mapping[str, pd.DataFrame], features: pd.DataFrame, 
     if genes and len(genes) > _MOST_ABSENT_GENES * len(features.loc[MUTATED_GENES]):
         raise InputError(
             f"The table of mutated genes has no column for {examples(name for _, name in genes)}, which the model "
-            "needs. An absent gene may not have been sequenced. Run mutated-genes with --like and this model."
+            "needs. An absent gene may not have been sequenced. Use the workflow score-patients, or on the command "
+            "line run mutated-genes with '--like' and this model."
         )
     # So many gaps as would hardly ever have come about in training mean that the data lack the feature.
     chance = features["missing_share"].clip(lower=_RARE_GAP) ** len(patients)

@@ -207,8 +207,8 @@ def _check_features_alike(model: Model, blocks: Blocks, steps: Sequence[Step]) -
     blocks_used = set(model.terms["block"])
     if blocks_used != {CLINICAL} and (found := list(provenance.differences(model.file, steps))):
         raise InputError(
-            f"These features were not made as the model's were: {'; '.join(found)}. Run each step with --like and this "
-            "model, and with the same reference files, or use the workflow score-patients."
+            f"These features were not made as the model's were: {'; '.join(found)}. Use the workflow score-patients "
+            "with the same reference files, or on the command line run each step with '--like' and this model."
         )
     functional = [step for step in (*model.file.steps, *steps) if step["tool"] == "filter-functional"]
     shares = [
@@ -235,7 +235,8 @@ def _check_features_alike(model: Model, blocks: Blocks, steps: Sequence[Step]) -
         if name in blocks and propagated["details"].get("genes") == trained != blocks.given[name].shape[1]:
             raise InputError(
                 f"The block {name!r} has {blocks.given[name].shape[1]:,} genes, and had {trained:,} in training, so "
-                "its heat is of another network. Run propagate with --like and this model."
+                "it comes from another network. Use the workflow score-patients, or on the command line run propagate "
+                "with '--like' and this model."
             )
 
 

@@ -20,7 +20,7 @@ from evocast.toolkit.patients import LeftOut, TumourTable
 from evocast.toolkit.reasons import with_reasons
 
 _OUTPUTS = [
-    Output("predictions.tsv", "Risk of each patient", kind="scores label_scores signature_scores"),
+    Output("predictions.tsv", "Risk of each patient", kind="label_scores scores signature_scores"),
     Output("contributions.tsv", "Features behind each score", kind="contributions"),
     Output(
         "validation.tsv", "External validation", short=True, kind="validation label_validation signature_validation"

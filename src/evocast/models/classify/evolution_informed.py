@@ -58,11 +58,12 @@ class ForestEnsemble(Classifier):
 
     def describe(self) -> str:
         return (
-            f"Following Liu et al. (2017), each of {self.submodels} class-balanced submodels selected among at most "
-            f"{self.candidates:,} features with the largest weighted t statistics, by ℓ1 logistic regression over "
-            f"{self.bootstraps} bootstraps, weighted by {_WEIGHTED_BY[self.weighting].format(balance=self.balance)}. "
-            f"It kept those selected in over half, and at least the {self.min_features} steadiest, for a random "
-            f"forest of {self.trees} trees; the forests voted."
+            f"Following Liu et al. (2017), the classifier was an ensemble of {self.submodels} submodels, each trained "
+            f"on a class-balanced sample. Each took up to {self.candidates:,} features with the largest weighted t "
+            f"statistics, and selected among them by ℓ1-penalised logistic regression in {self.bootstraps} bootstrap "
+            f"samples. Features were weighted by {_WEIGHTED_BY[self.weighting].format(balance=self.balance)}. Those "
+            f"selected in over half of the samples, or at least the {self.min_features} most stable, were used to "
+            f"train a random forest of {self.trees} trees, and the forests' predictions were combined by voting."
         )
 
     def learn(self, features: Features, label: np.ndarray) -> Self:

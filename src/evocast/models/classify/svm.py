@@ -66,8 +66,9 @@ class MutationSVM(Classifier):
         tuned = "kernel and cost" if self.kernel == "tuned" else "cost"
         return (
             f"Following Zhang et al. (2017), genes were chosen {_CHOSEN[self.selection].format(**vars(self))}; "
-            f"clinical covariates were always kept. A support vector machine with class-balanced costs had its {tuned} "
-            f"tuned on the AUROC and balanced accuracy of {self.inner_folds} inner folds, each with its own genes."
+            f"clinical covariates were always kept. The classifier was a support vector machine with class-balanced "
+            f"costs. Its {tuned} setting was tuned on the AUROC and balanced accuracy in an inner "
+            f"{self.inner_folds}-fold cross-validation, in which genes were chosen again in each fold."
         )
 
     def preprocessing(self, part: Part, values: np.ndarray) -> Preprocessing:

@@ -237,7 +237,7 @@ def _main_features(contributions: pd.DataFrame, patients: pd.Series) -> pd.Serie
 
 def _flags(row: Any, contributions: pd.DataFrame | None) -> str:
     """Among hundreds of features some are always out of range, so only those that moved the score are mentioned."""
-    outside, imputed = (names.split("|") if names else [] for names in (row.outside_training_range, row.imputed))
+    outside, imputed = (list(filter(None, str(each).split("|"))) for each in (row.outside_training_range, row.imputed))
     if contributions is not None and hasattr(row, "percentile"):
         moving = contributions["feature"][contributions["patient"].eq(row.patient) & _matter(contributions, 0.05)]
         outside = [name for name in outside if name in set(moving)]
