@@ -122,12 +122,13 @@ def main():
     parser.add_argument("results", type=Path, help="a folder for the results of prognosis; those there are reused")
     parser.add_argument("--runs", type=int, default=42, help="for each cohort and truth")
     parser.add_argument("--truths", nargs="+", default=TRUTHS)
+    parser.add_argument("--first", type=int, default=0, help="the number of the first run, to add to earlier ones")
     given, rows = parser.parse_args(), []
     for name in COHORTS:
         if not (given.results / name).exists():
             prognosis(given.data, given.data / "cohorts" / name, given.results / name)
     cohorts = [Cohort(given.results / name) for name in COHORTS]
-    for number in range(given.runs):
+    for number in range(given.first, given.runs):
         for (place, cohort), truth in product(enumerate(cohorts), given.truths):
             rng = np.random.default_rng([place, zlib.crc32(truth.encode()), number])
             if truth == "gain":

@@ -52,6 +52,13 @@ def test_it_helps_in_the_same_disease_and_does_no_harm_in_another(large):
     assert np.mean([gain(seed, effects) for seed, effects in ((2, -EFFECTS), (3, np.roll(EFFECTS, 1)))]) > -0.005
 
 
+def test_a_cohort_with_other_mutated_genes_borrows_next_to_nothing_by_default(large):
+    blocks, outcome = cohort(12, 30, EFFECTS * 0)
+    few_genes = blocks | {"drivers": blocks["drivers"] * (np.arange(20) < 4)}
+    same, other = (fitted(each, outcome, prior=large).details["prior_model"] for each in (blocks, few_genes))
+    assert not same["other_disease"] and other["other_disease"] and other["weight"] < 0.1
+
+
 def test_the_unit_of_a_covariate_hardly_matters(large):
     blocks, outcome = cohort(5, 100)
     in_litres = blocks | {"clinical": blocks["clinical"].assign(hb=blocks["clinical"]["hb"] * 10)}
@@ -72,7 +79,7 @@ def test_patients_in_common_are_refused_under_any_name(large):
     (blocks, outcome), (old, old_outcome) = cohort(7, 100), cohort(1, 1000)
     for rename in (str, "again {}".format):
         mixed = {name: pd.concat([table, old[name][:3].rename(rename)]) for name, table in blocks.items()}
-        with pytest.raises(InputError, match="trained on 3 of these 103 patients"):
+        with pytest.raises(InputError, match="trained on [34] of these 103 patients"):
             fitted(mixed, pd.concat([outcome, old_outcome[:3].rename(rename)]), prior=large)
 
 

@@ -49,6 +49,7 @@ class BlockRidge(LinearModel):
     likelihood: ClassVar[Any]  # a class with the methods of `PartialLikelihood`
     priors: bool = True  # use the expected effects of `prior_knowledge`
     prior: Model | None = None  # a model of other patients, to start from
+    prior_odds: float = 1.0  # that it suits the patients; `for_study` sets them
 
     @abstractmethod
     def posterior_mode(
@@ -75,7 +76,8 @@ class BlockRidge(LinearModel):
             elif group.part.family != CURVATURE:
                 details["covariate_priors"] += dict.fromkeys(group.names[~np.isnan(covariate_priors(group)[0])])
         if self.prior:
-            details["prior_model"] = self._borrowed.overlap(features) | {"weight": round(self.trust_, 2)}
+            trust = {"weight": round(self.trust_, 2), "other_disease": self.prior_odds < 1}
+            details["prior_model"] = self._borrowed.overlap(features) | trust
         return details
 
     @cached_property
@@ -84,9 +86,10 @@ class BlockRidge(LinearModel):
         return PriorModel(self.prior)
 
     def for_study(self, study: Study) -> Self:
-        if self.prior:
-            self._borrowed.check(study.blocks)
-        return super().for_study(study)
+        if not self.prior:
+            return super().for_study(study)
+        self._borrowed.check(study.blocks)
+        return replace(super().for_study(study), prior_odds=self._borrowed.odds(study.blocks))
 
     def design(self, blocks: Blocks, evolutionary: Collection[str]) -> Design:
         return Design.of(blocks, evolutionary, curvature=True)
@@ -119,7 +122,7 @@ class BlockRidge(LinearModel):
         used = (earned > 0) | (usual > 0)
         likelihood = self.likelihood(np.hstack([*_columns(groups, used), scores]), outcome)
         found, self.scale_, self.trust_ = pooled_fit(
-            likelihood, start[used], prior.mean[used], earned[used], usual[used], self.prior is not None
+            likelihood, start[used], prior.mean[used], earned[used], usual[used], self.prior_odds if self.prior else 0
         )
         start[used] = found[:-2]
         pieces = zip(restorers, np.split(start, ends), directions, strict=True)
@@ -167,7 +170,7 @@ class BlockRidge(LinearModel):
             mean = np.concatenate([self._borrowed.coefficients(group) for group in groups])
             means.append(np.nan_to_num(mean))
             variances.append(np.minimum(_BORROWED_VARIANCE, wide / 4))
-            odds.append(np.where(np.isnan(mean), 0, np.sum(odds, axis=0)))
+            odds.append(np.where(np.isnan(mean), 0, self.prior_odds * np.sum(odds, axis=0)))
         if not np.any(odds[1:]):
             return zeros, wide
         mode = self.posterior_mode(x, outcome, 1 / wide, zeros, zeros)

@@ -22,13 +22,13 @@ _STALE = 0.05  # the information matrix takes most of the time, so it is renewed
 _TOLERANCE = 1e-7  # in log-likelihood
 
 # The usual standard deviations of all genomic groups are multiplied by one of these scales. The prior of its
-# logarithm is Student's t with 4 degrees of freedom. Like that of the trust, it is given as a log density.
+# logarithm is Student's t with 4 degrees of freedom. It is given as a log density.
 _SCALES = 2.0 ** np.arange(-3, 4)
 _SCALE_PRIOR = -2.5 * np.log1p(np.log(_SCALES) ** 2 / 4)
 _EXPECTATION_VARIANCE = 0.5**2  # of the factor on all expected effects together, whose prior mean is 1
-# The weights that a prior model's genomic coefficients may get. Most likely it is of another disease, or else it suits.
+# The weights that a prior model's genomic coefficients may get. Those above 0 share the odds that the model suits.
 _TRUSTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.25])
-_TRUST_PRIOR = np.log([0.5, 0.05, 0.05, 0.15, 0.2, 0.05])
+_TRUST_PRIOR = np.array([1, 0.1, 0.1, 0.3, 0.4, 0.1])
 _FIXED = 1e-10  # the variance of a coefficient that is held at its mean
 
 
@@ -86,14 +86,16 @@ def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.nd
 
 
 def pooled_fit(
-    likelihood: Any, start: np.ndarray, mean: np.ndarray, earned: np.ndarray, usual: np.ndarray, borrowing: bool
+    likelihood: Any, start: np.ndarray, mean: np.ndarray, earned: np.ndarray, usual: np.ndarray, odds: float
 ) -> tuple[np.ndarray, float, float]:
     """Fit all features, with the scale of the usual variances and the trust in a prior model at their posterior means.
 
     The likelihood has two more columns than the arrays: the risk by the expected effects, and the prior model's change
-    to it. Returns the coefficients, the scale and the trust.
+    to it. `odds` are those that the prior model suits, or 0 without one.
+
+    Returns the coefficients, the scale and the trust.
     """
-    start, trusts = np.append(start, [0, 0]), _TRUSTS if borrowing else _TRUSTS[:1]
+    start, trusts = np.append(start, [0, 0]), _TRUSTS if odds else _TRUSTS[:1]
     _, gradient, information = likelihood.derivatives(start)
     means = np.column_stack([np.append(mean, [1, trust]) for trust in trusts])
     pulls = gradient[:, None] - information @ (means - start[:, None])  # the gradient at each of the means
@@ -108,7 +110,8 @@ def pooled_fit(
         return at_means + np.sum(explained**2, axis=0) / 2 - np.log(np.diag(root) * np.sqrt(variance(scale))).sum()
 
     evidence = np.array([log_marginal_likelihoods(scale) for scale in _SCALES])
-    posterior = softmax(evidence + _SCALE_PRIOR[:, None] + _TRUST_PRIOR[: len(trusts)])
+    trust_prior = _TRUST_PRIOR[: len(trusts)] * np.where(trusts > 0, odds, 1)
+    posterior = softmax(evidence + _SCALE_PRIOR[:, None] + np.log(trust_prior))
     scale, trust = float(np.exp(np.log(_SCALES) @ posterior.sum(axis=1))), float(posterior.sum(axis=0) @ trusts)
     mean, penalty, coefficients = np.append(mean, [1, trust]), 1 / variance(scale), np.append(start[:-1], trust)
     # Newton's method. The information matrix hardly changes, so one factorisation serves for many steps.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evocast.data.blocks import CLINICAL, Blocks
-from evocast.data.ladder import OTHER, rung_of
+from evocast.data.blocks import CLINICAL, DRIVERS, MUTATED_GENES, Blocks
+from evocast.data.ladder import OTHER, prefix_of, rung_of
 from evocast.errors import InputError, examples
 from evocast.models.estimator import SURVIVAL
 from evocast.models.features import Features, Group
@@ -16,6 +16,8 @@ from evocast.models.model import Model
 from evocast.models.preprocessing import Preprocessing
 
 _OTHER_UNIT = 3.0  # values whose spread differs between the cohorts by this factor are taken to be in another unit
+_FEWEST_GENES, _ALIKE = 5, 0.8  # to compare two cohorts' frequencies of mutation; and the least similarity
+_OTHER_DISEASE_ODDS = 0.03
 _Key = tuple[str, str, str, bool]
 
 
@@ -45,6 +47,26 @@ class PriorModel:
                 "The model given as --prior uses none of these features. Make the features in the same way, and give "
                 f"the covariates the same names. It uses {examples(self.model.terms['feature'].unique())}."
             )
+
+    def odds(self, blocks: Blocks) -> float:
+        """The odds that the model suits these patients, before any outcome is seen.
+
+        They are even, unless the two cohorts have such different genes mutated that they must be of different diseases.
+        """
+        return _OTHER_DISEASE_ODDS if self.similarity(blocks) < _ALIKE else 1.0
+
+    def similarity(self, blocks: Blocks) -> float:
+        """The cosine between the cohorts' frequencies of mutation in the model's genes, or NaN if these are too few."""
+        theirs, ours = [], []
+        for term in self.model.terms.itertuples():
+            if term.block in (DRIVERS, MUTATED_GENES) and not prefix_of(term.feature) and pd.isna(term.category):
+                counts = blocks.given.get(term.block, {}).get(term.feature)
+                if counts is not None and counts.dtype != object and counts.count():
+                    theirs.append(term.centre)
+                    ours.append((np.log1p(counts.clip(lower=0) / term.log_unit) if term.log_unit else counts).mean())
+        if len(ours) < _FEWEST_GENES:
+            return np.nan
+        return float(np.dot(theirs, ours) / max(np.linalg.norm(theirs) * np.linalg.norm(ours), 1e-12))
 
     def overlap(self, features: Features) -> dict[str, Any]:
         """The model's size, how many of these features it has, and the clinical terms that the two do not share."""

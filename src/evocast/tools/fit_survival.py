@@ -86,6 +86,10 @@ def _methods(step: Mapping[str, Any]) -> str:
             f"its genomic coefficients was estimated within each training fold, and was {prior['weight']:.2f} in the "
             "final model, where 0 is none and 1 is full. It was not used in any test of association."
         )
+        if prior["other_disease"]:
+            more.append(
+                "The two cohorts differed in which genes were mutated, so little trust was placed in it a priori."
+            )
     more.append(
         "Groups of features were added in this order: clinical covariates, technical covariates, drivers (including "
         "arm-level copy number), burden and clonal structure. The gain from each group was measured against a model "
@@ -163,8 +167,8 @@ def fit_survival(
     evolutionary: Annotated[
         tuple[str, ...],
         Option(
-            "Evolutionary blocks",
-            "Blocks of your own that measure clonal structure, and so are credited to evolution.",
+            "Tables that measure evolution",
+            "The names of your own tables of features that measure clonal structure, and so count as evolution.",
             advanced=True,
         ),
     ] = EVOLUTIONARY_BLOCKS,
@@ -193,13 +197,13 @@ def fit_survival(
     shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
     A small cohort can start from the model of a large one.
 
-    It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
-    are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk
+    It reports the C-index of each table of features and of all together. It then adds drivers, burden and clonal
+    structure in turn to the clinical and technical covariates, and measures each gain on the same folds. A higher risk
     is always worse. If the outcome has a stratum column, patients are compared only within a stratum. If it is a
     label, the model is logistic, and the results are AUROCs and odds ratios.
     """
     if unknown := set(evolutionary) - {*EVOLUTIONARY_BLOCKS, *features}:
-        raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(features, 20)}.")
+        raise InputError(f"--evolutionary names {examples(unknown)}, but the tables are {examples(features, 20)}.")
     if prior and model != "block-ridge":
         raise InputError(f"--prior works only with the default --model, and not with {model!r}. Leave out one of them.")
     summaries = [read_summary(path) for path in steps or ()]
