@@ -75,11 +75,22 @@ def test_each_feature_set_borrows_only_for_its_own_features(large):
     pd.testing.assert_series_equal(found.scores["clinical"], alone.scores["clinical"])
 
 
+def test_a_label_and_a_competing_event_can_start_from_a_survival_model(large):
+    blocks, outcome = cohort(13, 150)
+    assert fitted(blocks, outcome, horizon=0.7, prior=large).details["prior_model"]["weight"] > 0.7
+    outcome["competing"] = (outcome["event"] == 0) * 1
+    alone, started = (fitted(blocks, outcome, prior=each).model.estimator for each in (None, large))
+    np.testing.assert_allclose(alone.competing_coefficients_, started.competing_coefficients_, atol=1e-9)
+    assert alone.competing_coefficients_.any() and not np.allclose(
+        alone.coefficients_, started.coefficients_, atol=0.01
+    )
+
+
 def test_patients_in_common_are_refused_under_any_name(large):
     (blocks, outcome), (old, old_outcome) = cohort(7, 100), cohort(1, 1000)
     for rename in (str, "again {}".format):
         mixed = {name: pd.concat([table, old[name][:3].rename(rename)]) for name, table in blocks.items()}
-        with pytest.raises(InputError, match="trained on [34] of these 103 patients"):
+        with pytest.raises(InputError, match=r"trained on [34] of these 103 patients"):
             fitted(mixed, pd.concat([outcome, old_outcome[:3].rename(rename)]), prior=large)
 
 

@@ -9,8 +9,8 @@ doc: |
   shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
   A small cohort can start from the model of a large one.
 
-  It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
-  are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk
+  It reports the C-index of each table of features and of all together. It then adds drivers, burden and clonal
+  structure in turn to the clinical and technical covariates, and measures each gain on the same folds. A higher risk
   is always worse. If the outcome has a stratum column, patients are compared only within a stratum. If it is a
   label, the model is logistic, and the results are AUROCs and odds ratios.
 $namespaces:
@@ -134,8 +134,8 @@ inputs:
       prefix: --permutations=
       separate: false
   evolutionary:
-    label: Evolutionary blocks
-    doc: Blocks of your own that measure clonal structure, and so are credited to evolution.
+    label: Tables that measure evolution
+    doc: The names of your own tables of features that measure clonal structure, and so count as evolution.
     type: string
     default: mutations,clones,evolution,evolutionary
     inputBinding:

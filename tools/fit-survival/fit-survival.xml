@@ -164,7 +164,7 @@ $model_choice.no_priors
             <param argument="--folds" label="Folds" help="A table with a patient column, and one column of fold numbers per repeat. By default, they are random." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--rate-column" label="Column of rates" help="Name it if it is not called rate. Lower values must mean more conserved." type="text" optional="true" />
             <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
-            <param argument="--evolutionary" label="Evolutionary blocks" help="Blocks of your own that measure clonal structure, and so are credited to evolution. Separate several with commas." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
+            <param argument="--evolutionary" label="Tables that measure evolution" help="The names of your own tables of features that measure clonal structure, and so count as evolution. Separate several with commas." type="text" value="mutations,clones,evolution,evolutionary" optional="false">
                 <validator type="empty_field" />
             </param>
             <param argument="--useful-gain" label="Smallest useful gain in C-index or AUROC" type="float" value="0.02" min="0" max="0.5" />
@@ -339,8 +339,8 @@ By default, fits a Cox model in which clinical covariates are weakly penalised, 
 shrunk towards small expected effects. Imputation, scaling, selection and tuning happen inside the training fold.
 A small cohort can start from the model of a large one.
 
-It reports the C-index of each block and of all, and gains on the same folds. Drivers, burden and clonal structure
-are each set against all that comes before them, starting from the clinical and technical covariates. A higher risk
+It reports the C-index of each table of features and of all together. It then adds drivers, burden and clonal
+structure in turn to the clinical and technical covariates, and measures each gain on the same folds. A higher risk
 is always worse. If the outcome has a stratum column, patients are compared only within a stratum. If it is a
 label, the model is logistic, and the results are AUROCs and odds ratios.
 

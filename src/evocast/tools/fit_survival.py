@@ -70,14 +70,14 @@ def _methods(step: Mapping[str, Any]) -> str:
     more = []
     if step.get("covariate_priors"):
         more.append(
-            f"Prior knowledge was used for {listing(step['covariate_priors'])}, in the clinical model too: their "
-            "coefficients were shrunk towards values that are typical of cancer, unless the data disagreed."
+            f"Prior knowledge was used for {listing(step['covariate_priors'])}, in the clinical model too. Each "
+            "such coefficient was shrunk towards a value that is typical of cancer, unless the data disagreed."
         )
     if step.get("priors"):
         more.append(
-            "Prior knowledge was used for genomic features that are adverse across cancer types. The priors of "
-            f"{listing([_PRIOR_NAMES.get(name) or feature_name(name) for name in step['priors']])} were centred on "
-            "a small adverse effect."
+            "Prior knowledge was used for genomic features that are adverse across cancer types: the prior was "
+            "centred on a small adverse effect for "
+            f"{listing([_PRIOR_NAMES.get(name) or feature_name(name) for name in step['priors']])}."
         )
     if prior := step.get("prior_model"):
         more.append(
