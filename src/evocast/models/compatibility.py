@@ -232,7 +232,7 @@ def _shifted(term: Any, values: np.ndarray) -> bool:
 def _other_scale(term: Any, values: np.ndarray) -> str:
     return (
         f"{term.Index[1]!r} runs from {values.min():,.5g} to {values.max():,.5g} here "
-        f"(median {np.median(values):,.4g}), but ran from {_range(term)} in training. "
+        f"(median {np.median(values):,.5g}), but ran from {_range(term)} in training. "
         "Convert it to the unit or coding of the training data, or train a model on patients like these."
     )
 
