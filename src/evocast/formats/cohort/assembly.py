@@ -58,7 +58,7 @@ class Import:
 def assemble(sources: Sources) -> Import:
     """Read all of a cohort's files. A study supplies what the other sources do not."""
     if not (sources.mutations or sources.segments or sources.svs):
-        raise InputError("Give --mutations, or a cBioPortal --study.")
+        raise InputError("Give --mutations or --study.")
     studies = [path for path in sources.mutations if is_study(path)]
     if len(studies) > 1:
         raise InputError(f"More than one study was given: {examples(studies)}. Import one at a time.")
