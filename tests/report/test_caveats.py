@@ -13,7 +13,7 @@ def test_rejected_rows_are_counted_and_their_patients_named(run, maf):
     rows = [{"Tumor_Sample_Barcode": f"P{number % 20}", "t_alt_count": 10, "t_ref_count": 30} for number in range(400)]
     rows[7]["Start_Position"] = "12x4"
     page = page_of(run, run("import-cohort", mutations=maf(*rows)) / "summary.json")
-    assert "were excluded (1 in all)" in page and "Rows of 'P7' were set aside" in page
+    assert "were excluded (1 in all)" in page and "the data of 'P7' are incomplete" in page
     assert "an unreadable row" in page
 
 

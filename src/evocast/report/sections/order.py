@@ -9,6 +9,7 @@ from evocast.report.figures.order import MOST_GENES, MOST_PAIRS, oncoprint, orde
 from evocast.report.figures.style import picture
 
 _MOST_NAMED = 6
+_CLONALITIES = ["clonal", "uncertain", "subclonal", "unknown"]
 
 
 @section(Part.ANSWERS + 20)
@@ -45,7 +46,13 @@ def drivers_by_clonality(clonality: pd.DataFrame) -> list[Block]:
         "least 0.8, and subclonal if it is at most 0.2. A gene with several mutations is represented by the one with "
         "the highest cancer cell fraction."
     )
-    return [heading("Drivers by clonality"), picture("oncoprint", oncoprint(states), caption)]
+    rows = []
+    for gene, own in states.items():
+        counts = own.value_counts().reindex(_CLONALITIES, fill_value=0)
+        assessed = counts.sum() + own.eq("none").sum()
+        rows.append([gene, f"{counts.sum():,} of {assessed:,}", *(f"{count:,}" for count in counts)])
+    table = Table(["Driver", "Patients", *(name.capitalize() for name in _CLONALITIES)], rows, printed=False)
+    return [heading("Drivers by clonality"), picture("oncoprint", oncoprint(states), caption), table]
 
 
 @section(Part.TUMOURS - 1)
