@@ -54,11 +54,15 @@ fields:
   panels:
     help: For targeted sequencing, the genes of each panel. A gene outside a sample's panel is then missing, not wild type.
   alignments:
-    help: Protein alignments across species, as FASTA. Together with the species tree, they add conservation features.
+    help: >-
+      Protein alignments across species, as FASTA. Together with the species tree, they add conservation features.
+      UCSC's file also needs the gene of each transcript, which the full form (under the gear) asks for.
   tree:
     help: The tree of the species in the alignments, in Newick format with branch lengths.
   network:
-    help: Interactions between genes, as an edge list or SIF. Together with gene sets, they add pathway features.
+    help: >-
+      Interactions between genes, as an edge list or SIF. Together with gene sets, they add pathway features. STRING's
+      file also needs the gene of each node, which the full form (under the gear) asks for.
   gene_sets:
     help: Pathways or other sets of genes, in GMT format.
   repeats:
@@ -107,8 +111,8 @@ workflows:
     card: Model + new patients → their risks
     summary: Needs a fitted model and new patients' files; gives their risks, and a validation if outcomes are known.
     prefix: Scores
-    form: [model, mutations, clinical, time, event, label, positive, segments, purity, sample_sheet, panels,
-      alignments, tree, network, gene_sets]
+    form: [model, mutations, clinical, time, event, label, positive, competing_values, segments, purity, sample_sheet,
+      panels, alignments, tree, network, gene_sets]
     required: [model, mutations]
     fields:
       model:
@@ -128,7 +132,7 @@ workflows:
       network: *as-in-training
       gene_sets: *as-in-training
     results:
-      predict/predictions.tsv: risk of each patient
+      predict/patients.tsv: table of patients
       predict/contributions.tsv: reasons for each risk
 
   extract-features:
@@ -139,6 +143,10 @@ workflows:
       gene_sets]
     required: [mutations]
     fields:
+      alignments:
+        help: Protein alignments across species, as FASTA. Together with the species tree, they add conservation features.
+      network:
+        help: Interactions between genes, as an edge list, SIF or a file of STRING links.
       gene_map:
         help: A table of transcripts and their genes. It is needed for alignments named by transcript, such as UCSC's.
       network_names:
@@ -184,6 +192,8 @@ workflows:
         help: Segments of the same samples from a second copy-number caller.
       other_purity:
         help: Purities of the same samples from a second method.
+      pyclone_results:
+        help: The results of PyClone-VI, as a further method. Its mutations must be named like P1:17:7577539:G:A.
       gene_sets:
         help: Sets of immune genes in GMT format, which are scored in the expression matrix as possible confounders.
       bootstraps:
@@ -233,6 +243,8 @@ workflows:
         help: A table of genes and their rates of evolution, as "Conservation rates" writes. Or give alignments and a tree.
       alignments:
         help: Protein alignments across species, as FASTA, from which the rates of evolution are computed.
+      gene_map:
+        help: If the matrix names probes or antibodies, a table with those names in its first column and a column of genes.
       submodels:
         help: The number of random forests that vote.
       bootstraps:

@@ -57,13 +57,13 @@ def _readme(workflow: Workflow) -> str:
 
 
 def _input_step(field: Parameter, collection: bool) -> dict[str, Any]:
+    """A field of the form. Galaxy takes the datatypes that it accepts from the tools that it feeds."""
     state: dict[str, Any] = {"optional": not field.required and field.default is None}
     if collection:
         kind, name = "data_collection_input", "Input dataset collection"
-        state |= {"format": field.option.datatypes.split(","), "collection_type": "list"}
+        state["collection_type"] = "list"
     elif field.kind in FILE_KINDS:
         kind, name = "data_input", "Input dataset"
-        state["format"] = field.option.datatypes.split(",")
     else:
         kind, name = "parameter_input", "Input parameter"
         state["parameter_type"] = _TYPES.get(field.kind, "text")
@@ -93,7 +93,8 @@ class _StepWriter:
     def tool_step(self, name: str) -> dict[str, Any]:
         tool = self.flat.steps[name].tool
         state, links = self._state_and_links(name)
-        if awaited := _awaited_imports(self.flat, name):
+        condition, awaited = self._condition(name), _awaited_imports(self.flat, name)
+        if awaited and not condition:  # Galaxy cannot evaluate a condition beside a link that carries no data
             links[_WAIT] = [{"id": self.step_numbers[step], "output_name": _WAIT} for step in awaited]
         label = tool.label
         if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
@@ -116,11 +117,31 @@ class _StepWriter:
             "tool_version": GALAXY_VERSION,
             "tool_state": json.dumps(state),
             "input_connections": links,
+            "when": condition,
             "inputs": [],
             "outputs": [{"name": output.name, "type": output.datatype} for output in tool.outputs],
             "post_job_actions": actions,
             "workflow_outputs": [{"output_name": key, "label": result.label} for key, result in results.items()],
         }
+
+    def _condition(self, name: str) -> str | None:
+        """The expression that skips a step with nothing to do, where the step's own fields can tell.
+
+        A field tells whether an optional input was given if it holds that input, or an output of a step that is
+        skipped without it. Any other optional step runs, and writes empty tables.
+        """
+        step = self.flat.steps[name]
+        tests, known = [], set()
+        for field in shown(step.tool):
+            for source in step.inputs.get(field.name, ()):
+                if isinstance(source, FromStep) and self._condition(source.step):
+                    told = set(self.flat.steps[source.step].only_with) & set(step.only_with)
+                else:
+                    told = {source} & set(step.only_with)
+                if told and field.kind is Kind.FILE:
+                    known |= told
+                    tests.append(f"inputs.{'.'.join(form_path(step.tool, field))} != null")
+        return f"$({' || '.join(tests)})" if tests and known == set(step.only_with) else None
 
     def _state_and_links(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The value of every field of the step's tool, and the sources of those that are connected."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evocast import BUNDLE
-from evocast.generate.flattening import Flat, FromInput, FromStep, flatten
+from evocast.generate.flattening import Flat, FromStep, flatten
 from evocast.generate.workflows import Workflow, load_workflow
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Parameter
@@ -53,7 +53,7 @@ def _presentation(stem: str, entry: dict[str, Any], document: dict[str, Any]) ->
     fields = {}
     for name in entry["form"]:
         words = document["fields"].get(name, {}) | entry.get("fields", {}).get(name, {}) | collections.get(name, {})
-        option = replace(inputs[name].option, datatypes=_datatypes(flat, name), **words)
+        option = replace(inputs[name].option, **words)
         fields[name] = replace(inputs[name], option=option, required=name in entry["required"])
 
     prefix = entry["prefix"]
@@ -77,16 +77,6 @@ def _presentation(stem: str, entry: dict[str, Any], document: dict[str, Any]) ->
         collections=collections.keys() & fields.keys(),
         results=results,
         tab=tab,
-    )
-
-
-def _datatypes(flat: Flat, name: str) -> str:
-    """Those of the first tool's field that the input reaches."""
-    return next(
-        field.option.datatypes
-        for step in flat.steps.values()
-        for field in step.tool.parameters
-        if FromInput(name) in step.inputs.get(field.name, ())
     )
 
 
