@@ -129,11 +129,17 @@ def test_prognosis_under_podman(all_images):
 
 @pytest.mark.full
 @pytest.mark.server
-def test_a_tool_in_its_container_under_galaxy(image, tmp_path):
+def test_tools_in_their_containers_under_galaxy(image, tmp_path):
+    """The second tool starts from its form's defaults, so the first one's results must be mounted in its container."""
+    build("import-cohort")
     with local_galaxy(tmp_path, free_port(), "podman", PROGRAMS / "galaxy") as (galaxy, _):
-        history = new_history(galaxy)
-        inputs = {name: upload(galaxy, history, DATA / "imported" / file) for name, file in COHORT.items()}
-        job = galaxy.tools.run_tool(history, galaxy_id("cluster-clones"), inputs)
+        (tmp_path / "bin/evocast").unlink()  # so that a job has no evocast but its image's
+        history, names = new_history(galaxy), ("mutations", "segments", "purity")
+        datasets = upload(galaxy, history, *(DATA / FILES[name] for name in names))
         finished(galaxy, history)
-        assert download(galaxy, job["outputs"][0]) == (DATA / "clones/clones.tsv").read_bytes()
-    assert not (tmp_path / "bin").exists()  # so the job had no evocast but its image's
+        galaxy.tools.run_tool(history, galaxy_id("import-cohort"), dict(zip(names, datasets, strict=True)))
+        finished(galaxy, history)
+        job = galaxy.tools.run_tool(history, galaxy_id("cluster-clones"), {})
+        finished(galaxy, history)
+        (clones,) = [each for each in job["outputs"] if each["output_name"] == "clones_tsv"]
+        assert download(galaxy, clones) == (DATA / "clones/clones.tsv").read_bytes()

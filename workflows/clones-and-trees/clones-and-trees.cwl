@@ -33,7 +33,7 @@ inputs:
   column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
   class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
   tree_figures: {type: boolean, default: false, label: "Separate files for every patient", doc: "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients."}
-  title: {type: string, default: Clones and trees, label: "Title"}
+  title: {type: string, default: Clones and trees, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering over this many jobs, for a cluster. The results do not change."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}

@@ -59,7 +59,7 @@ inputs:
   allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
   repeats: {type: int, default: 3, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   no_variants: {type: boolean, default: false, label: "Compare no variants", doc: "Skips other weights, selections and sizes, to save time."}
-  title: {type: string, default: Evolution-informed classifier, label: "Title"}
+  title: {type: string, default: Evolution-informed classifier, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}

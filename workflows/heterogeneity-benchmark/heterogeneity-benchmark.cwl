@@ -70,7 +70,7 @@ inputs:
   bootstraps: {type: int, default: 100, label: "Bootstraps", doc: "The number of times that each tumour's mutations are resampled."}
   repeats: {type: int, default: 3, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   run_times: {type: boolean, default: false, label: "Record each method's run time", doc: "It is the one result that differs from run to run."}
-  title: {type: string, default: Heterogeneity benchmark, label: "Title"}
+  title: {type: string, default: Heterogeneity benchmark, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}

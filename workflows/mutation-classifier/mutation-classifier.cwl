@@ -58,7 +58,7 @@ inputs:
   name_by_file: {type: boolean, default: false, label: "Name each VCF's tumour after its file", doc: "By default it is named after its column."}
   column: {type: "string[]?", label: "Columns by role", doc: "Write ROLE=NAME for a column that is not recognised, in any of the tables. The roles are sample, patient, chromosome, position, ref, alt, gene, class, protein, alt_count, ref_count, depth, vaf, ccf, purity, ploidy, panel, start, end, log2_ratio, total_cn, major_cn, minor_cn and others."}
   class_name: {type: "string[]?", label: "Variant classes", doc: "Write WORD=CLASS to say which MAF class a table's own word stands for, as in truncation=Nonsense_Mutation."}
-  title: {type: string, default: Mutation classifier, label: "Title"}
+  title: {type: string, default: Mutation classifier, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   threads: {type: int, default: 1, label: "Threads", doc: "Results are the same for any number."}

@@ -36,7 +36,8 @@ inputs:
   genes: {type: "File?", label: "Gene coordinates", doc: "A table with gene, chromosome, start and end. It is needed only for drivers that are not built in."}
   contexts: {type: "File?", label: "Counts of the 96 contexts", doc: "For calls that have no context: a table with one row per context and one column per tumour."}
   signatures: {type: "File?", label: "Catalogue of signatures", doc: "A table with one row per context and one column per signature, such as COSMIC's."}
-  model: {type: string, default: stepwise, label: "Model", doc: "One of block-ridge, lasso, stepwise, svm."}
+  prior: {type: "File?", label: "Model to start from", doc: "The model.json of fit-survival for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients."}
+  model: {type: string, default: stepwise, label: "Model", doc: "The default suits most cohorts. The others are those of the papers. One of block-ridge, lasso, stepwise, svm."}
   fold_count: {type: int, default: 3, label: "Number of folds", doc: "Each part of the cohort is held out in turn."}
   repeats: {type: int, default: 5, label: "Repeats of cross-validation", doc: "Each repeat has new folds."}
   inner_folds: {type: int, default: 3, label: "Inner folds", doc: "For tuning within each training fold. With forward selection, 0 leaves out one patient at a time."}
@@ -63,7 +64,8 @@ inputs:
   allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
   evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "The names of your own feature tables that measure clonal structure."}
   tree_figures: {type: boolean, default: false, label: "Separate files for every patient", doc: "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients."}
-  title: {type: string, default: Mutational phenotypes, label: "Title"}
+  patients: {type: "string?", label: "Patients to draw a page for", doc: "Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome."}
+  title: {type: string, default: Mutational phenotypes, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering over this many jobs, for a cluster. The results do not change."}
@@ -162,6 +164,7 @@ steps:
         linkMerge: merge_flattened
       folds: folds
       model: model
+      prior: prior
       fold_count: fold_count
       repeats: repeats
       inner_folds: inner_folds
@@ -199,6 +202,7 @@ steps:
           - fit_survival/for_report
           - rank_features/for_report
         linkMerge: merge_flattened
+      patients: patients
       title: title
       note: note
       threads: threads

@@ -50,7 +50,7 @@ inputs:
   signatures: {type: "File?", label: "Catalogue of signatures", doc: "A table with one row per context and one column per signature, such as COSMIC's."}
   prior: {type: "File?", label: "Model to start from", doc: "The model.json of fit-survival for a larger cohort of other patients. It helps most with a small cohort of the same disease. How far to trust it is learned from your patients."}
   no_priors: {type: boolean, default: false, label: "Use no prior knowledge", doc: "By default, age, stage, grade, TP53 mutation, CDKN2A loss and copy-number changes are expected to be adverse, until the data say otherwise."}
-  model: {type: string, default: block-ridge, label: "Model", doc: "One of block-ridge, lasso, stepwise, svm."}
+  model: {type: string, default: block-ridge, label: "Model", doc: "The default suits most cohorts. The others are those of the papers. One of block-ridge, lasso, stepwise, svm."}
   blocks:
     type: "string?"
     label: Feature tables to use
@@ -80,7 +80,7 @@ inputs:
   allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
   evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "The names of your own feature tables that measure clonal structure."}
   patients: {type: "string?", label: "Patients to draw a page for", doc: "Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome."}
-  title: {type: string, default: Prognosis from tumour evolution, label: "Title"}
+  title: {type: string, default: Prognosis from tumour evolution, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering over this many jobs, for a cluster. The results do not change."}

@@ -76,7 +76,7 @@ inputs:
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
   allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
-  title: {type: string, default: Recurrence from network signatures, label: "Title"}
+  title: {type: string, default: Recurrence from network signatures, label: "Title", doc: "It heads the first page."}
   note: {type: "string?", label: "Note", doc: "Shown under the title."}
   seed: {type: int, default: 1, label: "Random seed", doc: "The same seed gives the same results."}
   shards: {type: "int?", label: Shards, doc: "Spreads the clustering and the screen over this many jobs, for a cluster. The results do not change."}
