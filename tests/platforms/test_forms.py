@@ -177,12 +177,10 @@ def test_two_groups_are_chosen_from_the_columns_of_a_csv_file(galaxy, tmp_path):
 
 def test_the_panel_finds_tools_by_the_fields_words(galaxy):
     with browser.new_page() as page:
-        page.goto(galaxy.base_url)
-        search = page.locator(".search-query[placeholder='search tools']")
-        if not search.is_visible():
-            page.click("#activity-tools")
+        page.goto(f"{galaxy.base_url}/?tool_id={galaxy_id('simulate')}")
+        search = page.get_by_placeholder("search tools")
         for words, label in SEARCHES.items():
-            search.fill("no such tool")
+            search.fill("zzzzzz")
             page.get_by_text("No results found").wait_for()
             search.fill(words)
             page.locator(".toolTitle", has_text=label).first.wait_for(timeout=20_000)

@@ -99,7 +99,7 @@ $advanced.name_by_file
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,tar,tar.gz,tgz" optional="true" multiple="true" />
+        <param argument="--mutations" label="Mutations" help="Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,tar,tar.gz,tgz" optional="true" multiple="true" />
         <param argument="--segments" label="Copy-number segments" help="A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--purity" label="Purity" help="One row per sample, with its purity and, if known, its ploidy and sex." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--sample-sheet" label="Sample sheet" help="One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are." type="data" format="tabular,csv,txt,xlsx" optional="true" />

@@ -56,7 +56,6 @@ class Option:
     advanced: bool = False
     folder: bool = False  # a cBioPortal study's folder may stand for the file
     sample: str | None = None  # a file in test-data/ whose first lines show what is wanted
-    per_sample: bool = False  # a cohort may have a file for each sample
     of_data: bool = False  # describes one cohort's files, so a model's value is not reused
     only_with: tuple[str, ...] = ()  # another parameter, and the choices of it with which this one applies
     # The earlier results that Galaxy fills it from, each as TOOL/FILE. A single file is the first that is there.

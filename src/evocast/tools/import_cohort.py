@@ -59,12 +59,12 @@ def import_cohort(
         list[Path] | None,
         Option(
             "Mutations",
+            "Required, unless you give a study. "
             "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's "
             "or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER.",
             _CALLS,
             folder=True,
             sample="mutations.maf",
-            per_sample=True,
         ),
     ] = None,
     segments: Annotated[
@@ -73,7 +73,6 @@ def import_cohort(
             "Copy-number segments",
             "A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan.",
             sample="segments.tsv",
-            per_sample=True,
         ),
     ] = None,
     purity: Annotated[
@@ -91,7 +90,7 @@ def import_cohort(
     ] = None,
     svs: Annotated[
         list[Path] | None,
-        Option("Structural variants", "BEDPE or VCF files.", _CALLS + ",bed", per_sample=True, sample="svs.bedpe"),
+        Option("Structural variants", "BEDPE or VCF files.", _CALLS + ",bed", sample="svs.bedpe"),
     ] = None,
     study: Study = None,
     panels: Annotated[
@@ -112,7 +111,6 @@ def import_cohort(
             "VCF or MAF files. They are kept apart from the somatic calls.",
             _CALLS,
             advanced=True,
-            per_sample=True,
         ),
     ] = None,
     reference: Annotated[
