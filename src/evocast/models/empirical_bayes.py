@@ -48,11 +48,14 @@ class Prior:
         return np.where(self.fixed > 0, self.fixed, self.variances[self.group])
 
     def scores(self, information: np.ndarray, working: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The slope of the log posterior by each group's variance, and Fisher's information on those variances."""
+        """The slope of the log posterior by each group's variance, and its expected curvature."""
         left, residual = unexplained(information, working, self.variance)
         indicator = ((self.group[:, None] == np.arange(len(self.variances))) & (self.fixed == 0)[:, None]).astype(float)
         curvature = indicator.T @ (left * left) @ indicator / 2
-        return (residual**2 - np.diag(left)) @ indicator / 2 - _ENTRY_Z * np.sqrt(np.diag(curvature)), curvature
+        expected, entry = np.diag(left) @ indicator / 2, _ENTRY_Z * np.sqrt(np.diag(curvature))
+        # The prior's slope raises what the evidence must match. Without this factor on the curvature, steps overshoot.
+        stiffness = np.sqrt(1 + entry / np.maximum(expected, 1e-12))
+        return residual**2 @ indicator / 2 - expected - entry, curvature * np.outer(stiffness, stiffness)
 
 
 def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +76,7 @@ def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.nd
         change = _best_non_negative(prior.variances, slope, curvature) - prior.variances
         settled = change @ curvature @ change < _SETTLED
         # Later steps are halved, since scoring can swing between two values.
-        change *= 1 if round_number < 4 or settled else 0.5
+        change *= 1 if round_number < 8 or settled else 0.5
         np.minimum(prior.variances + change, FREE_VARIANCE, out=prior.variances)
 
         used, precision = _posterior_precision(information, prior.variance)
