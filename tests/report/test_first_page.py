@@ -89,4 +89,4 @@ def test_purity_and_arms_are_not_shown_as_evolution_whatever_table_held_them(run
         ("Drivers", "Copy number of 3p"),
         ("Clonal structure", "Conservation-weighted subclonal burden"),
     ):
-        assert f"<td>{group}</td><td>{feature}</td>" in page
+        assert f"<td>{feature}</td><td>{group}</td>" in page

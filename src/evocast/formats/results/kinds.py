@@ -77,7 +77,9 @@ KINDS = {
         "patients percent missing median lower_quartile upper_quartile",
     ),
     "patient_table": _with_outcome(
-        "patients.tsv", "patient note risk_group?", "risk percentile? probability? time? event? label? risk_at_*"
+        "patients.tsv",
+        "patient note risk_group? drivers?",
+        "risk percentile? probability? time? event? label? risk_at_*",
     ),
     # Survival models
     "gains": ResultKind("gains.tsv", "comparison feature_set baseline verdict", f"{_GAIN} events"),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from evocast.data.trees import NO_TREE_FITS, NORMAL_CELLS
@@ -98,20 +99,21 @@ def _draw_tree(axes: Axes, tree: nx.DiGraph, rows: Sequence[Mapping[str, Any]]) 
         (left, top), (across, down) = places[parent], places[clone]
         style = "-" if tree.nodes[clone]["support"] >= WELL_SUPPORTED else ":"
         axes.plot([left, left, across], [top, down, down], style, color="black", linewidth=1.1, zorder=1)
-    axes.scatter(0, 0, 60, "white", edgecolors=GREY, zorder=2)
+    axes.plot(0, 0, "o", color="white", markeredgecolor=GREY, markersize=8)
     axes.text(
         margin, 0, "Normal cells" if len(tree) > 1 else "No tree could be inferred", va="center", fontsize=7, color=GREY
     )
     for row in rows[1:]:
         across, down = places[row["clone"]]
-        axes.scatter(across, down, 170, row["colour"], zorder=2)
+        axes.plot(across, down, "o", color=row["colour"], markersize=13)
         axes.text(across, down, f"{row['clone']:.0f}", color="white", weight="bold", ha="center", va="center_baseline")
         drivers = textwrap.fill(", ".join(row["drivers"]), letters, max_lines=2, placeholder=" …")
         colour = "black" if row.get("fits") else VERMILION
         axes.text(margin, down - 0.2 if drivers else down, _facts(row), va="center", fontsize=7, color=colour)
         axes.text(margin, down - 0.02, drivers, va="top", fontsize=7, style="italic", weight="bold", linespacing=1)
     title = shortened(tree.graph["patient"]) + (": no tree fits" if tree.graph["status"] == NO_TREE_FITS else "")
-    axes.set(title=title, xlim=(-0.025, 1), ylim=(len(rows) - 0.5, -0.5))
+    axes.set_title(title, y=1)  # with its height given, Matplotlib does not measure the axes to place it
+    axes.set(xlim=(-0.025, 1), ylim=(len(rows) - 0.5, -0.5))
     axes.set_axis_off()
 
 
@@ -134,19 +136,22 @@ def _draw_sizes(axes: Axes, ccf: pd.DataFrame, rows: Sequence[Mapping[str, Any]]
     samples = np.arange(ccf.shape[1])
     for down, (row, values) in enumerate(zip(rows[1:], ccf.to_numpy()[1:], strict=True), start=1):
         for heights, colour in ((np.ones(len(samples)), "#EEEEEE"), (np.nan_to_num(values), row["colour"])):
-            axes.bar(samples, -0.6 * heights, 0.85, down + 0.4, color=colour)
+            for sample, height in enumerate(heights):  # quicker than `bar`, which also works out the axes' limits
+                axes.add_artist(Rectangle((sample - 0.425, down + 0.4), 0.85, -0.6 * height, facecolor=colour))
         observed = np.array([row["observed_ccf"].get(name, np.nan) for name in ccf])
         if len(moved := np.flatnonzero(np.abs(observed - values) > _MARKED_MOVE)):
             axes.hlines(down + 0.4 - 0.6 * observed[moved].clip(0, 1), moved - 0.48, moved + 0.48, "red", linewidth=1.5)
         for sample, value in enumerate(values):
             if np.isnan(value) or len(samples) <= _MOST_NUMBERED:
                 axes.text(sample, down - 0.25, "?" if np.isnan(value) else f"{value:.2f}", ha="center", fontsize=6)
-    axes.set(xlim=(-0.5, len(samples) - 0.5), ylim=(len(rows) - 0.5, -0.5), xticks=[], yticks=[])
+    axes.set(xlim=(-0.5, len(samples) - 0.5), ylim=(len(rows) - 0.5, -0.5))
     axes.text(samples[-1] / 2, 0.2, "CCF" if len(samples) == 1 else "CCF by sample", ha="center", fontsize=7)
-    axes.spines[:].set_visible(False)
+    axes.set_axis_off()
+    foot = len(rows) - 0.4
     if len(samples) > _MOST_NAMED:
-        axes.set_xlabel(f"{len(samples)} samples, by name")
+        axes.text(samples[-1] / 2, foot, f"{len(samples)} samples, by name", ha="center", va="top")
     elif len(samples) > 1:
         names = [name.removeprefix(patient).lstrip("_-. ") or name for name in ccf]
         names = [name if len(name) <= 14 else f"…{name[-13:]}" for name in names]
-        axes.set_xticks(samples, names, rotation=60, ha="right", rotation_mode="anchor", fontsize=6)
+        for sample, name in enumerate(names):
+            axes.text(sample, foot, name, rotation=60, ha="right", va="center", rotation_mode="anchor", fontsize=6)

@@ -103,7 +103,7 @@ def _ladder(
         cells = ["", "Not assessed"]
         if gain.verdict != verdicts.NOT_ASSESSED and gain.comparison not in unanswered:
             after = scores[gain.feature_set]
-            cells = [f"{after - gain.gain:.3f} to {after:.3f}", verdicts.change(gain)]
+            cells = [f"{after - gain.gain:.3f} → {after:.3f}", verdicts.change(gain)]
         rows.append([capitalised(_SUBJECTS[gain.comparison]), set_label(gain.baseline), *cells])
     text = (
         "Each row compares two models on the same cross-validation folds. A change is the size of an effect on "

@@ -40,6 +40,11 @@ _QUESTIONS = {
     DRIVERS: "Are drivers (which genes and chromosome arms are altered) associated with the outcome?",
     PER_DRIVER: "Among patients with a driver, does its cancer cell fraction (CCF), dosage or second hit matter?",
 }
+_ABBREVIATIONS = {
+    "MATH": "mutant-allele tumour heterogeneity",
+    "LOH": "loss of heterozygosity",
+    "CCF": "cancer cell fraction",
+}
 _MOST_PANELS = {NAMED: 12, CLONAL_STRUCTURE: 8, BURDEN: 6, DRIVERS: 4, PER_DRIVER: 6}
 _PANELS_ON_A_PAGE = 6
 _FEWEST_ROWS, _MOST_ROWS = 5, 25  # for a group of many markers
@@ -109,9 +114,12 @@ def forest(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> list[B
     caption = (
         "Ratios are per standard deviation (SD), or for yes versus no. Squares are adjusted ratios, in orange if "
         "q < 0.05, and circles are unadjusted ratios. A q-value is a p-value corrected for the number of markers in "
-        "its group. Only the drivers with the strongest associations are shown. MATH is mutant-allele tumour "
-        "heterogeneity, LOH is loss of heterozygosity, and CCF is cancer cell fraction."
+        "its group. Only the drivers with the strongest associations are shown."
     )
+    drawn = markers["feature"][always_drawn | markers["associated"].eq(1)].map(feature_name)
+    for abbreviation, words in _ABBREVIATIONS.items():
+        if drawn.str.contains(abbreviation).any():
+            caption += f" {abbreviation} is {words}."
     return [picture("markers", marker_forest(markers, answers["ratio_type"].iloc[0], class_names(steps).own), caption)]
 
 
@@ -166,7 +174,7 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> l
     text = (
         f"The table gives {ratio_type} ratios ({short}) per standard deviation, or for yes versus no. A ratio above 1 "
         f"indicates {names.direction(2)}. The p-values and q-values are of the adjusted models; each p-value is the "
-        "most conservative of several tests, so it can be larger than its interval suggests. A per-driver marker is "
+        "more conservative of two tests, so it can be larger than its interval suggests. A per-driver marker is "
         "tested among the patients who have that driver. Of the drivers and per-driver markers, those with the "
         "smallest p-values are shown; markers.tsv lists them all."
     )

@@ -34,7 +34,7 @@ def methods(steps: Steps) -> list[Block]:
     # A paragraph for each stage of the analysis, such as the import or the clones, and one for each model.
     paragraphs, stage = [], None
     for tool in sorted((tool for tool in sorted(steps) if "methods" in steps[tool]), key=place):
-        if tool == "filter-functional" and not uses_functional_calls(steps):
+        if _had_no_effect(tool, steps):
             continue
         if steps[tool]["methods"]["order"] != stage or tool in _OWN_PARAGRAPH:
             paragraphs.append("")
@@ -69,6 +69,13 @@ def input_files(steps: Steps) -> list[Block]:
         else:
             rows += [(name, file, checksum) for checksum, file in own.items()]
     return [heading("Input files"), Table(["Input", "File", "SHA-256 checksum (start)"], rows)] if rows else []
+
+
+def _had_no_effect(tool: str, steps: Steps) -> bool:
+    """Whether a step ran for nothing, which only the summaries of other steps can show."""
+    if tool == "clone-features" and (clustering := steps.facts("cluster-clones")):
+        return not clustering["patients"].get("ok") and not steps.facts("sv-tree")
+    return tool == "filter-functional" and not uses_functional_calls(steps)
 
 
 def _uses_subnetwork(tool: str, steps: Steps) -> bool:

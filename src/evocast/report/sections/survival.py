@@ -176,7 +176,7 @@ def terms(coefficients: pd.DataFrame, steps: Steps) -> list[Block]:
     largest = genomic.loc[genomic["coefficient"].abs().nlargest(_MOST_TERMS).index]
     largest = with_groups(largest, steps.facts("fit-survival").get("evolutionary", ()))
     rows = [
-        (row.group, f"{feature_label(row.feature)} {row.category}".strip(), number(row.coefficient, "+.3f"))
+        (f"{feature_label(row.feature)} {row.category}".strip(), row.group, number(row.coefficient, "+.3f"))
         for row in largest.itertuples()
     ]
     caption = (
@@ -189,4 +189,4 @@ def terms(coefficients: pd.DataFrame, steps: Steps) -> list[Block]:
         caption += f" The model's prior expected a small adverse effect of {listing(priors)}."
     if fit.get("prior_model"):
         caption += " The coefficients come partly from the earlier model that was given as a prior."
-    return [heading("Largest coefficients"), Text(caption), Table(["Group", "Feature", "Coefficient"], rows)]
+    return [heading("Largest coefficients"), Text(caption), Table(["Feature", "Group", "Coefficient"], rows)]

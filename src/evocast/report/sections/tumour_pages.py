@@ -72,6 +72,8 @@ def tumour_pages(
             blocks.append(picture(f"patient_{page}", tree_plot(tree), TREE_CAPTION))
         if driver_ccfs is not None and patient in sequenced:
             blocks += _driver_table(drivers[drivers["patient"] == patient])
+        elif patient in held_out and (genes := of_shown(patient_table).set_index("patient")["drivers"][patient]):
+            blocks.append(Text(f"These driver genes are mutated in the tumour: {genes.replace('|', ', ')}."))
     return blocks
 
 
