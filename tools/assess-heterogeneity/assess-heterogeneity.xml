@@ -170,7 +170,7 @@ evocast in-galaxy assess-heterogeneity --outdir out
                 <param name="repeats" value="1" />
             </section>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

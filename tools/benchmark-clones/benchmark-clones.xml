@@ -166,7 +166,7 @@ $advanced.run_times
                 <param name="methods" value="beta-binomial,density-peaks" />
             </section>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -138,7 +138,7 @@ evocast in-galaxy clone-features --outdir out
                 <param name="assignments" value="clones/assignments.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -128,7 +128,7 @@ evocast in-galaxy clone-reliability --outdir out
             </conditional>
             <param name="bootstraps" value="20" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

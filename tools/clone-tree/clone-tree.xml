@@ -203,7 +203,7 @@ $advanced.figures
                 <param name="clones" value="tree.nwk" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -153,7 +153,7 @@ $advanced.one_sample
                 <param name="segments" value="imported/segments.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

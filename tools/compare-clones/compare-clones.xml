@@ -101,7 +101,7 @@ evocast in-galaxy compare-clones --outdir out
                 <param name="file" value="tree.nwk" />
             </repeat>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

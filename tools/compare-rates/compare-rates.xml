@@ -127,7 +127,7 @@ evocast in-galaxy compare-rates --outdir out
             </conditional>
             <param name="horizon" value="730" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

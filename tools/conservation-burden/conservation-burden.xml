@@ -131,7 +131,7 @@ evocast in-galaxy conservation-burden --outdir out
             </conditional>
             <param name="positions" value="rates/positions.tsv" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -71,7 +71,7 @@ evocast in-galaxy conservation --outdir out
             <param name="alignments" value="tree.nwk" />
             <param name="tree" value="tree.nwk" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -165,7 +165,7 @@ $advanced.founding_only
                 <param name="founding_only" value="true" />
             </section>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -129,7 +129,7 @@ evocast in-galaxy filter-quality --outdir out
                 <param name="samples" value="imported/samples.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -307,7 +307,7 @@ $advanced.no_variants
                 <param name="repeats" value="1" />
             </section>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -328,7 +328,7 @@ $model_choice.no_priors
                 <param name="file" value="counts/features.tsv" />
             </repeat>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -125,7 +125,7 @@ evocast in-galaxy geneset-scores --outdir out
             </conditional>
             <param name="gene_sets" value="tree.nwk" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -138,7 +138,7 @@ $advanced.name_by_file
             <param name="mutations" value="mutations.maf" />
             <param name="purity" value="heterogeneity/purity.tsv" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -105,7 +105,7 @@ evocast in-galaxy import-clones --outdir out
             </conditional>
             <param name="results" value="tree.nwk" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -159,7 +159,7 @@ $advanced.name_by_file
             <param name="segments" value="segments.tsv" />
             <param name="purity" value="purity.tsv" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -93,7 +93,7 @@ evocast in-galaxy import-matrix --outdir out
         <test expect_failure="true" expect_exit_code="2">
             <param name="matrix" value="tree.nwk" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -98,7 +98,7 @@ evocast in-galaxy mutated-genes --outdir out
                 <param name="samples" value="imported/samples.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -141,7 +141,7 @@ evocast in-galaxy mutation-features --outdir out
                 <param name="segments" value="imported/segments.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

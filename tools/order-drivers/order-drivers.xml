@@ -144,7 +144,7 @@ evocast in-galaxy order-drivers --outdir out
                 <param name="samples" value="trees/samples.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -157,7 +157,7 @@ evocast in-galaxy predict --outdir out
             </repeat>
             <param name="times" value="365" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -169,7 +169,7 @@ $edge_weights
             </conditional>
             <param name="network" value="network.tsv" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

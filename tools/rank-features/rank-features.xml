@@ -140,7 +140,7 @@ $by_class
             <param name="bootstraps" value="20" />
             <param name="by_class" value="true" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -215,7 +215,7 @@ $advanced.weak_gene_sets
                 <param name="repeats" value="1" />
             </section>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

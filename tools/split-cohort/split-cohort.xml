@@ -72,7 +72,7 @@ evocast in-galaxy split-cohort --outdir out
             <param name="segments" value="imported/segments.tsv" />
             <param name="shards" value="2" />
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

@@ -154,7 +154,7 @@ $advanced.figures
                 <param name="samples" value="trees/samples.tsv" />
             </conditional>
             <assert_stderr>
-                <has_text text="&quot;Species tree&quot;" />
+                <has_text text="tree.nwk" />
             </assert_stderr>
         </test>
     </tests>

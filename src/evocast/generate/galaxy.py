@@ -174,4 +174,5 @@ def _add_test(tests: ET.Element, tool: Tool, example: Example) -> None:
             result = add(test, "output", name=output.name)
         add(add(result, "assert_contents"), "has_text_matching", expression=example.expect[output.file])
     if example.error:
-        add(add(test, "assert_stderr"), "has_text", text=declared_words().translate(example.error, tool.name))
+        error = declared_words().translate(example.error, tool.name, users_own=example_files(tool, example))
+        add(add(test, "assert_stderr"), "has_text", text=error)
