@@ -103,3 +103,14 @@ def test_provenance_is_recorded(run):
     out = run("run extract-features", mutations=[DATA / "mutations.maf"], provenance=True)
     record = zipfile.ZipFile(out / "provenance.zip")
     assert b"import_cohort" in b"".join(record.read(name) for name in record.namelist() if name.endswith(".provn"))
+
+
+@pytest.mark.slow
+def test_competing_events_and_delayed_entry_reach_the_report(run):
+    outcome = {"time": "os_days", "event": "death_cause", "event_values": "1", "competing_values": "2"}
+    files = {"mutations": [DATA / "mutations.maf"], "clinical": DATA / "clinical.tsv"}
+    out = run("run prognosis", **files, **outcome, entry="sequenced_days", covariates="age", keep=["age>40"])
+    patients = out.table("patients.tsv").dropna(subset="risk")
+    assert (patients["age"] > 40).all() and patients["competing"].any() and (patients["entry"] < patients["time"]).all()
+    text = " ".join(pdf_text(out / "report.pdf").split()).lower()
+    assert "cumulative incidence" in text and "cause-specific" in text and "entry" in text

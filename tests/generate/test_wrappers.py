@@ -11,9 +11,8 @@ import pytest
 from support import DATA, ROOT
 
 from evocast.__main__ import execute
-from evocast.generate.__main__ import generated_files
+from evocast.generate.__main__ import completed_workflow, generated_files
 from evocast.generate.flattening import FromStep, flatten
-from evocast.generate.step_lists import has_step_lists, with_step_lists
 from evocast.generate.workflows import load_workflow, workflow_files, workflow_names
 from evocast.toolkit.declaration import ALL_RESULTS, ALL_SUMMARIES, Kind
 from evocast.toolkit.examples import all_examples, example_arguments, unmet
@@ -38,7 +37,7 @@ def test_examples_write_just_the_declared_outputs(run, refused, name):
 def test_generated_files_are_current():
     files = generated_files()
     stale = [str(path) for path, text in files.items() if (ROOT / path).read_text(encoding="utf-8") != text]
-    stale += [path for path in filter(has_step_lists, workflow_files()) if with_step_lists(path) != path.read_text()]
+    stale += [path for path in workflow_files() if completed_workflow(path) != path.read_text()]
     assert not stale, "run: uv run python -m evocast.generate"
     assert {path.name for path in (ROOT / "tools").iterdir()} == set(tool_names())
 

@@ -327,9 +327,9 @@ which the rates are shuffled among the genes. A higher risk is always worse.
 
 Outcome::
 
-    patient   time  event
-    SIM-0001  1619  1
-    SIM-0002  141   1
+    patient   time  event  time_unit
+    SIM-0001  1619  1      days
+    SIM-0002  141   1      days
 
 Table of features::
 

@@ -348,9 +348,9 @@ label, the model is logistic, and the results are AUROCs and odds ratios.
 
 Outcome::
 
-    patient   time  event
-    SIM-0001  1619  1
-    SIM-0002  141   1
+    patient   time  event  time_unit
+    SIM-0001  1619  1      days
+    SIM-0002  141   1      days
 
 Table of features::
 

@@ -253,9 +253,9 @@ The NICE risk group of prostate cancer is a further covariate, in which 1 is low
 
 Clinical table::
 
-    patient   age  sex   stage      os_days  os_status
-    SIM-0001  69   male  Stage IIA  1619     1
-    SIM-0002  72   male  Stage IIA  141      1
+    patient   age  sex   stage      os_days  os_status  death_cause  sequenced_days
+    SIM-0001  69   male  Stage IIA  1619     1          1            0
+    SIM-0002  72   male  Stage IIA  141      1          2            175
 
 **Outputs**
 

@@ -182,9 +182,9 @@ Table of features::
 
 Outcome::
 
-    patient   time  event
-    SIM-0001  1619  1
-    SIM-0002  141   1
+    patient   time  event  time_unit
+    SIM-0001  1619  1      days
+    SIM-0002  141   1      days
 
 **Outputs**
 

@@ -158,9 +158,9 @@ chosen on these outcomes, the map separates these patients better than it would 
 
 Outcome::
 
-    patient   time  event
-    SIM-0001  1619  1
-    SIM-0002  141   1
+    patient   time  event  time_unit
+    SIM-0001  1619  1      days
+    SIM-0002  141   1      days
 
 Table of features::
 

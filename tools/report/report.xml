@@ -132,8 +132,8 @@ its tables is. A table that no section uses is an error.
 Result by name::
 
     feature_set  c_index      lower        upper        folds  patients  events
-    clinical     0.471531883  0.304151429  0.638912337  15     60        33
-    mutations    0.507824726  0.369737125  0.645912327  15     60        33
+    clinical     0.483466122  0.376606894  0.59032535   15     60        33
+    mutations    0.388846609  0.249088189  0.528605028  15     60        33
 
 **Outputs**
 

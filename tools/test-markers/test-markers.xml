@@ -173,9 +173,9 @@ interaction, in univariable and multivariable Cox or logistic regressions, and f
 
 Outcome::
 
-    patient   time  event
-    SIM-0001  1619  1
-    SIM-0002  141   1
+    patient   time  event  time_unit
+    SIM-0001  1619  1      days
+    SIM-0002  141   1      days
 
 Table of features::
 

@@ -8,7 +8,7 @@ requirements:
   MultipleInputFeatureRequirement: {}
 
 inputs:
-  mutations: {type: "File[]", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  mutations: {type: "File[]", label: "Mutations", doc: "Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: File, label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
   label: {type: "string?", label: "Label column", doc: "The column that says which of two groups each patient is in."}
   positive: {type: "string?", label: "Labels of the poor outcome", doc: "The values of that column that mark the group of interest, such as Relapse."}

@@ -9,7 +9,7 @@ requirements:
   SubworkflowFeatureRequirement: {}
 
 inputs:
-  mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  mutations: {type: "File[]?", label: "Mutations", doc: "Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: "File?", label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
   time: {type: "string", label: "Time column", doc: "Time to the event or to the last follow-up, such as OS.time. If it is split, as into days_to_death and days_to_last_follow_up, give both columns."}
   event: {type: string, label: "Event column", doc: "1, dead or yes if the event happened; 0, alive or no if not."}

@@ -11,7 +11,7 @@ requirements:
   SubworkflowFeatureRequirement: {}
 
 inputs:
-  mutations: {type: "File[]?", label: "Mutations", doc: "Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
+  mutations: {type: "File[]?", label: "Mutations", doc: "Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER."}
   clinical: {type: "File?", label: "Clinical table", doc: "One row per patient: TSV, CSV or Excel."}
   network: {type: File, label: "Gene network", doc: "A table with two gene symbols per line, a SIF file, or STRING's protein.links file."}
   gene_sets:

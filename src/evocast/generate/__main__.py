@@ -8,6 +8,7 @@ import evocast
 from evocast.generate.cwl import cwl_descriptor
 from evocast.generate.galaxy import galaxy_wrapper, shed_description
 from evocast.generate.galaxy_workflow import CREATOR, galaxy_workflow
+from evocast.generate.input_words import with_input_words
 from evocast.generate.step_lists import has_step_lists, with_step_lists
 from evocast.generate.workflow_forms import presentations
 from evocast.generate.workflow_tests import cwl_workflow_test, galaxy_workflow_test
@@ -15,6 +16,12 @@ from evocast.generate.workflows import load_workflow, workflow_files, workflow_n
 from evocast.generate.yaml_text import GENERATED, as_yaml, read_yaml
 from evocast.toolkit.declaration import OPTIONAL, Tool
 from evocast.toolkit.registry import load_tool, tool_names
+
+
+def completed_workflow(path: Path) -> str:
+    """A workflow is written by hand, but for the words of its inputs and the lists that it hands on."""
+    text = with_step_lists(path) if has_step_lists(path) else path.read_text(encoding="utf-8")
+    return with_input_words(path, text) if path.stem in workflow_names() else text
 
 
 def generated_files() -> dict[Path, str]:
@@ -99,8 +106,8 @@ def _python_reference() -> str:
 
 
 if __name__ == "__main__":
-    for path in filter(has_step_lists, workflow_files()):  # first, as the other files are made from these
-        path.write_text(with_step_lists(path), encoding="utf-8")
+    for path in workflow_files():  # first, as the other files are made from these
+        path.write_text(completed_workflow(path), encoding="utf-8")
     read_yaml.cache_clear()
     for path, text in generated_files().items():
         path.parent.mkdir(parents=True, exist_ok=True)
