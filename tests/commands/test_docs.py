@@ -175,9 +175,15 @@ def test_the_python_example_prints_what_the_page_says(tmp_path, monkeypatch, cap
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)", page.read_text()):
+    for file, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)(?:#([^)]*))?[)"]', page.read_text()):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], anchor
+
+
+def test_the_readme_lists_every_page_and_workflow():
+    readme = (ROOT / "README.md").read_text()
+    for path in [*ROOT.glob("docs/*.md"), *(page.parent for page in ROOT.glob("workflows/*/README.md"))]:
+        assert f"]({path.relative_to(ROOT)})" in readme, path.name
