@@ -54,6 +54,15 @@ def forest_table(
     return Table(header, rows, key=key, printed=False)
 
 
+def name_directions(axes: Axes, label_names: tuple[str, str] | None) -> None:
+    """Say under an axis of ratios what each side of 1 means. `label_names` are those of the labels 0 and 1."""
+    better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
+    for text, side, shift in ((f"← {better}", "right", -4), (f"{worse} →", "left", 4)):
+        axes.annotate(
+            text, (1, 0), (shift, -24), xycoords=("data", "axes fraction"), textcoords="offset points", ha=side, size=7
+        )
+
+
 def ratio_axis(axes: Axes, crowded: bool = False) -> None:
     """Round ticks for a logarithmic x axis whose limits are set; fewer if it is `crowded`."""
     low, high = axes.get_xlim()

@@ -6,7 +6,7 @@ from matplotlib.transforms import blended_transform_factory
 
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, DRIVERS, EVOLUTION, NAMED, PER_DRIVER
 from evocast.report.document import interval, number, p_value
-from evocast.report.figures.forest import ratio_axis
+from evocast.report.figures.forest import name_directions, ratio_axis
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import (
     BLUE,
@@ -76,8 +76,7 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str, label_names: tuple[str
     reach = markers[["lower", "upper", "unadjusted_ratio"]].clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
     limits = reach.min(initial=0.8) / 1.05, reach.max(initial=1.25) * 1.05
     axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
-    better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
-    axes.set_xlabel(f"← {better}\u2003|\u2003{worse} →", fontsize=7)
+    name_directions(axes, label_names)
     ratio_axis(axes, crowded=True)
     axes.axvline(1, **CHANCE_LINE)
     axes.spines["left"].set_visible(False)
