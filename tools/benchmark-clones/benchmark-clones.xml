@@ -79,8 +79,10 @@ evocast in-galaxy benchmark-clones --outdir out
 --precision=$quote(str($advanced.precision))
 $advanced.run_times
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -100,12 +102,12 @@ $advanced.run_times
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--imported" label="Clones from PyClone-VI" help="The &quot;Clone of each mutation&quot; from &quot;Import PyClone-VI results&quot;. For the clones of another program, give its name in a column called clustering." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--other-mutations" label="Other calls" help="The &quot;The other calls&quot; from &quot;Import alternative inputs&quot;, or of a filter." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--other-samples" label="Other purities" help="The &quot;Samples with the other purities&quot; from &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--other-segments" label="Other segments" help="The &quot;The other segments&quot; from &quot;Import alternative inputs&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

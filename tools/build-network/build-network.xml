@@ -68,8 +68,10 @@ evocast in-galaxy build-network --outdir out
 --hgnc=$quote($named($advanced.hgnc))
 #end if
 --seed=$quote(str($advanced.seed))
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -84,7 +86,6 @@ evocast in-galaxy build-network --outdir out
         <param argument="--copy-number" label="Copy number of tumours" help="GISTIC scores or log2 ratios, by gene and tumour." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--cohort" label="Patients whom you will predict" help="Any table with a patient column. An overlap with them is refused." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-map" label="Gene of each node" help="A network from STRING needs its protein.info file here." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--horizon" label="Horizon" help="Only a recurrence by this time counts. By default, any does." type="float" min="0" optional="true" />
@@ -96,6 +97,16 @@ evocast in-galaxy build-network --outdir out
             <param argument="--min-weight" label="Minimum edge weight" help="By default all edges are used, or in STRING those with a score of at least 700." type="float" optional="true" />
             <param argument="--hgnc" label="HGNC table" help="HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--seed" label="Random seed" help="The same seed gives the same results." type="integer" value="1" min="0" max="2147483647" />
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
         </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">

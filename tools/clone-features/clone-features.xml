@@ -77,8 +77,10 @@ evocast in-galaxy clone-features --outdir out
 --made-by=$quote('sv_trees=%s/%s' % ($source.sv_trees.unsanitized.creating_job.tool_id, $source.sv_trees.unsanitized.dataset.created_from_basename))
 #end if
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -100,9 +102,9 @@ evocast in-galaxy clone-features --outdir out
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; from &quot;Clone trees&quot;, or the &quot;SV trees&quot; from &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--sv-trees" label="SV trees" help="The &quot;SV trees&quot; from &quot;SV trees&quot;, if you have both kinds of tree." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
     </inputs>

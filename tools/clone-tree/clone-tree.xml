@@ -97,8 +97,10 @@ $advanced.figures
 #end if
 --copy-number-error=$quote(str($advanced.copy_number_error))
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -119,11 +121,11 @@ $advanced.figures
                 <param argument="--mutations" label="Mutations" help="The calls that were clustered. They supply the read counts and the genes." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--patients" label="Patients to draw" help="Their names, separated by commas. By default, typical patients are drawn." type="text" optional="true" />
         <param argument="--pictures" label="Number of trees to draw" help="This applies when no patients are named. With 0, no picture is made." type="integer" value="6" min="0" max="1000" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -61,8 +61,10 @@ evocast in-galaxy cluster-clones --outdir out
 --precision=$quote(str($advanced.precision))
 $advanced.one_sample
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -81,6 +83,7 @@ $advanced.one_sample
                 <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--method" label="Method" help="Each is evocast's own implementation of the published model." type="select">
@@ -90,7 +93,6 @@ $advanced.one_sample
             <option value="phylowgs-model">Binomial mixture constrained by a tree (the model of PhyloWGS)</option>
             <option value="density-peaks">Peaks of the density of corrected VAFs (the baseline)</option>
         </param>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -35,8 +35,10 @@ evocast in-galaxy compare-clones --outdir out
 #end if
 #end for
 --min-snvs=$quote(str($min_snvs))
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -51,7 +53,9 @@ evocast in-galaxy compare-clones --outdir out
             <when value="earlier">
                 <param name="cohort_md" type="data" format="markdown" label="Cohort with its results" help="Run &quot;Import cohort&quot; first. Each tool then writes a new item of this name, which holds its own results and all earlier ones, so the newest is usually the right one." />
             </when>
-            <when value="one_by_one" />
+            <when value="one_by_one">
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+            </when>
         </conditional>
         <repeat name="assignments" title="Clustering" min="0" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;. Those among the results so far are used automatically, so add only others here.">
             <param name="block" type="text" label="Name" help="A name, and the &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;, a results file of PyClone-VI, or the &quot;Clone of each mutation by each method&quot; from &quot;Cluster by every method&quot;. Those among the results so far are used automatically, so add only others here." optional="false">
@@ -60,7 +64,6 @@ evocast in-galaxy compare-clones --outdir out
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
         <param argument="--min-snvs" label="Minimum SNVs in a clone" help="Smaller clones are left out of scores 1B and 1C, unless all are smaller." type="integer" value="5" min="0" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
     </inputs>

@@ -28,8 +28,10 @@ evocast in-galaxy consensus-clones --outdir out
 --assignments=$quote('%s=%s' % ($each.block, $named($each.file)))
 #end if
 #end for
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -42,8 +44,19 @@ evocast in-galaxy consensus-clones --outdir out
             </param>
             <param name="file" type="data" format="tabular,csv,txt,xlsx" label="File" optional="true" />
         </repeat>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
+        <section name="advanced" title="Advanced options" expanded="false">
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
+        </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->

@@ -62,8 +62,10 @@ evocast in-galaxy conservation-burden --outdir out
 #if $advanced.hgnc and $advanced.hgnc.ext != 'expression.json'
 --hgnc=$quote($named($advanced.hgnc))
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -82,11 +84,11 @@ evocast in-galaxy conservation-burden --outdir out
                 <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--positions" label="Rates by position" help="Required. Run &quot;Conservation rates&quot; first, and give its &quot;Rates by position&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--gene-sets" label="Gene sets" help="A GMT file, such as the hallmark gene sets of MSigDB." type="data" format="tabular,txt" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

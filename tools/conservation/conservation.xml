@@ -32,8 +32,10 @@ evocast in-galaxy conservation --outdir out
 --gene-map=$quote($named($gene_map))
 #end if
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -43,8 +45,19 @@ evocast in-galaxy conservation --outdir out
         <param argument="--alignments" label="Protein alignments" help="A FASTA file with headers such as &gt;TP53_hg38 and one gene after another, or an exonAA file from UCSC." type="data" format="fasta,fasta.gz" optional="true" />
         <param argument="--tree" label="Species tree" help="A Newick file with branch lengths." type="data" format="newick,nhx,txt" optional="true" />
         <param argument="--gene-map" label="Gene of each transcript" help="UCSC's alignments are named by transcript, such as NM_000546, and need this. Give HGNC's complete set, or a table with the columns transcript and gene." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
+        <section name="advanced" title="Advanced options" expanded="false">
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
+        </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">
         <!-- The job gives each table's column_names in columns.json, from its header. -->

@@ -78,8 +78,10 @@ evocast in-galaxy driver-features --outdir out
 --made-by=$quote('clones=%s/%s' % ($source.clones.unsanitized.creating_job.tool_id, $source.clones.unsanitized.dataset.created_from_basename))
 #end if
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -100,11 +102,11 @@ evocast in-galaxy driver-features --outdir out
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--clones" label="Clones" help="The &quot;Clones&quot; from &quot;Cluster clones&quot;. It supplies any purity or ploidy that was not given." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--drivers" label="Driver genes" help="One gene symbol per line. Choose the genes without looking at these patients' outcomes. By default, a built-in list of established drivers is used." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--genes" label="Gene coordinates" help="Gene, chromosome, start and end. Needed only for drivers that are not built in, or for another build." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -83,8 +83,10 @@ evocast in-galaxy evolution-markers --outdir out
 #if $advanced.hgnc and $advanced.hgnc.ext != 'expression.json'
 --hgnc=$quote($named($advanced.hgnc))
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -106,10 +108,10 @@ evocast in-galaxy evolution-markers --outdir out
                 <param argument="--clones" label="Clones" help="The &quot;Clones&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--trees" label="Clone trees" help="The &quot;Clone trees&quot; from &quot;Clone trees&quot;, or the &quot;SV trees&quot; from &quot;SV trees&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--drivers" label="Driver genes" help="One gene symbol per line. Choose the genes without looking at these patients' outcomes. By default, a built-in list of established drivers is used." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -76,8 +76,10 @@ $advanced.founding_only
 --hgnc=$quote($named($advanced.hgnc))
 #end if
 --max-removed=$quote(str($advanced.max_removed))
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -97,6 +99,7 @@ $advanced.founding_only
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--germline" label="Germline variants" help="The &quot;Germline variants&quot; from &quot;Import cohort&quot;. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; from &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
@@ -110,7 +113,6 @@ $advanced.founding_only
             <option value="founding">Functional ones of the founding clone</option>
             <option value="all">All that change a protein, whatever their scores</option>
         </param>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

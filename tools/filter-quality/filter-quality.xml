@@ -56,8 +56,10 @@ evocast in-galaxy filter-quality --outdir out
 --max-normal-alt-reads=$quote(str($advanced.max_normal_alt_reads))
 --max-normal-vaf=$quote(str($advanced.max_normal_vaf))
 --max-removed=$quote(str($advanced.max_removed))
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -75,12 +77,12 @@ evocast in-galaxy filter-quality --outdir out
             <when value="one_by_one">
                 <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--min-depth" label="Minimum depth in the tumour" help="The reads that cover the position." type="integer" value="8" min="0" />
         <param argument="--min-alt-reads" label="Minimum variant reads" help="The reads that carry the mutation." type="integer" value="3" min="0" />
         <param argument="--max-population-af" label="Maximum population allele frequency" help="Variants in COSMIC are exempt." type="float" value="0.01" min="0" max="1" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

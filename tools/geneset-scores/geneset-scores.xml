@@ -63,8 +63,10 @@ evocast in-galaxy geneset-scores --outdir out
 --hgnc=$quote($named($advanced.hgnc))
 #end if
 --min-genes=$quote(str($advanced.min_genes))
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -83,10 +85,10 @@ evocast in-galaxy geneset-scores --outdir out
                 <param argument="--features" label="Values by gene" help="A table with one row per patient and one column per gene, as from &quot;Propagate mutations&quot; or &quot;Import expression or protein levels&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--mutations" label="Mutations" help="They are used if there are no values by gene. A mutated gene counts as 1." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--gene-sets" label="Gene sets" help="A GMT file, such as the hallmark gene sets of MSigDB." type="data" format="tabular,txt" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

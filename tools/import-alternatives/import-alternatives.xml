@@ -67,8 +67,10 @@ $advanced.name_by_file
 --class-name=$quote($each)
 #end for
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -85,12 +87,12 @@ $advanced.name_by_file
             </when>
             <when value="one_by_one">
                 <param argument="--samples" label="Samples" help="Required. The &quot;Samples&quot; from &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--mutations" label="Other calls" help="Mutations of the same samples, from another caller." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--segments" label="Other segments" help="Copy number of the same samples, from another caller." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--purity" label="Other purities" help="A table with one row per sample." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -117,8 +117,10 @@ evocast in-galaxy import-clinical --outdir out
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -152,7 +154,6 @@ evocast in-galaxy import-clinical --outdir out
         </conditional>
         <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&amp;lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. Write one per line." area="true" type="text" optional="true" />
         <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
@@ -178,6 +179,16 @@ evocast in-galaxy import-clinical --outdir out
                 <option value="years">Years</option>
             </param>
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
         </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">

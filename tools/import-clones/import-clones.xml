@@ -50,8 +50,10 @@ evocast in-galaxy import-clones --outdir out
 #end if
 #end for
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -68,10 +70,10 @@ evocast in-galaxy import-clones --outdir out
             </when>
             <when value="one_by_one">
                 <param argument="--samples" label="Samples" help="The &quot;Samples&quot; from &quot;Import cohort&quot;, which gives each sample's patient." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--results" label="PyClone-VI results" help="One file per patient, from its write-results-file command. Mutations are named as 17:7577539:G:A or P1:17:7577539:G:A." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -91,8 +91,10 @@ evocast in-galaxy import-cohort --outdir out
 #end if
 $advanced.name_by_file
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -106,7 +108,6 @@ $advanced.name_by_file
         <param argument="--svs" label="Structural variants" help="BEDPE or VCF files." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,bed" optional="true" multiple="true" />
         <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
         <param argument="--panels" label="Genes of each panel" help="A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
@@ -123,6 +124,16 @@ $advanced.name_by_file
             </param>
             <param argument="--tumour-samples" label="Tumour columns of the VCFs" help="Name them, separated by commas, only if the files do not say which they are." type="text" optional="true" />
             <param argument="--name-by-file" label="Name each VCF's tumour after its file" help="By default it is named after its column." type="boolean" truevalue="--name-by-file" falsevalue="" checked="false" />
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
         </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">

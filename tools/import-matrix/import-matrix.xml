@@ -46,8 +46,10 @@ evocast in-galaxy import-matrix --outdir out
 #if $advanced.allow_follow_up
 --allow-follow-up=$quote(str($advanced.allow_follow_up))
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($advanced.scoring.case) in ['new_patients']
+#if $advanced.scoring.like and $advanced.scoring.like.ext != 'expression.json'
+--like=$quote($named($advanced.scoring.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -60,7 +62,6 @@ evocast in-galaxy import-matrix --outdir out
             <option value="rows">Rows</option>
             <option value="columns">Columns</option>
         </param>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--sample-sheet" label="Sample sheet" help="The patient of each sample, if the names do not show it." type="data" format="tabular,csv,txt,xlsx" optional="true" />
@@ -68,6 +69,16 @@ evocast in-galaxy import-matrix --outdir out
             <param argument="--hgnc" label="HGNC table" help="HGNC's complete set, which maps old gene symbols and Ensembl identifiers to approved symbols." type="data" format="tabular,csv,txt,xlsx" optional="true" />
             <param argument="--sheet" label="Excel sheet" help="Name the sheet only if several have the needed columns." type="text" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
+            <conditional name="scoring">
+                <param name="case" type="select" label="These data are for">
+                    <option value="study" selected="true">A study of their own</option>
+                    <option value="new_patients">Scoring with a trained model</option>
+                </param>
+                <when value="study" />
+                <when value="new_patients">
+                    <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                </when>
+            </conditional>
         </section>
     </inputs>
     <outputs provided_metadata_file="columns.json" provided_metadata_style="default">

@@ -78,8 +78,10 @@ evocast in-galaxy mutation-features --outdir out
 --made-by=$quote('clones=%s/%s' % ($source.clones.unsanitized.creating_job.tool_id, $source.clones.unsanitized.dataset.created_from_basename))
 #end if
 #end if
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -100,11 +102,11 @@ evocast in-galaxy mutation-features --outdir out
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--svs" label="Structural variants" help="The &quot;Structural variants&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--clones" label="Clones" help="The &quot;Clones&quot; from &quot;Cluster clones&quot;. It supplies any purity or ploidy that was not given." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--contexts" label="Counts of the 96 contexts" help="For calls that have no context: a table with one row per context and one column per tumour." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--signatures" label="Catalogue of signatures" help="A table with one row per context and one column per signature, such as COSMIC's." type="data" format="tabular,csv,txt,xlsx" optional="true" />
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -73,8 +73,10 @@ evocast in-galaxy order-drivers --outdir out
 --drivers=$quote($named($advanced.drivers))
 #end if
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -95,9 +97,9 @@ evocast in-galaxy order-drivers --outdir out
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--segments" label="Copy-number segments" help="The &quot;Copy-number segments&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -85,8 +85,10 @@ $edge_weights
 --hgnc=$quote($named($advanced.hgnc))
 #end if
 --threads "\${GALAXY_SLOTS:-1}"
-#if $like and $like.ext != 'expression.json'
---like=$quote($named($like))
+#if str($source.case) in ['one_by_one']
+#if $source.like and $source.like.ext != 'expression.json'
+--like=$quote($named($source.like))
+#end if
 #end if
 #if str($optional).lower() == 'true'
 --optional
@@ -106,6 +108,7 @@ $edge_weights
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--germline" label="Germline variants" help="The &quot;Functional germline variants&quot; from &quot;Filter functional mutations&quot;. They are sources of heat too." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
+                <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
             </when>
         </conditional>
         <param argument="--network" label="Gene network" help="A table with two gene symbols per line, a SIF file, or STRING's protein.links file." type="data" format="tabular,csv,sif,txt" optional="true" />
@@ -126,7 +129,6 @@ $edge_weights
             <option value="corrected">Corrected for mutation burden and node degree</option>
             <option value="none">Not normalised</option>
         </param>
-        <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="hidden_data" format="json" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

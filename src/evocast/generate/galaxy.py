@@ -146,7 +146,7 @@ def _add_test(tests: ET.Element, tool: Tool, example: Example) -> None:
     else:
         test = add(tests, "test", expect_num_outputs=len(tool.written(example.arguments)) + bool(written_item(tool)))
     for name, state in form.workflow_state(tool).items():
-        if isinstance(state, dict):
+        if name in (form.SOURCE, form.COLUMNS):
             add(add(test, "conditional", name=name), "param", name=form.CASE, value=state[form.CASE])
     for parameter in tool.parameters:
         if parameter.name not in example.arguments:

@@ -1,7 +1,7 @@
 """The command of a Galaxy wrapper: the Cheetah template that turns a form's values into flags."""
 
 from evocast.generate import galaxy_form as form
-from evocast.toolkit.declaration import OPTIONAL, Kind, Parameter, Tool
+from evocast.toolkit.declaration import LIKE, OPTIONAL, Kind, Parameter, Tool
 from evocast.toolkit.earlier_results import needed_items, written_item
 from evocast.toolkit.galaxy_job import EARLIER, HAND_ON, MADE_BY, NUMBERED
 
@@ -35,6 +35,10 @@ def _where_shown(tool: Tool, parameter: Parameter, lines: list[str]) -> list[str
     around = form.form_path(tool, parameter)[0]
     if parameter.option.only_with:
         return _in_cases(f"${around}.{parameter.option.only_with[0]}", form.cases(parameter), lines)
+    if around == form.SOURCE and not parameter.option.takes:
+        return _in_cases(f"${around}.{form.CASE}", [form.ONE_BY_ONE], lines)
+    if parameter == LIKE:
+        return _in_cases(f"${around}.{form.SCORING}.{form.CASE}", [form.NEW_PATIENTS], lines)
     if around == form.SOURCE:
         dataset = f"${around}.{parameter.name}"
         job, file = f"{dataset}.unsanitized.creating_job", f"{dataset}.unsanitized.dataset.created_from_basename"

@@ -9,10 +9,11 @@ from evocast.toolkit.earlier_results import CLINICAL, COHORT, needed_items, writ
 from evocast.toolkit.galaxy_words import ADVANCED, GalaxyWords, ToolLabels
 from evocast.toolkit.registry import load_tool, tool_names
 
-# Two conditionals belong to no parameter. Each has a selector named `CASE`, and one case that workflows use.
+# Three conditionals belong to no parameter. Each has a selector named `CASE`, and one case that workflows use.
 CASE = "case"
 SOURCE, EARLIER, ONE_BY_ONE = "source", "earlier", "one_by_one"
 COLUMNS, TYPED = "columns", "typed"
+SCORING, NEW_PATIENTS = "scoring", "new_patients"
 # A hidden field by which a workflow, which connects each dataset itself, does without the item of earlier results.
 IN_WORKFLOW = "in_workflow"
 _ITEM_HELP = {
@@ -51,8 +52,10 @@ def shown(tool: Tool) -> list[Parameter]:
 
 def form_path(tool: Tool, parameter: Parameter) -> list[str]:
     """The name of any section or conditional around a parameter, then its own."""
-    if parameter in (LIKE, OPTIONAL):
+    if parameter == OPTIONAL:
         return [parameter.name]
+    if parameter == LIKE:  # out of sight, but not hidden: the workflow editor cannot connect a hidden field
+        return [SOURCE, parameter.name] if needed_items(tool) else ["advanced", SCORING, parameter.name]
     if parameter.kind is Kind.FILE and parameter.option.takes and needed_items(tool):
         return [SOURCE, parameter.name]
     if tool.columns and parameter.name in tool.columns.parameters:
@@ -69,6 +72,8 @@ def workflow_state(tool: Tool) -> dict[str, Any]:
     state: dict[str, Any] = {}
     if needed_items(tool):
         state[SOURCE] = {CASE: ONE_BY_ONE}
+    elif LIKE in tool.parameters:
+        state["advanced"] = {SCORING: {CASE: NEW_PATIENTS}}
     if tool.columns:
         state[COLUMNS] = {CASE: TYPED}
     if written_item(tool):
@@ -99,6 +104,8 @@ def add_form(root: ET.Element, tool: Tool) -> None:
         around = form_path(tool, parameter)[:-1]
         if around in ([], ["advanced"]):
             _add_field(advanced if around else inputs, tool, parameter)
+        elif around[-1] == SCORING:
+            _add_scoring(advanced, tool)
         elif is_selector(tool, parameter):
             _add_choice(inputs, tool, parameter)
         elif tool.columns and parameter.name == tool.columns.parameters[0]:
@@ -148,6 +155,13 @@ def _add_columns(inputs: ET.Element, tool: Tool, columns: ColumnChoice) -> None:
             add(when, "param", **_names(tool, parameters[name]), type="data_column", **listing)
 
 
+def _add_scoring(section: ET.Element, tool: Tool) -> None:
+    choices = {"study": "A study of their own", NEW_PATIENTS: "Scoring with a trained model"}
+    conditional = _conditional(section, SCORING, "These data are for", choices)
+    add(conditional, "when", value="study")
+    _add_field(add(conditional, "when", value=NEW_PATIENTS), tool, LIKE)
+
+
 def _add_choice(inputs: ET.Element, tool: Tool, selector: Parameter) -> None:
     conditional = add(inputs, "conditional", name=form_path(tool, selector)[0])
     _add_field(conditional, tool, selector)
@@ -169,8 +183,6 @@ def _add_field(parent: ET.Element, tool: Tool, parameter: Parameter) -> None:
     optional = not parameter.required and default is None
     if parameter == OPTIONAL:
         add(parent, "param", name=parameter.name, type="hidden", value="false")
-    elif parameter == LIKE:
-        add(parent, "param", **_names(tool, parameter), type="hidden_data", format=option.datatypes, optional=True)
     elif parameter.kind in (Kind.FILE, Kind.FILES, Kind.NAMED_FILES):
         _add_datasets(parent, tool, parameter)
     elif parameter.kind is Kind.SWITCH:

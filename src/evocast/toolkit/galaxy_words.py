@@ -45,7 +45,9 @@ class GalaxyWords:
                     PurePath(data.attrib["from_work_dir"]).name: data.attrib["label"].partition(" (${")[0]
                     for data in root.iterfind("outputs/data")
                 },
-                frozenset(field.get("argument", "") for field in root.iterfind("inputs/section[@name='advanced']/*")),
+                frozenset(
+                    field.get("argument", "") for field in root.iterfind("inputs/section[@name='advanced']//param")
+                ),
             )
         return cls(tools)
 
