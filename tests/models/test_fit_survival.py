@@ -189,10 +189,10 @@ def test_patients_whose_names_lost_their_zeros_are_joined(fit):
 
 def test_a_gene_off_the_panel_is_between_wild_type_and_mutated():
     outcome, blocks = study(15, 300, driver=1.5)
-    genes = blocks["drivers"][["G0"]].astype(float)
-    genes[::3] = np.nan
+    genes = blocks["drivers"][["G0", "G1"]].astype(float)
+    genes.iloc[::3, 0] = np.nan
     risk = cross_validate({"drivers": genes}, outcome, repeats=1).model.predict({"drivers": genes})["risk"]
-    wild, unknown, mutated = risk.groupby(genes["G0"].fillna(0.5)).mean()
+    wild, unknown, mutated = risk[genes["G1"] == 0].groupby(genes["G0"].fillna(0.5)).mean()
     assert (unknown - wild) / (mutated - wild) == pytest.approx(genes["G0"].mean())
 
 
