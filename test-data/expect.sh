@@ -3,7 +3,7 @@
 # A file expected/STEP.FILE, with _ for - in STEP, is renewed if it exists. Run: uv run sh test-data/expect.sh [WORKFLOW...]
 set -eu
 cd "$(dirname "$0")/../workflows"
-[ $# -gt 0 ] || set -- *
+[ $# -gt 0 ] || set -- $(dirname */*.cwl)
 for name; do
     out=$(mktemp -d)
     cwltool --quiet --no-container --outdir "$out" "$name/$name.cwl" "$name/job.yml" >/dev/null

@@ -9,8 +9,6 @@
     figures: Any
     tables: Any
     findings: Any
-    key_figure: Any
-    key_table: Any
     gains: Any
     performance:
       class: File

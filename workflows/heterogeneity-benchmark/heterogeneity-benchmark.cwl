@@ -275,7 +275,7 @@ steps:
       title: title
       note: note
       threads: threads
-    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
@@ -283,8 +283,6 @@ outputs:
   figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
   tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
   findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
-  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
-  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   measures: {type: File, label: Measures by method, outputSource: benchmark_clones/features_tsv}
   agreement: {type: File, label: Agreement of each pair, outputSource: compare_clones/agreement_tsv}
   scores: {type: File, label: Scores of each patient, outputSource: compare_clones/scores_tsv}

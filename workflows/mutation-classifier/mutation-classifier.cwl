@@ -167,7 +167,7 @@ steps:
       title: title
       note: note
       threads: threads
-    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
@@ -175,8 +175,6 @@ outputs:
   figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
   tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
   findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
-  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
-  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   gains: {type: File, label: Headline gains, outputSource: fit_classifier/gains_tsv}
   performance: {type: File, label: Accuracy by feature set, outputSource: fit_classifier/performance_tsv}
   variants: {type: File, label: Accuracy by variant and size, outputSource: fit_classifier/variants_tsv}

@@ -206,7 +206,7 @@ steps:
       title: title
       note: note
       threads: threads
-    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
@@ -214,8 +214,6 @@ outputs:
   figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
   tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
   findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
-  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
-  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   answers: {type: File, label: Answers, outputSource: test_markers/answers_tsv}
   marker_ratios: {type: File, label: Ratio of each marker, outputSource: test_markers/markers_tsv}
   patient_table: {type: File, label: Table of patients, outputSource: fit_survival/patients_tsv}

@@ -9,8 +9,6 @@
     figures: Any
     tables: Any
     findings: Any
-    key_figure: Any
-    key_table: Any
     answers: Any
     marker_ratios: Any
     patient_table: Any
@@ -18,11 +16,11 @@
     gains: Any
     performance:
       class: File
-      checksum: sha1$08850f77b9aaa16343492a769ac70d719e098dde
+      checksum: sha1$e74739ae428708d002c580f845f19d2ed4f1044b
     shares: Any
     importance:
       class: File
-      checksum: sha1$4f71df0ce1b84efbccc0eaf7eca2bb8957302ff7
+      checksum: sha1$ebd0cc7d00fd7316cb6e2dd9c03ae6cb712300ee
     predictions: Any
     fitted_model: Any
     folders: Any

@@ -9,18 +9,16 @@
     figures: Any
     tables: Any
     findings: Any
-    key_figure: Any
-    key_table: Any
     answers: Any
     marker_ratios: Any
     patient_table: Any
     hazard_ratios: Any
     gains:
       class: File
-      checksum: sha1$7175fb31a2cfedaadbed9afee3bebc07dbe74ae4
+      checksum: sha1$65e3645cb5a56f61253c7a27e931aa7b6d9454d7
     performance:
       class: File
-      checksum: sha1$895c99f7df793ae6d3e17c6b73043f1cf8db9c4f
+      checksum: sha1$d6231c4d48d1caca2ff485b440a1882fd08b39bb
     predictions: Any
     fitted_model: Any
     folders: Any

@@ -249,7 +249,7 @@ steps:
       title: title
       note: note
       threads: threads
-    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
@@ -257,8 +257,6 @@ outputs:
   figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
   tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
   findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
-  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
-  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   performance: {type: File, label: AUROC and verdict, outputSource: screen_signatures/performance_tsv}
   precision: {type: File, label: Precision and recall by risk group, outputSource: screen_signatures/precision_tsv}
   predictions: {type: File, label: Out-of-fold risks, outputSource: screen_signatures/predictions_tsv}

@@ -9,8 +9,6 @@
     figures: Any
     tables: Any
     findings: Any
-    key_figure: Any
-    key_table: Any
     performance:
       class: File
       checksum: sha1$bec2bf59904143fa12e9844746918d247ae3bc47

@@ -179,7 +179,7 @@ steps:
       note: note
       patients: patients
       threads: threads
-    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, key_figure_png, key_table_tsv, folder]
+    out: [report_pdf, report_html, figures_zip, tables_zip, findings_tsv, folder]
 
 outputs:
   report_pdf: {type: File, label: Report, outputSource: report/report_pdf}
@@ -187,8 +187,6 @@ outputs:
   figures: {type: File, label: "Figures as PNG, PDF and SVG", outputSource: report/figures_zip}
   tables: {type: File, label: Rounded tables of the report, outputSource: report/tables_zip}
   findings: {type: File, label: Findings in words, outputSource: report/findings_tsv}
-  key_figure: {type: File, label: Main figure, outputSource: report/key_figure_png}
-  key_table: {type: File, label: Main table, outputSource: report/key_table_tsv}
   patient_table: {type: File, label: Table of patients, outputSource: predict/patients_tsv}
   predictions: {type: File, label: Risk of each patient, outputSource: predict/predictions_tsv}
   contributions: {type: File, label: Features behind each score, outputSource: predict/contributions_tsv}

@@ -9,12 +9,10 @@
     figures: Any
     tables: Any
     findings: Any
-    key_figure: Any
-    key_table: Any
     patient_table: Any
     predictions: Any
     contributions:
       class: File
-      checksum: sha1$f6c3cbfabe05e21564f4f096aacdadcf776b4fa3
+      checksum: sha1$7f12a61005756cff7f6d5dfd067d0384f558ee27
     validation: Any
     folders: Any

@@ -346,11 +346,12 @@ def patient_table(tumours: Tumours, markers: pd.DataFrame) -> pd.DataFrame:
     rejected = cohort.samples.groupby("patient")["rejected_rows"].sum()
     patients = rejected.index
     sequenced = patients.isin(cohort.patients)
+    found = None if tumours.clones is None else tumours.clones.query("status == 'ok'").groupby("patient")["clone"]
     flags = {
         "rejected_rows": rejected > 0,
         "not_sequenced": ~sequenced,
         "not_annotated": sequenced & ~patients.isin(cohort.annotated),
-        "clones_unknown": sequenced & ~patients.isin(tumours.clustered),
+        "clones_unknown": sequenced & ~patients.isin([] if found is None else list(found.groups)),
     }
     if tumours.trees is not None:
         flags["tree_misfit"] = patients.isin(tumours.trees["patient"][~tumours.trees["fits"]])
@@ -362,8 +363,8 @@ def patient_table(tumours: Tumours, markers: pd.DataFrame) -> pd.DataFrame:
         "mutations": cohort.pooled["patient"].value_counts().reindex(cohort.patients, fill_value=0),
         "drivers": _joined(tumours.driver_calls, "gene"),
     }
-    if tumours.clones is not None:  # the marker `clones` leaves out faint ones
-        columns["all_clones"] = tumours.clones.groupby("patient")["clone"].nunique().reindex(tumours.clustered)
+    if found is not None:  # the marker `clones` leaves out faint ones, and tumours with few mutations
+        columns["all_clones"] = found.nunique()
     return pd.DataFrame(columns, patients).join(markers[[marker.__name__ for marker in MARKERS]])
 
 

@@ -30,7 +30,7 @@ def _methods(step: Mapping[str, Any]) -> str:
         )
     if step["time"]:
         times = listing([f"'{name}'" for name in step["time"]])
-        sentences.append(f"The outcome was the column '{step['event']}', with its time in {times}.")
+        sentences.append(f"Event status was taken from the column '{step['event']}', and its time from {times}.")
     if step.get("competing_values") or step.get("competing_event"):
         values = f" being {' or '.join(step['competing_values'])}" if step["competing_values"] else ""
         sentences.append(
@@ -42,13 +42,16 @@ def _methods(step: Mapping[str, Any]) -> str:
             f"To allow for left truncation, patients entered the risk set at the time in the column '{step['entry']}'."
         )
     if step["label"]:
-        sentences.append(f"The outcome was the column '{step['label']}' being {' or '.join(step['positive'])}.")
+        sentences.append(
+            f"The outcome was binary, and positive if the column '{step['label']}' was {' or '.join(step['positive'])}."
+        )
     if step["covariates"]:
-        kinds = [f"{name} ({covariate['read_as']})" for name, covariate in step["covariates"].items()]
+        derived = {"nice_risk": "the NICE risk group", "nice_risk_without_psa": "the NICE risk group without PSA"}
+        kinds = [f"{derived.get(name, name)} ({each['read_as']})" for name, each in step["covariates"].items()]
         sentences.append(f"The covariates were {listing(kinds)}.")
     if step["gleason"]:
-        columns = listing([step[name] for name in ("psa", "gleason", "t_stage") if step[name]])
-        sentences.append(f"The NICE risk group came from {columns}.")
+        columns = listing([f"'{step[name]}'" for name in ("psa", "gleason", "t_stage") if step[name]])
+        sentences.append(f"The NICE risk group was derived from the columns {columns}.")
     return " ".join(sentences)
 
 

@@ -44,7 +44,7 @@ def read_vcfs(
         found = CallSet(class_names=into.class_names)
         return found, _read_together(share, naming, found, germline)
 
-    samples = {}
+    samples: dict[Path, list[str]] = {}
     for found, named in forked_map(read_share, _shares(paths), threads, cells=0):
         into.add(found)
         samples |= named

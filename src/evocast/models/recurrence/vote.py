@@ -69,16 +69,22 @@ class SignatureVote(Estimator):
     def describe(self) -> str:
         rules = self.rules
         drawn = f"{rules.sets:,}" if rules.sets else "up to 1,024"
-        early = f", or as soon as that was clear at a risk of {rules.decision_error:g}" if rules.decision_error else ""
         centroid = "nearer" if self.assign == "distance" else "better correlated"
+        early = ""
+        if rules.decision_error:
+            early = (
+                f" Testing stopped early once a set's result was clear, with an error rate of {rules.decision_error:g}."
+            )
         return (
-            f"Genes were z-scored, and up to {self.max_gene_sets} gene sets, chosen by inner cross-validation, each "
-            f"gave a pool of up to {rules.pool_size} genes. From each, {drawn} random sets of up to {rules.set_size} "
-            "genes were screened (Milanese et al. 2021): a set passed if FANNY's two clusters matched the outcome at "
-            f"Fisher's p ≤ {rules.p_value:g} in {rules.pass_share:.0%} of {rules.datasets} random datasets{early}. "
-            "Where no set passed, the pools that came nearest stood in. A signature was the genes most frequent in "
-            f"the best sets, and voted for the {centroid} of its two centroids unless a patient was within "
-            f"{self.margin:g} of their midpoint. The votes needed for low and high risk were tuned."
+            f"Gene values were standardised. Up to {self.max_gene_sets} gene sets were chosen by inner "
+            f"cross-validation, and each gave a pool of up to {rules.pool_size} genes. From each pool, {drawn} random "
+            f"sets of up to {rules.set_size} genes were screened (Milanese et al. 2021). A set passed if two fuzzy "
+            f"clusters of the patients (FANNY) were associated with the outcome, at p ≤ {rules.p_value:g} by Fisher's "
+            f"exact test, in {rules.pass_share:.0%} of {rules.datasets} random subsets of the patients.{early} If no "
+            "set passed, the pools that came closest were used. A signature consisted of the genes most frequent in "
+            f"the best sets. It assigned a patient to the {centroid} of the two outcome centroids, and abstained "
+            f"within {self.margin:g} of their midpoint. The numbers of votes needed for a low-risk and a high-risk "
+            "call were tuned on the training patients."
         )
 
     def for_study(self, study: Study) -> Self:

@@ -7,7 +7,7 @@ from matplotlib.transforms import blended_transform_factory
 from evocast.data.ladder import NAMED
 from evocast.multiple_testing import LEVEL
 from evocast.report.document import interval, p_value
-from evocast.report.figures.forest import ratio_axis
+from evocast.report.figures.forest import name_directions, ratio_axis
 from evocast.report.figures.style import BLUE, CHANCE_LINE, VERMILION, WIDTH, figure_without_layout, shortened, styled
 from evocast.report.names import feature_label, with_names
 
@@ -74,8 +74,7 @@ def subgroup_forest(
     ends = reach.clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
     limits = ends.min(initial=0.8) / 1.05, ends.max(initial=1.25) * 1.05
     axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
-    better, worse = (shortened(name, 24) for name in label_names or ("Better outcome", "Worse outcome"))
-    axes.set_xlabel(f"← {better}\u2003|\u2003{worse} →", fontsize=7)
+    name_directions(axes, label_names)
     ratio_axis(axes, crowded=True)
     axes.axvline(1, **CHANCE_LINE)
     axes.spines["left"].set_visible(False)

@@ -151,4 +151,4 @@ def _on_missing_values(steps: Steps) -> Iterator[str]:
                 yield f"The {set_name(name)} are missing for {lacking:,} of the patients; the model imputes medians."
     covariates = steps.get("import-clinical", {}).get("details", {}).get("covariates", {})
     if gaps := [f"{feature_name(name)} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]]:
-        yield f"Some patients lack a value in the clinical table: {listing(gaps)}."
+        yield f"In the whole clinical table, some patients lack a value: {listing(gaps)}."
