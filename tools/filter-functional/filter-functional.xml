@@ -100,6 +100,7 @@ $advanced.founding_only
                 <param argument="--assignments" label="Clone of each mutation" help="The &quot;Clone of each mutation&quot; from &quot;Cluster clones&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--germline" label="Germline variants" help="The &quot;Germline variants&quot; from &quot;Import cohort&quot;. They are judged by the same rules." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                <param name="after" type="data" format="data" multiple="true" optional="true" label="Wait for" help="Leave this empty. In a workflow, the tool starts only once these datasets are ready." />
             </when>
         </conditional>
         <param argument="--positions" label="Rates by position" help="The &quot;Rates by position&quot; from &quot;Conservation rates&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />

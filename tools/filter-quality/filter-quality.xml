@@ -78,6 +78,7 @@ evocast in-galaxy filter-quality --outdir out
                 <param argument="--mutations" label="Mutations" help="Required. The &quot;Reliable mutations&quot; from &quot;Filter mutations by quality&quot;, or the &quot;Mutations&quot; from &quot;Import cohort&quot;." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--samples" label="Samples" help="The table of samples that was written with the mutations. Without it, patients with no mutations are left out." type="data" format="tabular,csv,txt,xlsx" optional="true" />
                 <param argument="--like" label="Reuse a model's settings" help="Runs with the settings that a model was trained with, and checks that the reference files are the same." type="data" format="json" optional="true" />
+                <param name="after" type="data" format="data" multiple="true" optional="true" label="Wait for" help="Leave this empty. In a workflow, the tool starts only once these datasets are ready." />
             </when>
         </conditional>
         <param argument="--min-depth" label="Minimum depth in the tumour" help="The reads that cover the position." type="integer" value="8" min="0" />

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 from functools import cache
 from typing import Any
 
-from evocast.toolkit.declaration import LIKE, OPTIONAL, ColumnChoice, Kind, Parameter, Tool
+from evocast.toolkit.declaration import LIKE, OPTIONAL, ColumnChoice, Kind, Parameter, Section, Tool
 from evocast.toolkit.earlier_results import CLINICAL, COHORT, needed_items, written_item
 from evocast.toolkit.galaxy_words import ADVANCED, GalaxyWords, ToolLabels
 from evocast.toolkit.registry import load_tool, tool_names
@@ -12,6 +12,7 @@ from evocast.toolkit.registry import load_tool, tool_names
 # Three conditionals belong to no parameter. Each has a selector named `CASE`, and one case that workflows use.
 CASE = "case"
 SOURCE, EARLIER, ONE_BY_ONE = "source", "earlier", "one_by_one"
+AFTER = "after"
 COLUMNS, TYPED = "columns", "typed"
 SCORING, NEW_PATIENTS = "scoring", "new_patients"
 # A hidden field by which a workflow, which connects each dataset itself, does without the item of earlier results.
@@ -72,6 +73,8 @@ def workflow_state(tool: Tool) -> dict[str, Any]:
     state: dict[str, Any] = {}
     if needed_items(tool):
         state[SOURCE] = {CASE: ONE_BY_ONE}
+        if can_wait(tool):
+            state[SOURCE][AFTER] = None
     elif LIKE in tool.parameters:
         state["advanced"] = {SCORING: {CASE: NEW_PATIENTS}}
     if tool.columns:
@@ -79,6 +82,11 @@ def workflow_state(tool: Tool) -> dict[str, Any]:
     if written_item(tool):
         state[IN_WORKFLOW] = "true"
     return state
+
+
+def can_wait(tool: Tool) -> bool:
+    """Whether the form has a field by which a workflow makes the tool wait. Filters come first after the imports."""
+    return tool.section is Section.FILTERS_AND_CONSERVATION and bool(needed_items(tool))
 
 
 def is_selector(tool: Tool, parameter: Parameter) -> bool:
@@ -136,6 +144,19 @@ def _add_source(inputs: ET.Element, tool: Tool) -> None:
     for parameter in tool.parameters:
         if form_path(tool, parameter)[0] == SOURCE:
             _add_field(when, tool, parameter)
+    if can_wait(tool):
+        help = "Leave this empty. In a workflow, the tool starts only once these datasets are ready."
+        add(
+            when,
+            "param",
+            name=AFTER,
+            type="data",
+            format="data",
+            multiple=True,
+            optional=True,
+            label="Wait for",
+            help=help,
+        )
 
 
 def _add_columns(inputs: ET.Element, tool: Tool, columns: ColumnChoice) -> None:
