@@ -125,7 +125,11 @@ def test_any_patient_gets_a_page_by_running_the_report_again(galaxy, prognosis):
         page.click("#execute")
         page.wait_for_url("**/jobs/submission/success")
     again = [item for item in finished(galaxy, report["history_id"]).values() if item["extension"] == "html"][-1]
-    assert again["id"] != report["id"] and b"SIM-0047" in download(galaxy, again)
+    before, after = (
+        galaxy.make_get_request(f"{galaxy.url}/datasets/{each['id']}/display?preview=true").text
+        for each in (report, again)
+    )
+    assert after.count("SIM-0047") > before.count("SIM-0047")
 
 
 def test_a_wrong_column_ends_the_run_with_the_cause_on_top_and_rerun_keeps_the_files(galaxy, uploaded):

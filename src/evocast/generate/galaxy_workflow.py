@@ -232,7 +232,7 @@ def _report_tab(face: Presentation) -> str:
         shown_as = {
             "pdf": f'history_dataset_display(output="{label}")',
             "png": f'history_dataset_as_image(output="{label}")',
-        }.get(source.output.datatype, f'history_dataset_as_table(output="{label}")')
+        }.get(source.output.datatype, f'history_dataset_embedded(output="{label}")')
         parts += [f"## {source.output.label}", directive(shown_as)]
     parts.append("## Downloads")
     for label in (result.label for result in face.results.values() if result.visible):
