@@ -46,23 +46,23 @@ fields:
   segments:
     help: Log2 ratios, or total or allele-specific copy number. They make clones more accurate.
   purity:
-    help: A table with each sample's tumour purity. Without it, purity is estimated from the mutations.
+    help: A table with the tumour purity of each sample. Without it, purity is estimated from the mutations.
   svs:
     help: BEDPE or VCF. With read counts, they also give trees.
   sample_sheet:
     help: A table of samples and their patients. It is needed if the mutations name samples and not patients.
   panels:
-    help: For targeted sequencing, the genes of each panel. A gene outside a sample's panel is then missing, not wild type.
+    help: For targeted sequencing, the genes of each panel. A gene outside the panel of a sample is then missing, not wild type.
   alignments:
     help: >-
       Protein alignments across species, as FASTA. Together with the species tree, they add conservation features.
-      UCSC's file also needs the gene of each transcript, which the full form (under the gear) asks for.
+      The UCSC file also needs the gene of each transcript, which the expanded form (under the gear) asks for.
   tree:
     help: The tree of the species in the alignments, in Newick format with branch lengths.
   network:
     help: >-
-      Interactions between genes, as an edge list or SIF. Together with gene sets, they add pathway features. STRING's
-      file also needs the gene of each node, which the full form (under the gear) asks for.
+      Interactions between genes, as an edge list or SIF. Together with gene sets, they add pathway features. A STRING
+      file also needs the gene of each node, which the expanded form (under the gear) asks for.
   gene_sets:
     help: Pathways or other sets of genes, in GMT format.
   repeats:
@@ -148,7 +148,7 @@ workflows:
       network:
         help: Interactions between genes, as an edge list, SIF or a file of STRING links.
       gene_map:
-        help: A table of transcripts and their genes. It is needed for alignments named by transcript, such as UCSC's.
+        help: A table of transcripts and their genes. It is needed for alignments named by transcript, such as those of UCSC.
       network_names:
         help: For a network from STRING, its protein.info file.
     results:
@@ -185,7 +185,7 @@ workflows:
     required: [mutations]
     fields:
       clinical:
-        help: One row per patient. With it, and its time and event columns, each measure's prognostic value is tested.
+        help: One row per patient. With it, and its time and event columns, the prognostic value of each measure is tested.
       other_mutations:
         help: Calls of the same samples from a second variant caller, to see how much the measures depend on the caller.
       other_segments:
@@ -197,7 +197,7 @@ workflows:
       gene_sets:
         help: Sets of immune genes in GMT format, which are scored in the expression matrix as possible confounders.
       bootstraps:
-        help: The number of resamples of each patient's mutations, which give the intervals of the measures.
+        help: The number of resamples of the mutations of each patient, which give the intervals of the measures.
     results:
       benchmark_clones/features.tsv: measures by method
       compare_clones/agreement.tsv: agreement of the methods

@@ -9,7 +9,7 @@ from typing import Any
 from evocast import REPOSITORY, __version__
 from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source
 from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id
-from evocast.generate.galaxy_form import cases, form_path, is_selector, shown, workflow_state
+from evocast.generate.galaxy_form import AFTER, SOURCE, can_wait, cases, form_path, is_selector, shown, workflow_state
 from evocast.generate.workflow_forms import Presentation
 from evocast.generate.workflows import Workflow
 from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Kind, Parameter, Section
@@ -18,7 +18,8 @@ CREATOR = "The evocast developers"
 _TYPES = {Kind.INTEGER: "integer", Kind.NUMBER: "float", Kind.SWITCH: "boolean"}
 _OWN_BLOCK = "own"
 _CONNECTED = {"__class__": "ConnectedValue"}
-_WAIT = "__NO_INPUT_OUTPUT_NAME__"  # both ends of a link that carries no data: a step waits until another has succeeded
+# Galaxy evaluates a condition only once the step's inputs are ready, and ends the run if one of them has failed.
+_ALWAYS = "$(true)"
 _INPUT_HEIGHT, _COLUMN_WIDTH, _ROW_HEIGHT = 110, 360, 30
 
 
@@ -94,8 +95,12 @@ class _StepWriter:
         tool = self.flat.steps[name].tool
         state, links = self._state_and_links(name)
         condition, awaited = self._condition(name), _awaited_imports(self.flat, name)
-        if awaited and not condition:  # Galaxy cannot evaluate a condition beside a link that carries no data
-            links[_WAIT] = [{"id": self.step_numbers[step], "output_name": _WAIT} for step in awaited]
+        if awaited and not condition:
+            condition = _ALWAYS
+            if can_wait(tool) and (others := [key for key in awaited if key not in self.flat.steps[name].feeders]):
+                state[SOURCE][AFTER] = _CONNECTED
+                outputs = [FromStep(key, self.flat.steps[key].tool.results[0], False) for key in others]
+                links[f"{SOURCE}|{AFTER}"] = list(map(self._link, outputs))
         label = tool.label
         if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
             label += f" ({name.replace('_', ' ')})"
@@ -205,9 +210,9 @@ def _awaited_imports(flat: Flat, name: str) -> list[str]:
     the history, where they would otherwise lie under the paused outputs of every later step.
     """
     imports = [key for key, step in flat.steps.items() if step.tool.section is Section.IMPORT and not step.feeders]
-    if name in imports or flat.steps[name].feeders - set(imports):  # a step behind one that waits need not wait itself
-        return []
-    return imports
+    feeders = flat.steps[name].feeders
+    first_after_imports = feeders & set(imports) and not any(flat.steps[feeder].feeders for feeder in feeders)
+    return imports if first_after_imports else []
 
 
 def _positions(face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
