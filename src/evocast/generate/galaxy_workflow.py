@@ -105,7 +105,7 @@ class _StepWriter:
         if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
             label += f" ({name.replace('_', ' ')})"
         results = {source.output.name: result for source, result in self.face.results.items() if source.step == name}
-        actions = {}
+        actions: dict[str, Any] = {}
         for output in tool.outputs:
             result = results.get(output.name)
             new_name = result.label if result else f"{self.face.prefix}, {label}: {output.label}"
