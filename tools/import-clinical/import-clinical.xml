@@ -127,7 +127,7 @@ evocast in-galaxy import-clinical --outdir out
 #end if
     </command>
     <inputs>
-        <param argument="--clinical" label="Clinical table" help="One row per patient: TSV, CSV or Excel." type="data" format="tabular,csv,txt,xlsx,tar,tar.gz,tgz" optional="true" />
+        <param argument="--clinical" label="Clinical table" help="One row per patient: TSV, CSV or Excel." type="data" format="tabular,csv,txt,xlsx,tar,tar.gz,tgz,gz" optional="true" />
         <conditional name="columns">
             <param name="case" type="select" label="Kind of outcome" help="Galaxy lists the columns of a TSV or CSV file. For an Excel file or a study's archive, type their names.">
                 <option value="time_to_an_event" selected="true">Time to an event</option>
@@ -153,7 +153,7 @@ evocast in-galaxy import-clinical --outdir out
             </when>
         </conditional>
         <param argument="--keep" label="Keep only patients with" help="A rule on any column, such as age&amp;lt;60, stage&gt;=III or er=Positive. All rules must hold, but several with = on one column are alternatives. Patients without a value are left out. Write one per line." area="true" type="text" optional="true" />
-        <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
+        <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz,gz" optional="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">

@@ -101,12 +101,12 @@ $advanced.name_by_file
 #end if
     </command>
     <inputs>
-        <param argument="--mutations" label="Mutations" help="Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,tar,tar.gz,tgz" optional="true" multiple="true" />
+        <param argument="--mutations" label="Mutations" help="Required, unless you give a study. Somatic calls, in one file or one per sample: VCF, MAF, or any table of mutations, such as a paper's or that of ANNOVAR, PyClone-VI, CONIPHER or REVOLVER." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,tar,tar.gz,tgz,gz" optional="true" multiple="true" />
         <param argument="--segments" label="Copy-number segments" help="A .seg file, or the output of ASCAT, Battenberg, CNVkit, FACETS, PURPLE, Sequenza or Titan." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param argument="--purity" label="Purity" help="One row per sample, with its purity and, if known, its ploidy and sex." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--sample-sheet" label="Sample sheet" help="One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are." type="data" format="tabular,csv,txt,xlsx" optional="true" />
         <param argument="--svs" label="Structural variants" help="BEDPE or VCF files." type="data" format="vcf,vcf_bgzip,tabular,csv,txt,xlsx,bed" optional="true" multiple="true" />
-        <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz" optional="true" />
+        <param argument="--study" label="cBioPortal study" help="The study's archive or folder, which takes the place of separate files." type="data" format="tar,tar.gz,tgz,gz" optional="true" />
         <param argument="--panels" label="Genes of each panel" help="A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study." type="data" format="tabular,csv,txt,xlsx" optional="true" multiple="true" />
         <param name="optional" type="hidden" value="false" />
         <param name="in_workflow" type="hidden" value="false" />

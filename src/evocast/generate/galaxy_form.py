@@ -246,7 +246,7 @@ def _add_datasets(parent: ET.Element, tool: Tool, parameter: Parameter) -> None:
         return
     preselected = parameter.required and option.datatypes == "json"
     names = _names(tool, parameter, "Required." if parameter.required and not preselected else "", after)
-    datatypes = f"{option.datatypes},tar,tar.gz,tgz" if option.folder and "tar" not in option.datatypes else None
+    archives = ["tar", "tar.gz", "tgz", "gz"] if option.folder else []  # Galaxy detects a .tar.gz file as "gz"
     multiple = parameter.kind is Kind.FILES or None
-    formats = datatypes or option.datatypes
+    formats = ",".join(dict.fromkeys([*option.datatypes.split(","), *archives]))
     add(parent, "param", **names, type="data", format=formats, optional=not preselected, multiple=multiple)
