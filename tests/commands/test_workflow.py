@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import pytest
 from pypdf import PdfReader
@@ -41,7 +42,8 @@ def test_the_demo_finds_what_was_planted(run):
         assert phrase in page and phrase in text
     assert "Number at risk" in text
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
-    assert len(zipfile.ZipFile(out / "figures.zip").namelist()) == page.count("<img") > 7
+    kinds = Counter(name.rpartition(".")[2] for name in zipfile.ZipFile(out / "figures.zip").namelist())
+    assert kinds == dict.fromkeys(("png", "pdf", "svg"), page.count("<img")) and kinds["png"] > 7
 
 
 def test_only_the_required_inputs_under_awkward_names(run, tmp_path):

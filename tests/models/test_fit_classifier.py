@@ -77,7 +77,7 @@ def test_a_saved_model_ranks_new_patients_and_reports(run, file, fitted):
     for words in (
         "NICE risk group without PSA",
         "dashed lines are chance",
-        "Predicted poor",
+        "Predicted resistant",
         f"The AUROC is {auroc:.3f}",
     ):
         assert words in page
@@ -119,7 +119,8 @@ def test_unusable_labels(refused, file, labels, message):
 
 def test_folds_that_starve_a_class_and_rates_of_other_genes(refused, file):
     flags = {"outcome": OWN / "outcome.tsv", "features": {"mutated_genes": OWN / "levels.tsv"}}
-    assert "left to train on" in refused("fit-classifier", **flags, folds=OWN / "outcome.tsv")
+    by_class = file(pd.read_csv(OWN / "outcome.tsv", sep="\t", index_col=0)[["label"]])
+    assert "left to train on" in refused("fit-classifier", **flags, folds=by_class)
     assert "give the outcome away" in refused("fit-classifier", **flags | {"features": {"x": OWN / "outcome.tsv"}})
     assert "--gene-map" in refused("fit-classifier", **flags, conservation=file("gene | rate\nENSG01 | 1"))
 

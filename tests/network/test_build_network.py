@@ -62,7 +62,7 @@ def test_bad_evidence(refused, file):
         return refused("build-network", network=NETWORK, **flags)
 
     assert "'OTHER-0002'" in message(expression=LEVELS, outcome=OUTCOME, cohort=file("patient\nP1\nOTHER-0002"))
-    assert "need the --expression" in message(outcome=OUTCOME)
+    assert "each need --expression" in message(outcome=OUTCOME)
     assert "only with" in message(expression=LEVELS)
     assert "CDH1 and VIM" in message(cell_lines=LEVELS)
     assert "0 lines are epithelial" in message(cell_lines=LINES, epithelial_ratio=9)
