@@ -63,7 +63,7 @@ def test_bad_evidence(refused, file):
 
     assert "'OTHER-0002'" in message(expression=LEVELS, outcome=OUTCOME, cohort=file("patient\nP1\nOTHER-0002"))
     assert "each need --expression" in message(outcome=OUTCOME)
-    assert "only with" in message(expression=LEVELS)
+    assert "only together with" in message(expression=LEVELS)
     assert "CDH1 and VIM" in message(cell_lines=LEVELS)
     assert "0 lines are epithelial" in message(cell_lines=LINES, epithelial_ratio=9)
     assert "absolute copy numbers" in message(expression=LEVELS, copy_number=LEVELS)

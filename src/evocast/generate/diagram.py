@@ -4,11 +4,12 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import pydot
 
-from evocast.generate.workflows import is_workflow, load_workflow, workflow_names
+from evocast.generate.workflows import WITH_SHARDS, condition_of, is_workflow, load_workflow, workflow_names
 from evocast.generate.yaml_text import read_yaml
 
 _FONT = {"fontname": "Helvetica", "fontsize": "12"}
@@ -23,18 +24,23 @@ def draw(path: Path) -> None:
     picture.write(str(path.with_name("diagram.svg")), format="svg")
 
 
+def _steps(path: Path) -> dict[str, Any]:
+    """Without those that only do another step's work in shards."""
+    return {name: step for name, step in read_yaml(path)["steps"].items() if condition_of(step) != WITH_SHARDS}
+
+
 @cache
 def _graph(path: Path) -> nx.DiGraph:
     """The steps alone, without the edges that a longer path implies."""
     command = [str(Path(sys.executable).with_name("cwltool")), "--quiet", "--print-dot", str(path)]
     (dot,) = pydot.graph_from_dot_data(subprocess.check_output(command, text=True))
-    return nx.transitive_reduction(nx.DiGraph(nx.nx_pydot.from_pydot(dot).subgraph(read_yaml(path)["steps"])))
+    return nx.transitive_reduction(nx.DiGraph(nx.nx_pydot.from_pydot(dot).subgraph(_steps(path))))
 
 
 def _add_steps(parent: pydot.Graph, path: Path) -> tuple[str, str]:
     """Returns the nodes that an edge into the workflow, and an edge out of it, are aimed at."""
     graph, ends, frames = _graph(path), {}, {}
-    for name, step in read_yaml(path)["steps"].items():
+    for name, step in _steps(path).items():
         run = (path.parent / step["run"]).resolve()
         if is_workflow(run):
             frame = pydot.Cluster(name, label=read_yaml(run)["label"], labeljust="l", color="#b0b0b0", **_FONT)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evocast.generate.workflows import CONSTANTS, condition_of, is_workflow
+from evocast.generate.workflows import CONSTANTS, WITH_SHARDS, condition_of, is_workflow
 from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Output, Tool
 from evocast.toolkit.registry import load_tool
@@ -84,7 +84,7 @@ def _add_steps(
         sources = {step["in"][key].partition("/")[0] for key in step.get("scatter", ())}
         scattered_over = {Path(document["steps"].get(each, {}).get("run", "")).stem for each in sources}
         needs = resolve(condition.inputs) if condition and condition.given else only_with
-        if _SHARE in (run.stem, *scattered_over) or condition == (["shards"], True):
+        if _SHARE in (run.stem, *scattered_over) or condition == WITH_SHARDS:
             outputs: dict[str, list[Source]] = {key: [] for key in step["out"]}
         elif is_workflow(run):
             outputs = _add_steps(run, inputs, flat, needs)

@@ -111,6 +111,9 @@ class Condition(NamedTuple):
     given: bool
 
 
+WITH_SHARDS = Condition(["shards"], True)
+
+
 def condition_of(step: Mapping[str, Any]) -> Condition | None:
     """CWL needs JavaScript to ask whether an input is null, so a step's `needed` finds out by counting.
 
