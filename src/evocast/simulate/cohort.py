@@ -74,7 +74,7 @@ def simulate_cohort(
 
 
 def simulate_expression(random: np.random.Generator, references: References, patients: pd.DataFrame) -> pd.DataFrame:
-    """Log levels of the first 200 genes, a column a patient. Module 1 is lower in the tumours that have it mutated."""
+    """Log levels of the first 200 genes (rows) by patient. Module 1 is lower in tumours that have it mutated."""
     genes = references.genes[:200]
     levels = random.normal(8, 1, (len(genes), len(patients))) - np.outer(genes["module"] == 1, patients["module_hit"])
     return pd.DataFrame(levels.round(2), genes["gene"], patients["patient"])
