@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import pytest
@@ -105,7 +106,6 @@ def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source):
     if source == "wheel":
         shell("uv", "build", "--out-dir", tmp_path, ROOT)
     package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
-    assert "gain" in shell(
-        "uv", "tool", "run", "--isolated", "--compile-bytecode", "--from", package, "evocast", "demo", cwd=tmp_path
-    )
+    command = ["uv", "tool", "run", "--isolated", "--compile-bytecode", "--from", package, "evocast", "demo"]
+    assert re.search(r"clonal structure +associated", shell(*command, cwd=tmp_path))
     assert (tmp_path / "evocast-demo/report.pdf").exists()
