@@ -13,6 +13,7 @@ from pypdf import PdfReader
 from support import DATA
 from support.reports import OUTCOME, pdf_text
 
+from evocast.commands.run import _step_environment
 from evocast.generate.workflows import load_workflow, workflow_files
 from evocast.generate.yaml_text import read_yaml
 
@@ -85,6 +86,11 @@ def test_a_workflows_defaults_are_its_tools(path):
                 assert workflow["inputs"][source]["default"] == inputs[key]["default"], source
                 compared += 1
     assert compared
+
+
+def test_steps_get_all_of_the_settings_of_openblas_and_none_of_matplotlib(tmp_path):
+    ours = {"PATH": "/bin", "OPENBLAS_CORETYPE": "Haswell", "OPENBLAS_L2_SIZE": "512", "MATPLOTLIBRC": "mine"}
+    assert ours.keys() - _step_environment(ours, tmp_path).keys() == {"MATPLOTLIBRC"}
 
 
 @pytest.mark.slow

@@ -27,14 +27,9 @@ from evocast.toolkit.publishing import FORCE, published
 from evocast.toolkit.registry import tool_names
 
 # cwltool empties the environment. These find libraries, certificates and caches, and decide nothing else.
-_KEPT_VARIABLES = (
-    "LD_LIBRARY_PATH",
-    "PYTHONPATH",
-    "NUMBA_CACHE_DIR",
-    "NUMBA_CPU_NAME",
-    "MPLCONFIGDIR",
-    "XDG_CACHE_HOME",
-    "OPENBLAS_CORETYPE",
+# OpenBLAS's go together: a processor type without the cache size that was set beside it can crash its kernels.
+_KEPT_VARIABLES = re.compile(
+    "LD_LIBRARY_PATH|PYTHONPATH|NUMBA_CACHE_DIR|NUMBA_CPU_NAME|MPLCONFIGDIR|XDG_CACHE_HOME|OPENBLAS_.*"
 )
 _BAD_INPUT = 2
 _SILENT_SECONDS = 4  # a step's progress is shown only after so long without a line
@@ -134,7 +129,7 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str]
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ.get('PATH', '')}"}
     if not engine:
         environment = _step_environment(environment, work)
-        command += [f"--preserve-environment={name}" for name in (*_KEPT_VARIABLES, STEP_SERVER)]
+        command += [f"--preserve-environment={name}" for name in sorted(environment.keys() - {"HOME", "PATH"})]
     if STEP_SERVER in environment:
         command = [sys.executable, "-P", "-m", "evocast.toolkit.step_server", ",".join(dict.fromkeys(jobs)), *command]
     with (
@@ -159,7 +154,8 @@ def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str]
 
 def _step_environment(ours: Mapping[str, str], work: Path) -> dict[str, str]:
     """No more than cwltool gives a step, so that a user's settings for matplotlib, say, change no result."""
-    environment = {name: ours[name] for name in (*_KEPT_VARIABLES, "PATH") if name in ours} | {"HOME": str(work)}
+    environment = {name: ours[name] for name in filter(_KEPT_VARIABLES.fullmatch, ours)}
+    environment |= {"PATH": ours["PATH"], "HOME": str(work)}
     # With an empty HOME, each step would list the fonts again, and compile if evocast's folder is read-only.
     if os.access(cache := os.path.expanduser("~/.cache"), os.W_OK):  # noqa: PTH111 (Path raises without a home)
         environment.setdefault("XDG_CACHE_HOME", cache)
@@ -205,9 +201,13 @@ def _follow(process: "subprocess.Popen[str]", steps: int, work: Path) -> int:
             done, shown = done + 1, time.monotonic()
             note = " (done before)" if finished[2] else ""
             print(f"[{done}/{steps}] {finished[1].replace('_', '-')}{note}", file=sys.stderr)
-        elif failed := re.search(r"\[job \S+\] (?:exited with status: (\d+)|was terminated by signal)", line):
+        elif failed := re.search(r"\[job \S+\] exited with status: (\d+)", line):
             sys.stderr.writelines(errors[:1] or log[-40:])
-            return int(failed[1] or 1)
+            return int(failed[1])
+        elif killed := re.search(r"\[job (\S+)\] was terminated by signal", line):
+            cause = "crashed or was killed, perhaps for lack of memory. Give the same command again to resume."
+            print(f"evocast run: error: The step {killed[1].replace('_', '-')} {cause}", file=sys.stderr)
+            return 1
     if process.wait():
         sys.stderr.writelines(log[-40:])
     return process.returncode

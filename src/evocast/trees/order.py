@@ -148,9 +148,11 @@ def _bradley_terry(orders: pd.DataFrame, weights: np.ndarray, genes: pd.Index) -
     """By gene, the `_ESTIMATES`. The log odds of an order are the second driver's timing less the first's."""
     design = _indicators(genes.get_indexer(orders["second"]), len(genes))
     design -= _indicators(genes.get_indexer(orders["first"]), len(genes))
-    model = LogisticRegression(C=_PRIOR_SD**2, fit_intercept=False, solver="newton-cholesky", tol=1e-9)
-    # Each order is also entered in reverse, since a classifier needs both outcomes.
-    model.fit(sparse.vstack([design, -design]), np.repeat([1, 0], len(orders)), np.tile(weights / 2, 2))
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-9)
+    # Each order is also entered in reverse, since a classifier needs both outcomes. The weights carry the prior's
+    # variance, as the versions of scikit-learn disagree on the name of the penalty.
+    scaled = np.tile(weights / 2, 2) * _PRIOR_SD**2
+    model.fit(sparse.vstack([design, -design]), np.repeat([1, 0], len(orders)), scaled)
     timing = model.coef_[0]
     reverse = expit(-(design @ timing))
     information = (design.T @ sparse.diags_array(weights * reverse * (1 - reverse)) @ design).toarray()

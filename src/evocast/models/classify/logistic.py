@@ -25,8 +25,9 @@ class RidgeLogistic(LinearModel):
         x = features.values.astype(float)
         if not np.ptp(outcome.label):
             return np.zeros(x.shape[1])
-        model = LogisticRegression(C=2 / x.shape[1], class_weight="balanced", solver="newton-cholesky", tol=1e-8)
-        self.intercept_ = float(model.fit(x, outcome.label).intercept_[0])
+        model = LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-8)
+        # The weights carry the prior's variance, as the versions of scikit-learn disagree on the name of the penalty.
+        self.intercept_ = float(model.fit(x, outcome.label, np.full(len(x), 2 / x.shape[1])).intercept_[0])
         return model.coef_[0]
 
     def predict_columns(self, x: np.ndarray) -> Columns:
