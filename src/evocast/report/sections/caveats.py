@@ -126,7 +126,7 @@ def _panels(panels: dict[str, dict[str, int | None]], common_genes: int | None) 
 
 def _on_the_settings(steps: Steps) -> Iterator[str]:
     clinical = steps.facts("import-clinical")
-    if clinical.get("time") and not clinical.get("time_unit"):
+    if clinical.get("time") and not clinical.get("time_unit") and not steps.facts("predict").get("time_unit"):
         yield "The unit of the follow-up time is not known, so times are shown as they are in the clinical table."
     for step in steps.values():
         if allowed := step["parameters"].get("allow_follow_up"):
