@@ -154,6 +154,7 @@ def test_a_wrong_column_ends_the_run_with_the_cause_on_top_and_rerun_keeps_the_f
     assert finished(galaxy, history)["Prognosis: report"]["state"] == "ok"
 
 
+@pytest.mark.full
 def test_two_browsers_upload_at_once_on_a_busy_machine(galaxy):
     def upload_in_a_browser(history):
         with browser.new_page() as page:
@@ -174,6 +175,7 @@ def test_two_browsers_upload_at_once_on_a_busy_machine(galaxy):
         assert states == dict.fromkeys(COHORT.values(), "ok")
 
 
+@pytest.mark.full
 def test_every_workflows_form_opens_without_a_warning(galaxy):
     history = new_history(galaxy)
     for face in FORMS.values():
