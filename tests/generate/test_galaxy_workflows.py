@@ -33,8 +33,15 @@ def test_every_field_reaches_a_step_and_few_results_are_visible(name):
     links = [link for step in tools for link in step["input_connections"].values()]
     sources = {each["id"] for link in links for each in (link if isinstance(link, list) else [link])}
     assert sources >= {field["id"] for field in steps(name, of_tools=False)}
-    actions = Counter(action["action_type"] for step in tools for action in step["post_job_actions"].values())
-    assert 3 <= actions["RenameDatasetAction"] - actions["HideDatasetAction"] <= 8
+    visible = [
+        output["name"]
+        for step in tools
+        for output in step["outputs"]
+        if f"HideDatasetAction{output['name']}" not in step["post_job_actions"]
+        and output["name"] != "summary_json"  # the wrappers hide these
+        and output["type"] != "svg"
+    ]
+    assert 3 <= len(visible) <= 8
 
 
 def test_no_two_results_have_the_same_name():

@@ -103,6 +103,15 @@ def _add_outputs(root: ET.Element, tool: Tool) -> None:
             add(element, "filter", first + "".join(f"[{key!r}]" for key in rest))
 
 
+def is_hidden(output: Output) -> bool:
+    """Whether the history never shows an output.
+
+    Only later tools read a summary. Hidden, it is offered in no field, and the only JSON on offer is a model.
+    Galaxy cannot show an SVG, and every figure has a PNG.
+    """
+    return output == SUMMARY or output.datatype == "svg"
+
+
 def _add_output(outputs: ET.Element, output: Output) -> ET.Element:
     label = f"{output.label} (${{tool.name}} on ${{on_string}})"
     if output.many:
@@ -110,10 +119,7 @@ def _add_output(outputs: ET.Element, output: Output) -> ET.Element:
         pattern = output.file.replace(".", r"\.").replace("*", r"(?P<designation>\d+)")
         add(collection, "discover_datasets", pattern=pattern, directory="out", format=output.datatype)
         return collection
-    # Only later tools read a summary. Hidden, it is offered in no field, and the only JSON on offer is a model.
-    # Galaxy cannot show an SVG, and every figure has a PNG.
-    hidden = output == SUMMARY or output.datatype == "svg"
-    place = {"from_work_dir": f"out/{output.file}", "label": label, "hidden": hidden or None}
+    place = {"from_work_dir": f"out/{output.file}", "label": label, "hidden": is_hidden(output) or None}
     return add(outputs, "data", name=output.name, format=output.datatype, **place)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from evocast import REPOSITORY, __version__
 from evocast.generate.flattening import Constant, Flat, FromInput, FromStep, Source
-from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id
+from evocast.generate.galaxy import GALAXY_VERSION, galaxy_id, is_hidden
 from evocast.generate.galaxy_form import AFTER, SOURCE, can_wait, cases, form_path, is_selector, shown, workflow_state
 from evocast.generate.workflow_forms import Presentation
 from evocast.generate.workflows import Workflow
@@ -105,12 +105,12 @@ class _StepWriter:
         if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
             label += f" ({name.replace('_', ' ')})"
         results = {source.output.name: result for source, result in self.face.results.items() if source.step == name}
+        # To open a form, Galaxy loads the product of each step's actions, links and results, so these are kept few.
         actions: dict[str, Any] = {}
         for output in tool.outputs:
-            result = results.get(output.name)
-            new_name = result.label if result else f"{self.face.prefix}, {label}: {output.label}"
-            actions |= _action("RenameDatasetAction", output.name, newname=new_name)
-            if not (result and result.visible):
+            if result := results.get(output.name):
+                actions |= _action("RenameDatasetAction", output.name, newname=result.label)
+            if not (result and result.visible) and not is_hidden(output):
                 actions |= _action("HideDatasetAction", output.name)
         return {
             "type": "tool",

@@ -63,7 +63,7 @@ def _presentation(stem: str, entry: dict[str, Any], document: dict[str, Any]) ->
     tab = [_source(flat, place) for place in report["tab"]]
     files = [flat.outputs[name][0] for name, output in cwl["outputs"].items() if output["type"] == "File"]
     for source in [*tab, *files]:
-        if isinstance(source, FromStep):
+        if isinstance(source, FromStep) and (source in tab or expected_file(workflow, source).exists()):
             results.setdefault(source, Result(f"{prefix}: {source.output.label}", False))
     return Presentation(
         workflow=workflow,
@@ -78,6 +78,11 @@ def _presentation(stem: str, entry: dict[str, Any], document: dict[str, Any]) ->
         results=results,
         tab=tab,
     )
+
+
+def expected_file(workflow: Workflow, source: FromStep) -> Path:
+    """Where a workflow's tests keep what they expect of a result, if they check it."""
+    return workflow.path.parent / "expected" / f"{source.step}.{source.output.file}"
 
 
 def _source(flat: Flat, place: str) -> FromStep:

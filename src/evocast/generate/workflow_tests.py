@@ -5,13 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from evocast.generate.flattening import FromStep, flatten
-from evocast.generate.workflow_forms import Presentation
+from evocast.generate.workflow_forms import Presentation, expected_file
 from evocast.generate.workflows import Workflow
 from evocast.generate.yaml_text import as_yaml, read_yaml
-
-
-def expected_file(workflow: Workflow, source: FromStep) -> Path:
-    return workflow.path.parent / "expected" / f"{source.step}.{source.output.file}"
 
 
 def cwl_workflow_test(workflow: Workflow) -> str:
