@@ -51,7 +51,7 @@ def test_gzip_is_known_by_content(run, file):
     [
         (b"", "empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
         (CLEAN.encode()[:-8], "line 4: 2 fields"),
         (CLEAN.replace("20,", "soon,").encode(), "line 3, column 'time': 'soon' is not a number"),
         (("Title\n\n" + CLEAN.replace("\nNA,20,", "\n\n#\nNA,x,")).encode(), "line 7, column 'time'"),
