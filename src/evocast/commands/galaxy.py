@@ -26,7 +26,7 @@ from evocast.errors import InputError
 from evocast.generate.galaxy import galaxy_id
 from evocast.generate.galaxy_form import add
 from evocast.generate.yaml_text import as_yaml
-from evocast.parallel import available_cores
+from evocast.parallel import default_threads
 from evocast.toolkit.arguments import parse_arguments
 from evocast.toolkit.declaration import Kind, Option, Parameter, Section
 from evocast.toolkit.registry import load_tool, tool_names
@@ -34,7 +34,6 @@ from evocast.toolkit.registry import load_tool, tool_names
 _PACKAGES = ("galaxy==26.1.1", "galaxy-web-client==26.1.1")
 _START_SECONDS = 600
 _POLL_SECONDS = 0.25  # Galaxy's default, a second, is lost at each step of a workflow
-_MOST_CORES = 8
 _CLUSTER_TOOLS = ("split-cohort", "merge-shards", "split-screen")  # they spread work over a cluster's machines
 # With SQLite's defaults, uploads at the same moment on a busy machine lock the database until a restart.
 _SQLITE_OPTIONS = "isolation_level=IMMEDIATE&timeout=120"
@@ -192,7 +191,7 @@ def _job_config(home: Path, container: str | None) -> dict[str, Any]:
         "retry_metadata_internally": True,
         "env": [{"name": name, "value": value} for name, value in variables.items()],
     }
-    cores = min(available_cores(), _MOST_CORES)
+    cores = default_threads()
     tools = common | {"runner": "tools", "local_slots": cores}
     if container:
         arguments = "--pull=never --read-only --tmpfs /tmp"

@@ -33,7 +33,7 @@ _KEPT_VARIABLES = re.compile(
 )
 _BAD_INPUT = 2
 _SILENT_SECONDS = 4  # a step's progress is shown only after so long without a line
-# cwltool's own command, with the collector of cycles held back: it would spend a fifth of the start-up on the schema.
+# cwltool's own command, with the collector of cycles held back, as `prepare_process` does for the tools.
 _CWLTOOL = "import gc, sys; gc.set_threshold(200_000); import cwltool.main; sys.exit(cwltool.main.run(sys.argv[1:]))"
 # Runs a command beside a watcher of our end of a pipe. If we are killed, the pipe closes, and it kills every step.
 _UNTIL_WE_DIE = ["/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-', "-"]

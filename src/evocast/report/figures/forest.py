@@ -46,6 +46,9 @@ def forest_plot(
     return figure
 
 
+_WIDEST = 20  # a longer interval runs off the axis
+
+
 def forest_table(
     header: Sequence[str], labels: Sequence[str], estimates: pd.DataFrame, form: str = ".3f", key: bool = False
 ) -> Table:
@@ -71,3 +74,15 @@ def ratio_axis(axes: Axes, crowded: bool = False) -> None:
     axes.xaxis.set_major_locator(LogLocator(subs=steps))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_locator(NullLocator())
+
+
+def frame_ratios(axes: Axes, ratios: pd.DataFrame, rows: int, label_names: tuple[str, str] | None) -> None:
+    """Give a forest plot of so many rows its logarithmic axis, wide enough for all but the most extreme `ratios`."""
+    reach = ratios.clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
+    limits = reach.min(initial=0.8) / 1.05, reach.max(initial=1.25) * 1.05
+    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
+    name_directions(axes, label_names)
+    ratio_axis(axes, crowded=True)
+    axes.axvline(1, **CHANCE_LINE)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(labelsize=7)

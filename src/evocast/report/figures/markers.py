@@ -6,11 +6,10 @@ from matplotlib.transforms import blended_transform_factory
 
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, DRIVERS, EVOLUTION, NAMED, PER_DRIVER
 from evocast.report.document import interval, number, p_value
-from evocast.report.figures.forest import name_directions, ratio_axis
+from evocast.report.figures.forest import frame_ratios
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import (
     BLUE,
-    CHANCE_LINE,
     GREY,
     VERMILION,
     WIDTH,
@@ -31,7 +30,6 @@ _ROW = 0.15  # inches
 _LEFT, _RIGHT = 0.31, 0.57  # the axes' share of the width; the labels are to the left and the numbers to the right
 _COLUMNS = (0.655, 0.675, 0.925, 0.998)
 _MOST_ROWS, _MOST_FINDINGS = 10, 3
-_WIDEST = 20  # a longer interval runs off the axis
 
 
 @styled
@@ -73,14 +71,7 @@ def marker_forest(markers: pd.DataFrame, ratio_type: str, label_names: tuple[str
             ratio = interval(marker.ratio, marker.lower, marker.upper, form=".2f")
             write(row, f"  {label}", [f"{marker.patients:,.0f}", ratio, p_value(marker.p), p_value(marker.q)], "normal")
         row += 1
-    reach = markers[["lower", "upper", "unadjusted_ratio"]].clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
-    limits = reach.min(initial=0.8) / 1.05, reach.max(initial=1.25) * 1.05
-    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
-    name_directions(axes, label_names)
-    ratio_axis(axes, crowded=True)
-    axes.axvline(1, **CHANCE_LINE)
-    axes.spines["left"].set_visible(False)
-    axes.tick_params(labelsize=7)
+    frame_ratios(axes, markers[["lower", "upper", "unadjusted_ratio"]], rows, label_names)
     return figure
 
 

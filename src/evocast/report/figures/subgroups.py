@@ -7,14 +7,13 @@ from matplotlib.transforms import blended_transform_factory
 from evocast.data.ladder import NAMED
 from evocast.multiple_testing import LEVEL
 from evocast.report.document import interval, p_value
-from evocast.report.figures.forest import name_directions, ratio_axis
-from evocast.report.figures.style import BLUE, CHANCE_LINE, VERMILION, WIDTH, figure_without_layout, shortened, styled
+from evocast.report.figures.forest import frame_ratios
+from evocast.report.figures.style import BLUE, VERMILION, WIDTH, figure_without_layout, shortened, styled
 from evocast.report.names import feature_label, with_names
 
 _ROW = 0.15  # inches
 _LEFT, _RIGHT = 0.41, 0.655  # the axes' share of the width
 _COLUMNS = ((0.39, "right"), (0.675, "left"), (0.925, "right"), (0.998, "right"))
-_WIDEST = 20  # a longer interval runs off the axis
 _MOST_NAMED, _MOST_LISTED, _MOST_ROWS = 8, 3, 48
 
 
@@ -71,14 +70,7 @@ def subgroup_forest(
             for level in own.itertuples():
                 draw(shortened(level.level, 26), 2, level, VERMILION if q < LEVEL else BLUE, "s")
     reach = pd.concat([markers, *(levels for _, levels in parts)])[["lower", "upper"]]
-    ends = reach.clip(1 / _WIDEST, _WIDEST).fillna(1).to_numpy(float)
-    limits = ends.min(initial=0.8) / 1.05, ends.max(initial=1.25) * 1.05
-    axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.5), yticks=[])
-    name_directions(axes, label_names)
-    ratio_axis(axes, crowded=True)
-    axes.axvline(1, **CHANCE_LINE)
-    axes.spines["left"].set_visible(False)
-    axes.tick_params(labelsize=7)
+    frame_ratios(axes, reach, rows, label_names)
     return figure
 
 
