@@ -61,7 +61,7 @@ def candidate(rscript, folder):
     ranges = comparable(likelihood.outcome).ranges
 
     def one():
-        coefficients = newton(likelihood.x, *likelihood.outcome.arrays, zeros, zeros, zeros, 1e-6)[0]
+        coefficients = newton(likelihood.x, *likelihood.outcome.arrays, zeros, zeros, 1e-6)[0]
         return concordances((likelihood.x @ coefficients)[None], ranges, ones)[0]
 
     ours = timed(lambda: [one() for _ in range(2000)])[1] / 2000

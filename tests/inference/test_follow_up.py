@@ -16,12 +16,11 @@ from evocast.inference.cox import PartialLikelihood, absolute_risk, cumulative_h
 from evocast.inference.curves import (
     cumulative_incidence,
     default_times,
-    log_rank_p,
     median_follow_up,
     observed_risk,
     risk_curve,
 )
-from evocast.inference.regression import score_statistics
+from evocast.inference.regression import ScoreTests
 from evocast.models.censored_metrics import brier_scores, censoring_weights, dynamic_auc, uno_concordance
 from evocast.models.concordance import concordance
 from evocast.models.diagnostics import proportional_hazards_p
@@ -47,8 +46,8 @@ def test_cox_regression_and_its_tests_match_r(delayed):
     assert np.linalg.inv(fit.information).ravel() == pytest.approx(r["variance"], rel=1e-5)
     assert [fit.log_likelihood] == pytest.approx(r["log_likelihood"])
     assert proportional_hazards_p(X, outcome, fit) == pytest.approx(r["proportional_hazards_p"], rel=1e-5)
-    smaller = fit_cox(X[:, :2], outcome).coefficients
-    assert score_statistics(X[:, :2], smaller, outcome, X[:, 2:]) == pytest.approx(r["score_test_of_c"], rel=1e-4)
+    smaller = ScoreTests(X, outcome).of([0, 1], np.zeros(2))
+    assert smaller.statistics[2:] == pytest.approx(r["score_test_of_c"], rel=1e-4)
     assert [concordance(outcome, SCORE)] == pytest.approx(r["concordance"])
     assert [log_rank_p(outcome, X[:, 1] == 1)] == pytest.approx(r["log_rank_p"])
 
@@ -121,9 +120,13 @@ def test_splitting_follow_up_in_two_changes_no_likelihood(seed, spread):
     time, event, stratum = random.integers(2, 9, 12), random.random(12) < 0.7, random.integers(2, size=12)
     x, cut = random.normal(size=(12, 1)), random.integers(1, time)
     halves = Outcome.of(np.r_[cut, time], np.r_[0 * cut, event], np.r_[stratum, stratum], np.r_[0 * cut, cut])
-    whole = PartialLikelihood(x, Outcome.of(time, event, stratum)).derivatives(np.array([spread], float))
-    parts = PartialLikelihood(np.r_[x, x], halves).derivatives(np.array([spread], float))
-    for ours, expected in zip(parts, whole, strict=True):
+    whole, parts = PartialLikelihood(x, Outcome.of(time, event, stratum)), PartialLikelihood(np.r_[x, x], halves)
+
+    def derivatives(likelihood):
+        risk = likelihood.x[:, 0] * spread
+        return likelihood.residuals(risk)[0], likelihood.gradient(risk), likelihood.information(risk)
+
+    for ours, expected in zip(derivatives(parts), derivatives(whole), strict=True):
         np.testing.assert_allclose(ours, expected, rtol=1e-6, atol=1e-6)
 
 

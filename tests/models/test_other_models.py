@@ -68,7 +68,7 @@ def test_the_lasso_path_is_optimal(features):
     path = lasso_path(likelihood, penalties, free)
     assert np.flatnonzero(path[0]).tolist() == [3] and np.count_nonzero(path[1]) > 1
     for penalty, coefficients in zip(penalties, path, strict=True):
-        gradient, used = likelihood.derivatives(coefficients)[1] / 100, coefficients != 0
+        gradient, used = likelihood.gradient(likelihood.x @ coefficients) / 100, coefficients != 0
         np.testing.assert_allclose(gradient[used], (penalty * np.sign(coefficients) * ~free)[used], atol=2e-4)
         assert (np.abs(gradient[~used]) < penalty + 2e-4).all()
 

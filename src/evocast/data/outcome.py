@@ -236,6 +236,12 @@ class Outcome:
         """The order that kernels expect: by stratum, then by falling time, with the censored first at a tie."""
         return np.lexsort((self.event, -self.time, self.stratum))
 
+    @cached_property
+    def in_order(self) -> tuple[np.ndarray, "Outcome"]:
+        """The `order`, and the patients in it. Many models are fitted to one outcome, and they share these."""
+        order = self.order()
+        return order, self.take(order)
+
 
 def _numbers(frame: pd.DataFrame, name: str, default: float) -> np.ndarray:
     if name not in frame or frame[name].isna().all():

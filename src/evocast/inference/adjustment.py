@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, ndtri
 
 from evocast.data.outcome import Outcome
-from evocast.inference.cox import CoxFit
 from evocast.inference.curves import Z_95
-from evocast.inference.regression import SLIGHT_PENALTY, effective_events, regress, score_statistics
+from evocast.inference.likelihood import Fit
+from evocast.inference.regression import SLIGHT_PENALTY, ScoreTests, effective_events, regress
 
 FEWEST_DIFFERING = 5  # patients who differ from the rest, for a feature to be tested or selected
 _ENTRY_P, _BEYOND_TOTALS_P = 0.005, 0.01
@@ -94,27 +94,24 @@ def select_terms(fixed: Terms, candidates: Terms, outcome: Outcome, totals: Term
     """
     threshold = chdtri(1, min(_ENTRY_P, 1 / max(len(candidates.names), 1)))
     chosen: dict[int, float] = {}  # with the likelihood-ratio statistic at which each entered
-    x = _basis(fixed.values, outcome)
-    fit = regress(x, outcome)
-    while len(candidates.names) and len(chosen) < _MOST_SELECTED:
-        scores = score_statistics(x, fit.coefficients, outcome, candidates.values)
-        if totals.names and scores.max() > threshold:
-            with_totals = np.hstack([x, totals.values])
-            beyond = score_statistics(
-                with_totals, regress(with_totals, outcome).coefficients, outcome, candidates.values
-            )
-            scores[beyond < chdtri(1, _BEYOND_TOTALS_P)] = 0
+    basis, count = _basis(fixed.values, outcome), len(candidates.names)
+    tests = ScoreTests(np.hstack([candidates.values, totals.values, basis]), outcome)
+    first_fixed = count + len(totals.names)
+    of_totals, columns = list(range(count, first_fixed)), list(range(first_fixed, first_fixed + basis.shape[1]))
+    start = np.zeros(len(columns))
+    while count and len(chosen) < _MOST_SELECTED:
+        model = tests.of(columns, start)
+        scores = model.statistics[:count]
+        if of_totals and scores.max() > threshold:
+            beyond = tests.of(columns + of_totals, np.append(model.coefficients, np.zeros(len(of_totals))))
+            scores[beyond.statistics[:count] < chdtri(1, _BEYOND_TOTALS_P)] = 0
         # A score overstates a rare or skewed feature, so the likelihood ratio decides among the best.
-        trials = {}
-        for column in np.argsort(-scores)[:5]:
-            if scores[column] > threshold:
-                wider = np.column_stack([x, candidates.values[:, column]])
-                trials[column] = wider, regress(wider, outcome, start=np.append(fit.coefficients, 0))
-        best = max(trials, key=lambda column: trials[column][1].log_likelihood, default=None)
-        if best is None or 2 * (trials[best][1].log_likelihood - fit.log_likelihood) < threshold:
+        trials = {int(each): model.fitted_with(each) for each in np.argsort(-scores)[:5] if scores[each] > threshold}
+        best = max(trials, key=lambda column: trials[column][0], default=None)
+        if best is None or trials[best][0] < threshold:
             break
-        chosen[int(best)] = 2 * (trials[best][1].log_likelihood - fit.log_likelihood)
-        x, fit = trials[best]
+        chosen[best], start = trials[best]
+        columns = [*columns, best]
     firm = [column for column, statistic in chosen.items() if chdtrc(1, statistic) < 0.05 / len(candidates.names)]
     return fixed + candidates.take(list(chosen)), fixed + candidates.take(firm)
 
@@ -152,7 +149,7 @@ class Adjustment:
     def __init__(self, terms: Terms, kept: Terms, outcome: Outcome, firm: Terms | None = None) -> None:
         self._firm = Adjustment(firm, kept, outcome) if firm and firm.names != terms.names else None
         self.terms, self._kept, self._outcome = terms, kept, outcome
-        self._fitted: dict[bytes, tuple[Outcome, np.ndarray, CoxFit | None]] = {}
+        self._fitted: dict[bytes, tuple[Outcome, np.ndarray, Fit | None]] = {}
 
     def estimate(self, marker: np.ndarray) -> Estimate:
         """`marker` is in the unit that its ratio is for, and NaN where it is missing."""
@@ -182,7 +179,7 @@ class Adjustment:
             fit = regress(x, outcome, np.append(np.full(len(start) - 1, SLIGHT_PENALTY), _SEPARATED_PENALTY), start)
             error, note = _last_error(fit), "penalised, because the marker separates the outcomes"
             # Wald's test has no power here, so the score test takes its place.
-            statistic = min(statistic, score_statistics(x[:, :-1], null.coefficients, outcome, x[:, -1:])[0])
+            statistic = min(statistic, ScoreTests(x, outcome).of(range(len(start) - 1), start[:-1]).statistics[-1])
         else:  # each test alone rejects too often for some rare or skewed markers
             statistic = min(statistic, (fit.coefficients[-1] / error) ** 2)
         # Many terms for few patients inflate both statistics. This correction comes from simulations under no effect.
@@ -195,7 +192,7 @@ class Adjustment:
             margin = Z_95 * abs(log_ratio) / max(z, 0.1)
         return Estimate(log_ratio, margin, error * math.sqrt(inflation), float(chdtrc(1, z**2)), note)
 
-    def _without_marker(self, rows: np.ndarray) -> tuple[Outcome, np.ndarray, CoxFit | None]:
+    def _without_marker(self, rows: np.ndarray) -> tuple[Outcome, np.ndarray, Fit | None]:
         """Some patients' outcome and terms, and the fit of those if the events allow it. Most markers share one."""
         if (key := rows.tobytes()) not in self._fitted:
             outcome = self._outcome.take(rows)
@@ -205,7 +202,7 @@ class Adjustment:
         return self._fitted[key]
 
 
-def _last_error(fit: CoxFit) -> float:
+def _last_error(fit: Fit) -> float:
     return math.sqrt(abs(np.linalg.inv(fit.information)[-1, -1]))
 
 

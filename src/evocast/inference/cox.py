@@ -1,50 +1,41 @@
 """Cox's partial likelihood with Efron's rule for ties and delayed entry, and its maximum under a ridge penalty."""
 
 import math
-from typing import NamedTuple
 
 import numba
 import numpy as np
 
 from evocast.data.outcome import Outcome
+from evocast.inference.likelihood import ROUNDING, Fit, Likelihood
 from evocast.vector_math import exp
 
 Baseline = tuple[np.ndarray, np.ndarray]  # the times of events, and the cumulative hazard at each
 _MOST_STEPS = 60
+_MOST_COMPILED_WORK = 1e7  # patients times features squared, up to which the compiled Newton's method is quicker
 _HIGHEST_RISK = 50
 _MOSTLY_CANCELLED = 1e-5  # a running sum that subtraction has brought so low has lost too many digits
 
 
-class CoxFit(NamedTuple):
-    coefficients: np.ndarray
-    log_likelihood: float  # without the penalty
-    information: np.ndarray  # with the penalty
-
-
-class PartialLikelihood:
-    """Of one set of patients and features."""
+class PartialLikelihood(Likelihood):
+    """Its `x` is centred, and its patients are in `Outcome.order`."""
 
     def __init__(self, x: np.ndarray, outcome: Outcome) -> None:
-        order = outcome.order()
-        self.x = np.ascontiguousarray(x[order] - x.mean(axis=0))
-        self.outcome = outcome.take(order)
+        order, self.outcome = outcome.in_order
+        self.x = np.ascontiguousarray(x).take(order, axis=0)
+        self.x -= np.ones(len(x), x.dtype) @ self.x / len(x)
         self._ones, self._nothing = np.ones(len(x)), np.empty((len(x), 0))
 
     def parts(self, risk: np.ndarray, x: np.ndarray | None = None) -> tuple[float, np.ndarray, np.ndarray]:
         """The log-likelihood, each patient's expected events, and at each event the mean `x` of those at risk."""
         return efron(self._nothing if x is None else x, risk, *self.outcome.arrays, self._ones)
 
-    def value(self, coefficients: np.ndarray) -> float:
-        return self.parts(self.x @ coefficients)[0]
+    def residuals(self, risk: np.ndarray) -> tuple[float, np.ndarray]:
+        value, expected, _ = self.parts(risk)
+        return value, self.outcome.event - expected
 
-    def derivatives(self, coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The log-likelihood, its gradient, and the information matrix."""
-        value, expected, means = self.parts(self.x @ coefficients, self.x)
-        rooted = self.x * np.sqrt(np.maximum(expected, 0))[:, None]  # NumPy halves the work of a product like A.T @ A
-        return value, (self.outcome.event - expected) @ self.x, rooted.T @ rooted - means.T @ means
-
-    def gradient(self, risk: np.ndarray) -> np.ndarray:
-        return (self.outcome.event - self.parts(risk)[1]) @ self.x
+    def curvature(self, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        _, expected, means = self.parts(risk, self.x)
+        return np.maximum(expected, 0), means
 
 
 def fit_cox(
@@ -52,22 +43,21 @@ def fit_cox(
     outcome: Outcome,
     penalty: np.ndarray | float = 0.0,
     start: np.ndarray | None = None,
-    mean: np.ndarray | float = 0.0,
-) -> CoxFit:
-    """Maximise the log-likelihood less Σ penalty · (β − mean)² / 2."""
+) -> Fit:
+    """Maximise the log-likelihood less Σ penalty · β² / 2."""
     likelihood = PartialLikelihood(x, outcome)
     zeros = np.zeros(x.shape[1])
     start = zeros if start is None else start
-    return CoxFit(*newton(likelihood.x, *likelihood.outcome.arrays, penalty + zeros, mean + zeros, start, 1e-12))
+    if x.size * x.shape[1] > _MOST_COMPILED_WORK:
+        return likelihood.fit(start, penalty + zeros)
+    return Fit(*newton(likelihood.x, *likelihood.outcome.arrays, penalty + zeros, start, 1e-12))
 
 
 def fit_each_alone(x: np.ndarray, outcome: Outcome, penalty: float) -> np.ndarray:
     """The coefficient of each column in a model of its own."""
     likelihood, zero = PartialLikelihood(x, outcome), np.zeros(1)
     columns = np.ascontiguousarray(likelihood.x.T)[:, :, None]
-    return np.array(
-        [newton(each, *likelihood.outcome.arrays, penalty + zero, zero, zero, 1e-12)[0][0] for each in columns]
-    )
+    return np.array([newton(each, *likelihood.outcome.arrays, penalty + zero, zero, 1e-12)[0][0] for each in columns])
 
 
 def cumulative_hazard(risk: np.ndarray, outcome: Outcome, stratum: int = 0) -> Baseline:
@@ -130,7 +120,6 @@ def newton(
     stratum: np.ndarray,
     limit: np.ndarray | None,
     penalty: np.ndarray,
-    mean: np.ndarray,
     start: np.ndarray,
     tolerance: float,
 ) -> tuple[np.ndarray, float, np.ndarray]:
@@ -141,10 +130,10 @@ def newton(
         value, gradient, information = derivatives(x, x @ coefficients, time, event, stratum, limit, ones)
         penalised = value
         for j in range(len(start)):
-            penalised -= penalty[j] * (coefficients[j] - mean[j]) ** 2 / 2
-            gradient[j] -= penalty[j] * (coefficients[j] - mean[j])
+            penalised -= penalty[j] * coefficients[j] ** 2 / 2
+            gradient[j] -= penalty[j] * coefficients[j]
             information[j, j] += penalty[j]
-        worse = not penalised >= best - 1e-9
+        worse = not penalised >= best - 1e-9 - ROUNDING * abs(best)
         if not worse:
             best, step = penalised, _solve(information, gradient)
         promised = 0.0

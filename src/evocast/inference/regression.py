@@ -1,45 +1,67 @@
 """The regression that an outcome calls for: Cox's for a time to an event, and logistic for a label.
 
-Tests of markers see an outcome only through `regress` and `score_statistics`, which run hundreds of times a test.
+Tests of markers see an outcome only through `regress` and `ScoreTests`, which run hundreds of times a test.
 """
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evocast.data.outcome import Outcome
-from evocast.inference.cox import CoxFit, PartialLikelihood, fit_cox
+from evocast.inference.cox import PartialLikelihood, fit_cox
+from evocast.inference.likelihood import ROUNDING, Fit
+from evocast.inference.logistic import LogisticLikelihood
 
 # Keeps a coefficient finite under separation, and moves an ordinary one by about a millionth.
 SLIGHT_PENALTY = 1e-4
 _MOST_STEPS = 60
+_CLOSE_ENOUGH = 1e-4  # in log-likelihood, for choosing among columns
 
 
 def regress(
     x: np.ndarray, outcome: Outcome, penalty: np.ndarray | float = SLIGHT_PENALTY, start: np.ndarray | None = None
-) -> CoxFit:
+) -> Fit:
     """Log hazard ratios or log odds ratios, with a baseline for each stratum, under a ridge penalty."""
     if not outcome.binary:
         return fit_cox(x, outcome, penalty, start)
-    return _logistic(x, outcome, penalty, start)[0]
+    return _logistic(x, outcome, penalty, start)
 
 
-def score_statistics(x: np.ndarray, coefficients: np.ndarray, outcome: Outcome, candidates: np.ndarray) -> np.ndarray:
-    """The chi-square of adding each of the `candidates` alone to the fitted model of `x`, without fitting any."""
-    if outcome.binary:
-        expected = _logistic(x, outcome, SLIGHT_PENALTY, coefficients)[1]
-        x = np.hstack([x, _intercepts(outcome)])
-        both = np.hstack([x, candidates])
-        residual, weight, means = outcome.label - expected, expected * (1 - expected), both[:0]
-    else:
-        likelihood = PartialLikelihood(np.hstack([x, candidates]), outcome)
-        both = likelihood.x
-        _, weight, means = likelihood.parts(both[:, : x.shape[1]] @ coefficients, both)
-        residual = likelihood.outcome.event - weight
-    size = x.shape[1]
-    shared = (both[:, :size].T * weight) @ both - means[:, :size].T @ means
-    own = np.einsum("i,ij,ij->j", weight, both, both) - np.einsum("ij,ij->j", means, means)
-    explained = (shared * np.linalg.solve(shared[:, :size] + SLIGHT_PENALTY * np.eye(size), shared)).sum(axis=0)
-    variance = np.where(own - explained > 1e-3 * own + 1e-9, own - explained, np.inf)
-    return ((residual @ both) ** 2 / variance)[size:]
+class ScoreTests:
+    """Tests of adding one column of `x` at a time to a model of some others."""
+
+    def __init__(self, x: np.ndarray, outcome: Outcome) -> None:
+        self._pool = LogisticLikelihood(x, outcome) if outcome.binary else PartialLikelihood(x, outcome)
+        self._squares = self._pool.x**2
+
+    def of(self, columns: Sequence[int], start: np.ndarray) -> "Additions":
+        """Fit the model of these columns, and test the addition of every column without fitting any."""
+        pool, x = self._pool, self._pool.x.take(np.array(columns, int), axis=1)
+        coefficients = pool.of(x).maximum(start, np.full(len(start), SLIGHT_PENALTY)) if len(start) else start
+        (value, residuals), (weights, means) = pool.residuals(x @ coefficients), pool.curvature(x @ coefficients)
+        shared = (x.T * weights) @ pool.x - means[:, columns].T @ means
+        own = weights @ self._squares - np.einsum("ij,ij->j", means, means)
+        solved = np.linalg.solve(shared[:, columns] + SLIGHT_PENALTY * np.eye(len(start)), shared)
+        left = own - (shared * solved).sum(axis=0)
+        statistics = (residuals @ pool.x) ** 2 / np.where(left > 1e-3 * own + 1e-9, left, np.inf)
+
+        def fitted_with(column: int) -> tuple[float, np.ndarray]:
+            wider, places = pool.of(np.column_stack([x, pool.x[:, column]])), [*columns, column]
+            information = np.vstack([shared[:, places], np.append(shared[:, column], own[column])])
+            penalty = np.full(len(places), SLIGHT_PENALTY)
+            found = wider.maximum(np.append(coefficients, 0), penalty, information=information, tolerance=_CLOSE_ENOUGH)
+            return 2 * (wider.value(found) - value), found
+
+        return Additions(coefficients, statistics, fitted_with)
+
+
+class Additions(NamedTuple):
+    """A fitted model, and what each further column would add to it."""
+
+    coefficients: np.ndarray
+    statistics: np.ndarray  # the chi-square of each column's score test
+    fitted_with: Callable[[int], tuple[float, np.ndarray]]  # the likelihood-ratio chi-square and the coefficients
 
 
 def effective_events(outcome: Outcome) -> int:
@@ -47,15 +69,9 @@ def effective_events(outcome: Outcome) -> int:
     return min(outcome.events, len(outcome) - outcome.events) if outcome.binary else outcome.events
 
 
-def _intercepts(outcome: Outcome) -> np.ndarray:
-    return (outcome.stratum[:, None] == np.unique(outcome.stratum)).astype(float)
-
-
-def _logistic(
-    x: np.ndarray, outcome: Outcome, penalty: np.ndarray | float, start: np.ndarray | None
-) -> tuple[CoxFit, np.ndarray]:
-    """Newton's method, halving any step that makes things worse. Also returns each patient's fitted probability."""
-    size, design = x.shape[1], np.hstack([x, _intercepts(outcome)])
+def _logistic(x: np.ndarray, outcome: Outcome, penalty: np.ndarray | float, start: np.ndarray | None) -> Fit:
+    """Newton's method, halving any step that makes things worse."""
+    size, design = x.shape[1], np.hstack([x, outcome.stratum[:, None] == np.unique(outcome.stratum)])
     penalties, coefficients = np.full(design.shape[1], SLIGHT_PENALTY), np.zeros(design.shape[1])
     penalties[:size] = penalty
     if start is not None:
@@ -65,7 +81,7 @@ def _logistic(
         odds = design @ coefficients
         normaliser = np.logaddexp(0, odds)
         value, probability = outcome.label @ odds - normaliser.sum(), np.exp(odds - normaliser)
-        if (penalised := value - penalties @ coefficients**2 / 2) < best - 1e-9:
+        if (penalised := value - penalties @ coefficients**2 / 2) < best - 1e-9 - ROUNDING * abs(best):
             step /= 2
             coefficients -= step
             continue
@@ -77,4 +93,4 @@ def _logistic(
         coefficients += step
     shared = information[size:, :size]
     profiled = information[:size, :size] - shared.T @ np.linalg.solve(information[size:, size:], shared)
-    return CoxFit(coefficients[:size], value, profiled), probability
+    return Fit(coefficients[:size], value, profiled)

@@ -1,6 +1,5 @@
 """The default model: ridge regression that starts from small expected effects, and lets the cohort overrule them."""
 
-from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,6 +9,7 @@ import numpy as np
 
 from evocast.data.blocks import CLINICAL, Blocks, Study
 from evocast.data.outcome import Outcome
+from evocast.inference.likelihood import Likelihood
 from evocast.models.blocks import CURVATURE, Design, Part
 from evocast.models.empirical_bayes import (
     FREE_VARIANCE,
@@ -46,16 +46,10 @@ class BlockRidge(LinearModel):
     """
 
     regression: ClassVar[str]  # for Methods
-    likelihood: ClassVar[Any]  # a class with the methods of `PartialLikelihood`
+    likelihood: ClassVar[type[Likelihood]]
     priors: bool = True  # use the expected effects of `prior_knowledge`
     prior: Model | None = None  # a model of other patients, to start from
     prior_odds: float = 1.0  # that it suits the patients; `for_study` sets them
-
-    @abstractmethod
-    def posterior_mode(
-        self, x: np.ndarray, outcome: Outcome, penalty: np.ndarray, start: np.ndarray, mean: np.ndarray
-    ) -> np.ndarray:
-        """The maximum of the log-likelihood less Σ penalty · (β − mean)² / 2."""
 
     def describe(self) -> str:
         return (
@@ -173,9 +167,9 @@ class BlockRidge(LinearModel):
             odds.append(np.where(np.isnan(mean), 0, self.prior_odds * np.sum(odds, axis=0)))
         if not np.any(odds[1:]):
             return zeros, wide
-        mode = self.posterior_mode(x, outcome, 1 / wide, zeros, zeros)
-        _, gradient, information = self.likelihood(x, outcome).derivatives(mode)
-        noise = 1 / np.maximum(np.diag(information), 1e-6)
+        likelihood = self.likelihood(x, outcome)
+        risk = likelihood.x @ (mode := likelihood.maximum(zeros, 1 / wide))
+        gradient, noise = likelihood.gradient(risk), 1 / np.maximum(np.diag(likelihood.information(risk)), 1e-6)
         return as_one_normal(mode + gradient * noise, noise, np.array(means), np.array(variances), np.array(odds))
 
     def _earned(self, groups: Sequence[Group], outcome: Outcome, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
@@ -200,15 +194,17 @@ class BlockRidge(LinearModel):
         """Beside the clinical covariates alone: a group's score test as a z-score, and its columns' chi-squares."""
         prior = self._prior([*clinical, group], outcome)
         x = np.hstack([each.derived("reduced", _reduced)[0] for each in (*clinical, group)])
-        coefficients, own = self._mode(x, outcome, prior, prior.mean), prior.group == len(clinical)
-        _, gradient, information = self.likelihood(x, outcome).derivatives(coefficients)
-        left, residual = unexplained(information, gradient + information @ (coefficients - prior.mean), prior.variance)
+        likelihood, own = self.likelihood(x, outcome), prior.group == len(clinical)
+        coefficients = self._mode(x, outcome, prior)
+        information = likelihood.information(risk := likelihood.x @ coefficients, np.float32)
+        working = likelihood.gradient(risk) + information @ (coefficients - prior.mean)
+        left, residual = unexplained(information, working, prior.variance)
         left, squares = left[np.ix_(own, own)], residual[own] ** 2
         z = (squares.sum() - np.trace(left)) / np.sqrt(2 * np.sum(left**2) + 1e-12)
         return z, squares / np.maximum(np.diag(left), 1e-6)
 
     def _fit(self, x: np.ndarray, outcome: Outcome, prior: Prior, bar: float) -> np.ndarray:
-        coefficients = self._mode(x, outcome, prior, prior.mean)
+        coefficients = self._mode(x, outcome, prior)
         if prior.fixed.all():
             return coefficients
         likelihood = self.likelihood(x, outcome)
@@ -218,14 +214,14 @@ class BlockRidge(LinearModel):
         if outstanding := list(outstanding_columns(information, working, prior.variance, prior.fixed == 0, bar)):
             for column, variance in outstanding:
                 prior.fixed[column] = variance
-            coefficients = self._mode(x, outcome, prior, tune(likelihood, prior, coefficients)[0])
+            coefficients = tune(likelihood, prior, coefficients, information)[0]
         return coefficients
 
-    def _mode(self, x: np.ndarray, outcome: Outcome, prior: Prior, start: np.ndarray) -> np.ndarray:
-        used, coefficients = prior.variance > 0, np.zeros(len(start))
-        coefficients[used] = self.posterior_mode(
-            x[:, used], outcome, 1 / prior.variance[used], start[used], prior.mean[used]
-        )
+    def _mode(self, x: np.ndarray, outcome: Outcome, prior: Prior) -> np.ndarray:
+        used, coefficients = prior.variance > 0, np.zeros(x.shape[1])
+        if used.any():
+            likelihood, mean = self.likelihood(x.compress(used, axis=1), outcome), prior.mean[used]
+            coefficients[used] = likelihood.maximum(mean, 1 / prior.variance[used], mean)
         return coefficients
 
 

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from evocast.data.outcome import Outcome
-from evocast.inference.cox import CoxFit, PartialLikelihood, derivatives
+from evocast.inference.cox import PartialLikelihood, derivatives
+from evocast.inference.likelihood import Fit
 
 
-def proportional_hazards_p(x: np.ndarray, outcome: Outcome, fit: CoxFit) -> np.ndarray:
+def proportional_hazards_p(x: np.ndarray, outcome: Outcome, fit: Fit) -> np.ndarray:
     """For each column, the score test that its coefficient does not drift with time, as in R's `cox.zph`.
 
     Time is measured by the Kaplan-Meier curve.

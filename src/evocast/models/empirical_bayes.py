@@ -1,16 +1,14 @@
-"""Sets the variances of normal priors from the data, by Laplace's approximation to the marginal likelihood.
-
-A `likelihood` is any object with the methods of `PartialLikelihood`.
-"""
+"""Sets the variances of normal priors from the data, by Laplace's approximation to the marginal likelihood."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numba
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 from scipy.special import softmax
+
+from evocast.inference.likelihood import Likelihood, precision_root
 
 FREE_VARIANCE = 1.0  # the prior variance of a clinical coefficient: almost no penalty
 # An exponential prior on each group's own variance: the group gets one once its evidence passes so many standard
@@ -18,7 +16,8 @@ FREE_VARIANCE = 1.0  # the prior variance of a clinical coefficient: almost no p
 _ENTRY_Z = 3.0
 _MOST_ROUNDS = 30
 _SETTLED = 0.05  # a step of the variances, in squared standard errors, that is too small to matter
-_STALE = 0.05  # the information matrix takes most of the time, so it is renewed only when the risks have moved this far
+_SETTLED_SHARE = 0.001  # or as a share of the chi-square that the model has already explained
+_STALE = 0.2  # the information matrix takes most of the time, so it is renewed only when the risks have moved this far
 _TOLERANCE = 1e-7  # in log-likelihood
 
 # The usual standard deviations of all genomic groups are multiplied by one of these scales. The prior of its
@@ -58,30 +57,35 @@ class Prior:
         return residual**2 @ indicator / 2 - expected - entry, curvature * np.outer(stiffness, stiffness)
 
 
-def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def tune(
+    likelihood: Likelihood, prior: Prior, coefficients: np.ndarray, information: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Alternate a Fisher-scoring step for the prior's variances with a Newton step for the coefficients.
 
-    Returns the coefficients, and the information matrix near them.
+    Returns the coefficients, and the information matrix near them. One that is given must be near the start.
     """
-    mean = prior.mean
-    informed_at, information = likelihood.x @ coefficients, likelihood.derivatives(coefficients)[2]
+    mean, informed_at = prior.mean, likelihood.x @ coefficients
+    if information is None:
+        information = likelihood.information(informed_at, np.float32)
     for round_number in range(_MOST_ROUNDS if prior.tuned.any() else 0):
         if np.std((risk := likelihood.x @ coefficients) - informed_at) > _STALE:
-            informed_at, information = risk, likelihood.derivatives(coefficients)[2]
+            informed_at, information = risk, likelihood.information(risk, np.float32)
         # Around the present coefficients the log-likelihood is quadratic in d = β − mean:
         # working · d − d · information · d / 2.
-        working = likelihood.gradient(risk) + information @ (coefficients - mean)
+        pull = information @ (coefficients - mean)
+        working = likelihood.gradient(risk) + pull
         slope, curvature = prior.scores(information, working)
         curvature *= np.outer(prior.tuned, prior.tuned)
         change = _best_non_negative(prior.variances, slope, curvature) - prior.variances
-        settled = change @ curvature @ change < _SETTLED
+        settled = change @ curvature @ change < max(_SETTLED, _SETTLED_SHARE * pull @ (coefficients - mean))
         # Later steps are halved, since scoring can swing between two values.
         change *= 1 if round_number < 8 or settled else 0.5
         np.minimum(prior.variances + change, FREE_VARIANCE, out=prior.variances)
 
-        used, precision = _posterior_precision(information, prior.variance)
+        used, root = _root_of_used(information, prior.variance)
         target, penalty = np.zeros(len(mean)), np.zeros(len(mean))
-        target[used], penalty[used] = mean[used] + np.linalg.solve(precision, working[used]), 1 / prior.variance[used]
+        target[used] = mean[used] + cho_solve((root, True), working[used], check_finite=False)
+        penalty[used] = 1 / prior.variance[used]
         coefficients = improved(likelihood, coefficients * used, target, penalty, mean)
         if settled:
             break
@@ -89,7 +93,7 @@ def tune(likelihood: Any, prior: Prior, coefficients: np.ndarray) -> tuple[np.nd
 
 
 def pooled_fit(
-    likelihood: Any, start: np.ndarray, mean: np.ndarray, earned: np.ndarray, usual: np.ndarray, odds: float
+    likelihood: Likelihood, start: np.ndarray, mean: np.ndarray, earned: np.ndarray, usual: np.ndarray, odds: float
 ) -> tuple[np.ndarray, float, float]:
     """Fit all features, with the scale of the usual variances and the trust in a prior model at their posterior means.
 
@@ -99,7 +103,8 @@ def pooled_fit(
     Returns the coefficients, the scale and the trust.
     """
     start, trusts = np.append(start, [0, 0]), _TRUSTS if odds else _TRUSTS[:1]
-    _, gradient, information = likelihood.derivatives(start)
+    risk = likelihood.x @ start
+    gradient, information = likelihood.gradient(risk), likelihood.information(risk, np.float32)
     means = np.column_stack([np.append(mean, [1, trust]) for trust in trusts])
     pulls = gradient[:, None] - information @ (means - start[:, None])  # the gradient at each of the means
     at_means = np.sum((gradient[:, None] + pulls) * (means - start[:, None]), axis=0) / 2
@@ -108,7 +113,7 @@ def pooled_fit(
         return np.append(np.maximum(earned, usual * scale**2), [_EXPECTATION_VARIANCE, _FIXED])
 
     def log_marginal_likelihoods(scale: float) -> np.ndarray:
-        root = _root(information, 1 / variance(scale))
+        root = precision_root(information, 1 / variance(scale))
         explained = solve_triangular(root, pulls, lower=True, check_finite=False)
         return at_means + np.sum(explained**2, axis=0) / 2 - np.log(np.diag(root) * np.sqrt(variance(scale))).sum()
 
@@ -117,24 +122,7 @@ def pooled_fit(
     posterior = softmax(evidence + _SCALE_PRIOR[:, None] + np.log(trust_prior))
     scale, trust = float(np.exp(np.log(_SCALES) @ posterior.sum(axis=1))), float(posterior.sum(axis=0) @ trusts)
     mean, penalty, coefficients = np.append(mean, [1, trust]), 1 / variance(scale), np.append(start[:-1], trust)
-    # Newton's method. The information matrix hardly changes, so one factorisation serves for many steps.
-    for _ in range(_MOST_ROUNDS):
-        root = _root(information, penalty)
-        for _ in range(10):
-            gradient = likelihood.gradient(likelihood.x @ coefficients) - penalty * (coefficients - mean)
-            step = cho_solve((root, True), gradient, check_finite=False)
-            if gradient @ step < _TOLERANCE:
-                return coefficients + step, scale, trust
-            coefficients = improved(likelihood, coefficients, coefficients + step, penalty, mean)
-        information = likelihood.derivatives(coefficients)[2]
-    return coefficients, scale, trust
-
-
-def _root(information: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-    """The lower Cholesky factor of the posterior precision."""
-    precision = information.copy()
-    precision.flat[:: len(penalty) + 1] += penalty
-    return cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+    return likelihood.maximum(coefficients, penalty, mean, information, _TOLERANCE), scale, trust
 
 
 def as_one_normal(
@@ -153,7 +141,7 @@ def as_one_normal(
 
 
 def improved(
-    likelihood: Any, start: np.ndarray, target: np.ndarray, penalty: np.ndarray, mean: np.ndarray
+    likelihood: Likelihood, start: np.ndarray, target: np.ndarray, penalty: np.ndarray, mean: np.ndarray
 ) -> np.ndarray:
     """The target, or the first of the points ever nearer the start that is no worse than the start."""
     before = likelihood.value(start) - penalty @ (start - mean) ** 2 / 2
@@ -186,17 +174,17 @@ def outstanding_columns(
 
 def unexplained(information: np.ndarray, working: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The information and the score that are left once the columns with a prior variance are integrated out."""
-    used, precision = _posterior_precision(information, variance)
+    used, root = _root_of_used(information, variance)
     both = np.column_stack([information[used], working[used]])
-    explained = solve_triangular(np.linalg.cholesky(precision), both, lower=True, check_finite=False)
+    explained = solve_triangular(root, both, lower=True, check_finite=False)
     explained = explained.T @ explained
     return information - explained[:-1, :-1], working - explained[-1, :-1]
 
 
-def _posterior_precision(information: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that have a prior variance, and the precision of their coefficients."""
+def _root_of_used(information: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that have a prior variance, and the `precision_root` of their coefficients."""
     used = variance > 0
-    return used, information[used][:, used] + np.diag(1 / variance[used])
+    return used, precision_root(information.compress(used, axis=0).compress(used, axis=1), 1 / variance[used])
 
 
 @numba.njit(cache=True, nogil=True)

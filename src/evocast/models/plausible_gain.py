@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from evocast.data.outcome import Outcome
 from evocast.inference.cox import PartialLikelihood, fit_cox
+from evocast.inference.logistic import LogisticLikelihood
 from evocast.inference.regression import regress
-from evocast.models.classify.block_ridge import LogisticLikelihood
 
 # For 99% on one side. Score tests understate a large effect a little, so 97.5% would cover it too seldom.
 _Z = 2.326

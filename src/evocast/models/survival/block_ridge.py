@@ -3,10 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
-from evocast.data.outcome import Outcome
-from evocast.inference.cox import PartialLikelihood, fit_cox
+from evocast.inference.cox import PartialLikelihood
 from evocast.models.block_ridge import BlockRidge
 from evocast.models.survival.hazards import SurvivalModel
 
@@ -19,8 +16,3 @@ class BlockRidgeCox(BlockRidge, SurvivalModel):
     def for_competing(self) -> Self:
         """A prior model is of the event of interest, and says nothing of the competing one."""
         return replace(self, prior=None)
-
-    def posterior_mode(
-        self, x: np.ndarray, outcome: Outcome, penalty: np.ndarray, start: np.ndarray, mean: np.ndarray
-    ) -> np.ndarray:
-        return fit_cox(x, outcome, penalty, start, mean).coefficients

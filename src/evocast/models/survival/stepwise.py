@@ -137,11 +137,11 @@ def _refit(
     for patient in range(len(time)):
         for j in range(len(chosen)):
             used[patient, j] = chosen[j, patient]
-    penalty, mean = np.full(len(chosen) + 1, _RIDGE), np.zeros(len(chosen) + 1)
+    penalty = np.full(len(chosen) + 1, _RIDGE)
     for number in range(len(candidates)):
         for patient in range(len(time)):
             used[patient, -1] = candidates[number, patient]
-        fit = newton(used, time, event, stratum, limit, penalty, mean, starts[number].copy(), 1e-3)[0]
+        fit = newton(used, time, event, stratum, limit, penalty, starts[number].copy(), 1e-3)[0]
         for j in range(len(fit)):
             fits[number, j] = fit[j]
     return fits
