@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from evocast.data.model_file import ModelFile
+from evocast.errors import flag_of
 
 Step = Mapping[str, Any]  # a run's summary
 
@@ -60,11 +61,11 @@ def differences(model: ModelFile, steps: Iterable[Step]) -> Iterator[str]:
             continue
         checksums = {entry["input"]: entry["sha256"] for entry in step["inputs"]}
         for name, then in other_references(model, tool, checksums):
-            yield f"{tool} had {then or 'no file'} as its {_flag(name)} in training"
+            yield f"{tool} had {then or 'no file'} as its {flag_of(name)} in training"
         trained = next(each["parameters"] for each in model.steps if each["tool"] == tool)
         for name in step.get("settings", ()):
             if name in trained and trained[name] != step["parameters"][name]:
-                yield f"{tool} had {_flag(name)} {trained[name]} in training, and {step['parameters'][name]} here"
+                yield f"{tool} had {flag_of(name)} {trained[name]} in training, and {step['parameters'][name]} here"
 
 
 def feature_steps(model: ModelFile) -> list[str]:
@@ -77,7 +78,3 @@ def all_compared(model: ModelFile, steps: Sequence[Step]) -> bool:
     """Whether `differences` can vouch for every step behind the model's features."""
     compared = {step["tool"] for step in steps if "settings" in step}
     return bool(feature_steps(model)) and compared.issuperset(feature_steps(model))
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

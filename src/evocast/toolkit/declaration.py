@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evocast import __version__
+from evocast.errors import flag_of
 
 
 class Kind(Enum):
@@ -93,7 +94,7 @@ class Parameter:
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return flag_of(self.name)
 
     @property
     def description(self) -> str:

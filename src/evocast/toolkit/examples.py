@@ -11,6 +11,7 @@ from typing import Any
 
 from evocast import BUNDLE
 from evocast.__main__ import execute
+from evocast.errors import flag_of
 from evocast.toolkit.declaration import FILE_KINDS, Example, Kind, Tool
 from evocast.toolkit.registry import load_tool
 
@@ -41,7 +42,7 @@ def example_arguments(tool: Tool, example: Example) -> dict[str, Any]:
 
 def command_words(arguments: Mapping[str, Any]) -> Iterator[str]:
     for name, value in arguments.items():
-        flag = "--" + name.replace("_", "-")
+        flag = flag_of(name)
         if isinstance(value, dict):
             yield from (f"{flag}={key}={path}" for key, path in value.items())
         elif isinstance(value, list):

@@ -6,7 +6,7 @@ from typing import Any
 
 from evocast.data.model_file import ModelFile
 from evocast.data.provenance import feature_steps, other_references
-from evocast.errors import InputError
+from evocast.errors import InputError, flag_of
 from evocast.formats.results.models import read_model
 from evocast.toolkit.declaration import FILE_KINDS, OPTIONAL, Kind, Tool
 
@@ -49,7 +49,7 @@ def _was_left_out(tool: Tool, model: ModelFile) -> bool:
 
 def _check_references(tool: Tool, model: ModelFile, checksums: Mapping[str, str]) -> None:
     for name, then in other_references(model, tool.name, checksums):
-        flag = "--" + name.partition(":")[0].replace("_", "-")
+        flag = flag_of(name.partition(":")[0])
         if then is None:
             raise InputError(f"The model was trained without {flag}, which would change its features. Leave it out.")
         raise InputError(f"The model was trained with {then} as {flag}. Give the same here.")
