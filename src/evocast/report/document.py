@@ -47,6 +47,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
+    """A figure of the report. `name` is that of its files in figures.zip."""
+
     name: str
     figure: "Figure"
     caption: str
@@ -90,6 +92,11 @@ def duration(time: float, unit: str | None) -> str:
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """As `1 patient` or `1,200 patients`."""
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percentage(probability: float) -> str:
+    """A predicted probability. It is never shown as 0% or 100%, since no model is certain."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else number(probability, ".0%")
 
 
 def interval(value: float, lower: float, upper: float, *, form: str = ".3f") -> str:

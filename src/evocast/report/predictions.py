@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evocast.formats.results.reading import Steps
-from evocast.report.document import duration, listing, number
+from evocast.report.document import duration, listing, percentage
 from evocast.report.outcomes import class_names, outcome_of, time_unit
 
 
@@ -54,16 +54,9 @@ def describe_scored(scores: pd.DataFrame, patient: str, steps: Steps) -> str:
 def _probabilities(row: pd.Series, unit: str | None, poor: str) -> list[str]:
     """A sentence on the absolute risk, if the model gives one."""
     if pd.notna(row.get("probability")):
-        return [f"The predicted probability of '{poor}' is {_percentage(row['probability'])}."]
+        return [f"The predicted probability of '{poor}' is {percentage(row['probability'])}."]
     risks = [
-        f"{_percentage(risk)} by {duration(float(column.removeprefix('risk_at_')), unit)}"
+        f"{percentage(risk)} by {duration(float(column.removeprefix('risk_at_')), unit)}"
         for column, risk in row.filter(like="risk_at_").dropna().items()
     ]
     return [f"The predicted risk of the event is {listing(risks)}."] if risks else []
-
-
-def _percentage(probability: float) -> str:
-    """Never 0% or 100%, since no model is certain."""
-    if probability > 0.99:
-        return "over 99%"
-    return "under 1%" if probability < 0.01 else number(probability, ".0%")

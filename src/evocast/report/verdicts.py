@@ -8,19 +8,19 @@ from typing import Any
 import pandas as pd
 
 from evocast.data.ladder import NAMED
+from evocast.models.intervals import GAIN, INCONCLUSIVE, NO_USEFUL_GAIN, NOT_ASSESSED
+from evocast.models.recurrence.groups import NO_SIGNAL, SIGNAL
 from evocast.report.document import Answer, interval, listing, p_equals
 from evocast.report.names import PER_SD, capitalised, set_name
 from evocast.report.outcomes import ClassNames
 
-ASSOCIATED, NO_EVIDENCE, NOT_ASSESSED = "associated", "no evidence", "not assessed"
-GAIN, NO_USEFUL_GAIN, INCONCLUSIVE = "gain", "no useful gain", "inconclusive"
+ASSOCIATED = "associated"
 _GAINS = {
     GAIN: "Yes: a gain.",
     NO_USEFUL_GAIN: "No useful gain.",
     INCONCLUSIVE: "Inconclusive.",
     NOT_ASSESSED: "Not assessed.",
 }
-SIGNAL, NO_SIGNAL = "signal", "no signal"
 _SIGNALS = {SIGNAL: "Yes: better than chance.", NO_SIGNAL: "No useful signal.", INCONCLUSIVE: "Inconclusive."}
 _NEAR_CHANCE = 0.55  # a C-index or AUROC below this is of no use
 _USEFUL_SIGNAL = 0.6  # no verdict of "no signal" stands unless the interval excludes this

@@ -11,6 +11,8 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from evocast.report.document import Table, interval
 from evocast.report.figures.style import CHANCE_LINE, WIDTH, figure_without_layout, shortened, styled, text_width
 
+_WIDEST = 20  # a longer interval runs off the axis
+
 
 @styled
 def forest_plot(
@@ -44,9 +46,6 @@ def forest_plot(
     for row, text in enumerate(texts):
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     return figure
-
-
-_WIDEST = 20  # a longer interval runs off the axis
 
 
 def forest_table(

@@ -62,17 +62,9 @@ def kaplan_meier_plot(
     """
     everyone = outcome_of(pd.concat(panels.values()))
     scale, time_label = time_axis(everyone, time_unit)
-    columns = min(len(panels), 2)
-    rows = -(-len(panels) // columns)
-    # Placed by hand, in inches: Matplotlib's automatic layout of these panels takes longer than drawing them.
     at_risk = _ROW * max(table["group"].nunique() for table in panels.values())
-    cell_width, cell_height = WIDTH / 2 if columns > 1 else WIDTH * 0.6, 2.72 + at_risk
-    figure = figure_without_layout(cell_width * columns, cell_height * rows)
-    inches = np.tile(figure.get_size_inches(), 2)
-    for place, (title, table) in enumerate(panels.items()):
-        row, column = divmod(place, columns)
-        left, bottom = column * cell_width + 0.8, (rows - 1 - row) * cell_height + at_risk + 0.68
-        axes = figure.add_axes(tuple((left, bottom, cell_width - 0.95, 1.5) / inches))
+    figure = _grid(len(panels), height=2.72 + at_risk, foot=0.68 + at_risk)
+    for axes, (title, table) in zip(figure.axes, panels.items(), strict=True):
         groups = list(_groups(table))
         ticks = _draw_curves(axes, groups, scale, everyone.has_competing)
         _write_numbers_at_risk(axes, groups, ticks, scale)
@@ -85,15 +77,8 @@ def kaplan_meier_plot(
 def proportion_plot(panels: Mapping[str, pd.DataFrame], comparisons: Mapping[str, Comparison] | None = None) -> Figure:
     """As `kaplan_meier_plot`, for tables with a label. The intervals are Clopper and Pearson's."""
     names = ClassNames(outcome_of(pd.concat(panels.values())).label_names)
-    columns = min(len(panels), 2)
-    rows = -(-len(panels) // columns)
-    cell_width, cell_height = WIDTH / 2 if columns > 1 else WIDTH * 0.6, 2.55
-    figure = figure_without_layout(cell_width * columns, cell_height * rows)
-    inches = np.tile(figure.get_size_inches(), 2)
-    for place, (title, table) in enumerate(panels.items()):
-        row, column = divmod(place, columns)
-        left, bottom = column * cell_width + 0.8, (rows - 1 - row) * cell_height + 0.5
-        axes = figure.add_axes(tuple((left, bottom, cell_width - 0.95, 1.5) / inches))
+    figure = _grid(len(panels), height=2.55, foot=0.5)
+    for axes, (title, table) in zip(figure.axes, panels.items(), strict=True):
         for name, colour, outcome, weights in _groups(table):
             share, size = np.average(outcome.label, weights=weights), weights.sum() ** 2 / (weights**2).sum()
             lower, upper = proportion_limits(share * size, (1 - share) * size)
@@ -102,6 +87,21 @@ def proportion_plot(panels: Mapping[str, pd.DataFrame], comparisons: Mapping[str
         axes.set(ylim=(0, 1), ylabel=shortened(names.poor, 26))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         _write_title(axes, title, _in_words((comparisons or {}).get(title), "OR", ""))
+    return figure
+
+
+def _grid(panels: int, height: float, foot: float) -> Figure:
+    """Empty axes, two per row, each in a cell that is `height` inches tall and has `foot` inches free below the axes.
+
+    They are placed by hand, because Matplotlib's automatic layout of these panels takes longer than drawing them.
+    """
+    columns = min(panels, 2)
+    rows, width = -(-panels // columns), WIDTH / 2 if columns > 1 else WIDTH * 0.6
+    figure = figure_without_layout(width * columns, height * rows)
+    inches = np.tile(figure.get_size_inches(), 2)
+    for place in range(panels):
+        row, column = divmod(place, columns)
+        figure.add_axes(tuple((column * width + 0.8, (rows - 1 - row) * height + foot, width - 0.95, 1.5) / inches))
     return figure
 
 

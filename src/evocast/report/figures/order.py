@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from evocast.report.figures.style import BLUE, GREY, ORANGE, SKY, VERMILION, WIDTH, shortened, styled
+from evocast.report.figures.style import BLUE, CHANCE_LINE, GREY, ORANGE, SKY, VERMILION, WIDTH, shortened, styled
 
 MOST_GENES, MOST_PAIRS = 30, 20
 _VERDICTS = {"early": BLUE, "late": VERMILION, "no evidence": GREY}
@@ -35,7 +35,7 @@ def order_plot(order: pd.DataFrame, pairs: pd.DataFrame) -> Figure:
         _say(left, "No driver is in a known order\nin three or more patients.")
     else:
         rows, colours = np.arange(len(genes)), list(genes["verdict"].map(_VERDICTS))
-        left.axvline(0, color=GREY, linewidth=0.7, linestyle=(0, (3, 3)))
+        left.axvline(0, **CHANCE_LINE)
         left.hlines(rows, genes["lower"], genes["upper"], colours, linewidth=1.5)
         left.scatter(genes["timing"], rows, 18, colours, zorder=3)
         _name_rows(left, [f"{shortened(row.gene, 24)} ({row.patients:,.0f})" for row in genes.itertuples()])

@@ -12,7 +12,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from evocast.parallel import forked_map
-from evocast.report.document import Picture
 from evocast.report.typesetting import figure_files
 
 Arguments = ParamSpec("Arguments")
@@ -91,8 +90,3 @@ def text_width(texts: Sequence[str]) -> float:
 
 def shortened(text: str, limit: int = 44) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def picture(name: str, figure: Figure, caption: str) -> Picture:
-    """A figure of the report. `name` is that of its files in figures.zip."""
-    return Picture(name, figure, caption)

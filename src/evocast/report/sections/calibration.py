@@ -9,9 +9,8 @@ from evocast.data.blocks import CLINICAL
 from evocast.formats.results.reading import Steps
 from evocast.models.blocks import ALL
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, duration, heading, interval, number
+from evocast.report.document import Block, Picture, Table, Text, duration, heading, interval, number
 from evocast.report.figures.calibration import calibration_plot, decision_plot
-from evocast.report.figures.style import picture
 from evocast.report.outcomes import class_names, time_unit
 
 _STRATEGIES = {ALL: "All features", CLINICAL: "Clinical covariates", "treat all": "Treat all"}
@@ -30,7 +29,7 @@ def calibration_by_time(calibration: pd.DataFrame, steps: Steps) -> list[Block]:
             " The observed risk is one minus the Kaplan-Meier estimate, or the cumulative incidence if there are "
             "competing events."
         )
-    blocks: list[Block] = [heading("Calibration"), picture("calibration", calibration_plot(panels), caption)]
+    blocks: list[Block] = [heading("Calibration"), Picture("calibration", calibration_plot(panels), caption)]
     if calibration["observed_expected"].isna().all():  # a table from an earlier version
         return blocks
     text = (
@@ -73,7 +72,7 @@ def net_benefit(decision_curves: pd.DataFrame, steps: Steps) -> list[Block]:
         rows += [[title, f"{each:.0%}", *map(number, benefit.loc[each, strategies])] for each in nearest]
     return [
         heading("Decision curves"),
-        picture("decision_curves", decision_plot(panels), caption),
+        Picture("decision_curves", decision_plot(panels), caption),
         Text("The table gives the net benefit at round thresholds near the overall risk. Treating none always has 0."),
         Table(["Prediction", "Threshold", *(_STRATEGIES[name] for name in strategies)], rows),
     ]

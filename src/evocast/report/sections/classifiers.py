@@ -7,11 +7,23 @@ from evocast.formats.results.reading import Steps
 from evocast.models.blocks import ALL
 from evocast.report import verdicts
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Table, Text, headed, heading, interval, number, p_equals, p_value
+from evocast.report.document import (
+    Answer,
+    Block,
+    Picture,
+    Table,
+    Text,
+    headed,
+    heading,
+    interval,
+    number,
+    p_equals,
+    p_value,
+)
 from evocast.report.figures.classifiers import curves_plot, size_plot, weights_plot
 from evocast.report.figures.features import frequency_plot
 from evocast.report.figures.forest import forest_plot, forest_table
-from evocast.report.figures.style import BLUE, GREY, picture, shortened
+from evocast.report.figures.style import BLUE, GREY, shortened
 from evocast.report.names import in_reading_order, set_label, with_groups
 from evocast.report.outcomes import class_names
 
@@ -86,7 +98,7 @@ def accuracy(label_performance: pd.DataFrame, label_gains: pd.DataFrame | None =
     ]
     return [
         heading("Accuracy by feature set"),
-        picture("auroc", figure, caption),
+        Picture("auroc", figure, caption),
         forest_table(["Features", "AUROC (95% CI)"], names, estimates),
         Table(["Features", "Balanced accuracy (95% CI)", "Average precision", "AUROC gain of all features"], rows),
     ]
@@ -100,7 +112,7 @@ def curves(label_curves: pd.DataFrame) -> list[Block]:
         "Receiver operating characteristic (ROC) and precision-recall curves of held-out patients. Predictions were "
         "ranked within each fold and then pooled. The dashed lines are chance."
     )
-    return [picture("roc_and_precision_recall", figure, caption)]
+    return [Picture("roc_and_precision_recall", figure, caption)]
 
 
 @section(Part.MODELS)
@@ -144,7 +156,7 @@ def weights_and_size(variants: pd.DataFrame, steps: Steps) -> list[Block]:
         heading("Weights and model size" if weighted else "Choice of genes and model size"),
         Text(text),
         Table(["Selection", "Features", "AUROC (95% CI)", "Balanced accuracy", "Difference from first row"], rows),
-        picture("model_size", size_plot(variants[variants["size"] > 0]), caption),
+        Picture("model_size", size_plot(variants[variants["size"] > 0]), caption),
     ]
 
 
@@ -159,7 +171,7 @@ def selected_features(selections: pd.DataFrame, steps: Steps) -> list[Block]:
     text = f"The final model, trained on all patients, uses {selections['final_frequency'].gt(0).sum():,} features"
     if (details := steps.facts("fit-classifier")) and "tuned" not in details:
         text += f", and its submodels use {details['features_per_model']:.0f} on average"
-    return [heading("Selected features"), Text(text + "."), picture("selected_features", figure, caption)]
+    return [heading("Selected features"), Text(text + "."), Picture("selected_features", figure, caption)]
 
 
 @section(Part.FEATURES)
@@ -167,7 +179,7 @@ def weights(selections: pd.DataFrame, gene_groups: pd.DataFrame | None = None) -
     blocks: list[Block] = []
     if selections["statistical_weight"].notna().any() and selections["weight"].nunique() > 1:
         caption = "The distributions of the two weights, computed on all patients. More weight means a smaller penalty."
-        blocks.append(picture("weights", weights_plot(selections), caption))
+        blocks.append(Picture("weights", weights_plot(selections), caption))
     if gene_groups is not None:
         rows = [
             (

@@ -7,9 +7,9 @@ import pandas as pd
 from evocast.data.trees import Trees
 from evocast.formats.results.reading import Assignments, Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Text, counted, headed, listing
+from evocast.report.document import Block, Picture, Text, counted, headed, listing
 from evocast.report.examples import typical_patients
-from evocast.report.figures.style import CLONE_COLOURS, picture
+from evocast.report.figures.style import CLONE_COLOURS
 from evocast.report.figures.trees import WELL_SUPPORTED, examples_plot
 
 _STATUSES = {
@@ -65,7 +65,7 @@ def example_clones(assignments: Assignments, trees: pd.DataFrame, steps: Steps) 
         caption += " For a patient with several samples, a CCF is the mean over them."
     graphs = Trees(trees[trees["patient"].isin(examples)])
     figure = examples_plot([graphs[patient] for patient in examples], calls)
-    return headed("Clones", [*blocks, picture("clones", figure, caption)])
+    return headed("Clones", [*blocks, Picture("clones", figure, caption)])
 
 
 def _examples(trees: pd.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ from evocast.report.contents import Part, section
 from evocast.report.document import (
     Answer,
     Block,
+    Picture,
     Table,
     Text,
     counted,
@@ -21,7 +22,7 @@ from evocast.report.document import (
 )
 from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.heterogeneity import agreement_plot, confounder_plot, counts_plot, reliability_plot
-from evocast.report.figures.style import BLUE, GREY, picture
+from evocast.report.figures.style import BLUE, GREY
 from evocast.report.names import feature_name, method_name, with_names
 from evocast.report.outcomes import ClassNames
 
@@ -72,9 +73,10 @@ def confounder_answer(confounding: pd.DataFrame) -> list[Block]:
         return []
     found = counts[counts["q"] <= 0.05].sort_values("r", key=abs, ascending=False).drop_duplicates("correlate")
     named = [
-        f"{_words(row.correlate)} (r = {row.r:.2f}, {method_name(row.feature_set)})" for row in found[:3].itertuples()
+        f"{_words(row.correlate)} (r = {number(row.r, '.2f')}, {method_name(row.feature_set)})"
+        for row in found[:3].itertuples()
     ]
-    text = f"The strongest correlations are with {listing(named)}.".replace("= -", "= −")
+    text = f"The strongest correlations are with {listing(named)}."
     if found.empty:
         widest = counts[["lower", "upper"]].abs().max(axis=None)
         text = f"None is significant after correction for multiple testing, but r up to {widest:.2f} is not ruled out."
@@ -127,12 +129,14 @@ def prognosis_answer(prognostic_value: pd.DataFrame) -> list[Block]:
 
 @section(Part.FINDINGS)
 def numbers_of_clones(clone_counts: pd.DataFrame, steps: Steps) -> list[Block]:
-    counts = clone_counts
-    clones = counts["clones"].clip(upper=5).astype(int)
+    clones = clone_counts["clones"].clip(upper=5).astype(int)
     table = (
-        counts.groupby(["clustering", clones], sort=False)["patients"].sum().unstack(fill_value=0).sort_index(axis=1)
+        clone_counts.groupby(["clustering", clones], sort=False)["patients"]
+        .sum()
+        .unstack(fill_value=0)
+        .sort_index(axis=1)
     )
-    table = table.loc[counts["clustering"].unique()].rename(columns=lambda n: "5 or more" if n == 5 else str(n))
+    table = table.loc[clone_counts["clustering"].unique()].rename(columns=lambda n: "5 or more" if n == 5 else str(n))
     caption = (
         "The numbers of clones that each method found, counting those with at least five single-nucleotide variants. "
         "Brackets give the number of tumours with enough usable mutations"
@@ -141,7 +145,7 @@ def numbers_of_clones(clone_counts: pd.DataFrame, steps: Steps) -> list[Block]:
     caption += f", of {step['patients']['in']:,}." if step else "."
     if table.index.str.contains("@").any():
         caption += " Rows marked 'other' repeat a method on the alternative input that was given."
-    return [heading("Numbers of clones"), picture("clone_counts", counts_plot(table.rename(method_name)), caption)]
+    return [heading("Numbers of clones"), Picture("clone_counts", counts_plot(table.rename(method_name)), caption)]
 
 
 @section(Part.FINDINGS)
@@ -169,8 +173,9 @@ def agreement_of_methods(agreement: pd.DataFrame, confounding: pd.DataFrame | No
     blocks: list[Block] = [heading("Agreement")]
     pairs = agreement[(agreement["varies"] == "method") & ~agreement["reference"].str.contains("@")]
     if len(names := pairs["reference"].unique()):
-        titles = {"clones_r": "Numbers of clones (correlation)", "score_1b": "Numbers of clones (score 1B)"}
-        titles |= {
+        titles = {
+            "clones_r": "Numbers of clones (correlation)",
+            "score_1b": "Numbers of clones (score 1B)",
             "score_1c": "Cancer cell fractions (score 1C)",
             "score_2a": "Co-clustering (score 2A)",
         }
@@ -188,7 +193,7 @@ def agreement_of_methods(agreement: pd.DataFrame, confounding: pd.DataFrame | No
             "inputs and several assumptions, so agreement does not show that they are right."
         )
         panels = {title: table.rename(index=method_name, columns=method_name) for title, table in panels.items()}
-        blocks.append(picture("agreement", agreement_plot(panels), caption))
+        blocks.append(Picture("agreement", agreement_plot(panels), caption))
     for varies, words in _INPUTS.items():
         rows = agreement[(agreement["varies"] == varies) & ~agreement["reference"].str.contains("@")]
         if len(rows := rows[rows["patients"] > 0]):
@@ -229,7 +234,7 @@ def confounders(confounding: pd.DataFrame) -> list[Block]:
     if len(columns) < len(strongest):
         caption += f" Of {len(strongest)} confounders, the usual and the strongest are shown."
     figure = confounder_plot(r.rename(columns=_words), q <= 0.05)
-    return [heading("Confounders"), picture("confounders", figure, caption)]
+    return [heading("Confounders"), Picture("confounders", figure, caption)]
 
 
 @section(Part.FINDINGS)
@@ -239,7 +244,7 @@ def reliability_by_patient(reliability: pd.DataFrame) -> list[Block]:
         "number of clones stays the same when the mutations are resampled. Each patient's intervals are in "
         "reliability.tsv."
     )
-    blocks: list[Block] = [heading("Reliability"), picture("reliability", reliability_plot(reliability), caption)]
+    blocks: list[Block] = [heading("Reliability"), Picture("reliability", reliability_plot(reliability), caption)]
     doubted = reliability[reliability["verdict"] != "reliable"]
     if len(doubted):
         reasons = doubted.assign(reason=doubted["reason"].str.split("; ")).explode("reason")
@@ -276,7 +281,7 @@ def prognosis(prognostic_value: pd.DataFrame) -> list[Block]:
         )
         header = ["Measures", "C-index (95% CI)" if alone else "Change in C-index (95% CI)"]
         table = forest_table(header, labels, estimates, form, key=True)
-        blocks += [picture(f"prognosis_{baseline}", figure, caption), table]
+        blocks += [Picture(f"prognosis_{baseline}", figure, caption), table]
     return blocks
 
 

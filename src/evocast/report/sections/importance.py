@@ -5,9 +5,8 @@ import pandas as pd
 from evocast.formats.results.reading import Steps
 from evocast.models.blocks import ALL
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, duration, heading, interval, number, p_equals
+from evocast.report.document import Block, Picture, Table, Text, duration, heading, interval, number, p_equals
 from evocast.report.figures.features import class_frequency_plot, correlation_plot, frequency_plot, map_plot
-from evocast.report.figures.style import picture
 from evocast.report.names import set_label, with_groups
 from evocast.report.outcomes import outcome_of, time_unit
 
@@ -90,7 +89,7 @@ def ranking(importance: pd.DataFrame, steps: Steps) -> list[Block]:
         "none is predictive."
     )
     figure = frequency_plot(with_groups(importance[:_SHOWN], steps.facts("fit-survival").get("evolutionary", ())))
-    return [heading("Features selected most often"), picture("selection_frequencies", figure, caption)]
+    return [heading("Features selected most often"), Picture("selection_frequencies", figure, caption)]
 
 
 @section(Part.FEATURES)
@@ -100,13 +99,13 @@ def ranking_by_class(class_importance: pd.DataFrame) -> list[Block]:
         "features are a control: they show the frequencies that chance gives."
     )
     figure = class_frequency_plot(class_importance.groupby("class", sort=False).head(_SHOWN_BY_CLASS))
-    return [picture("selection_frequencies_by_class", figure, caption)]
+    return [Picture("selection_frequencies_by_class", figure, caption)]
 
 
 @section(Part.FEATURES)
 def correlations_of_features(correlations: pd.DataFrame) -> list[Block]:
     caption = "Correlations of the most selected features, ordered by Ward's clustering."
-    return [picture("correlations", correlation_plot(correlations.set_index("correlation_of")), caption)]
+    return [Picture("correlations", correlation_plot(correlations.set_index("correlation_of")), caption)]
 
 
 @section(Part.FEATURES)
@@ -123,4 +122,4 @@ def map_of_patients(tsne: pd.DataFrame, steps: Steps) -> list[Block]:
         )
         caption += f" Contours give {estimate}{when} among each patient's neighbours."
     caption += " The features were selected on these outcomes, so the map is an illustration and not evidence."
-    return [picture("tsne", map_plot(tsne, unit), caption)]
+    return [Picture("tsne", map_plot(tsne, unit), caption)]

@@ -12,6 +12,7 @@ from evocast.report.document import (
     END_OF_FIRST_PAGE,
     Block,
     Items,
+    Picture,
     Table,
     Text,
     headed,
@@ -21,7 +22,6 @@ from evocast.report.document import (
     p_value,
 )
 from evocast.report.figures.markers import HEADINGS, marker_curves, marker_forest
-from evocast.report.figures.style import picture
 from evocast.report.names import feature_name, set_name, with_names
 from evocast.report.outcomes import (
     ClassNames,
@@ -120,7 +120,7 @@ def forest(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> list[B
     for abbreviation, words in _ABBREVIATIONS.items():
         if drawn.str.contains(abbreviation).any():
             caption += f" {abbreviation} is {words}."
-    return [picture("markers", marker_forest(markers, answers["ratio_type"].iloc[0], class_names(steps).own), caption)]
+    return [Picture("markers", marker_forest(markers, answers["ratio_type"].iloc[0], class_names(steps).own), caption)]
 
 
 @section(Part.FINDINGS - 10)
@@ -150,7 +150,7 @@ def outcome_by_marker(marker_groups: pd.DataFrame, markers: pd.DataFrame, steps:
     for start in range(0, len(features), _PANELS_ON_A_PAGE):
         groups = by_feature.loc[features[start : start + _PANELS_ON_A_PAGE]].reset_index()
         name = f"outcome_by_marker_{start // _PANELS_ON_A_PAGE + 1}"
-        blocks.append(picture(name, marker_curves(groups, markers, time_unit(steps)), "" if start else caption))
+        blocks.append(Picture(name, marker_curves(groups, markers, time_unit(steps)), "" if start else caption))
     return blocks
 
 

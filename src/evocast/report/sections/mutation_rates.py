@@ -4,9 +4,8 @@ import pandas as pd
 
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, heading, p_value
+from evocast.report.document import Block, Picture, Table, Text, heading, p_value
 from evocast.report.figures.oncoplot import oncoplot as draw_oncoplot
-from evocast.report.figures.style import picture
 from evocast.report.outcomes import class_names
 
 _SHOWN_ROWS = 10
@@ -36,5 +35,5 @@ def rates_by_outcome(gene_rates: pd.DataFrame, steps: Steps, oncoplot: pd.DataFr
         caption = (
             "Each column is a patient. The most often mutated genes are shown, and those with the smallest p-values."
         )
-        blocks.append(picture("oncoplot", draw_oncoplot(oncoplot, rates, names.own), caption))
+        blocks.append(Picture("oncoplot", draw_oncoplot(oncoplot, rates, names.own), caption))
     return blocks

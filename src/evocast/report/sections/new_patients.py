@@ -20,6 +20,7 @@ from evocast.report.document import (
     interval,
     listing,
     number,
+    percentage,
 )
 from evocast.report.names import feature_name
 from evocast.report.outcomes import class_names
@@ -158,7 +159,7 @@ def survival_risks(scores: pd.DataFrame, steps: Steps, contributions: pd.DataFra
     when = duration(float(middle.removeprefix("survival_at_")), facts.get("time_unit"))
     columns = {
         "Group (percentile)": scores["risk_group"] + scores["percentile"].map(" ({:.0f})".format),
-        f"Risk by {when}": (1 - scores[middle]).map(_percentage),
+        f"Risk by {when}": (1 - scores[middle]).map(percentage),
     }
     text = "A percentile is the patient's place among the training patients."
     if facts.get("competing_events"):
@@ -176,7 +177,7 @@ def classifier_risks(
         predicted += scores["confidence"].map(" ({:.0%} of votes)".format)
     columns = {"Prediction": predicted}
     if scores["probability"].notna().any():
-        columns[f"Probability of '{classes.poor}'"] = scores["probability"].map(_percentage)
+        columns[f"Probability of '{classes.poor}'"] = scores["probability"].map(percentage)
     else:
         columns["Risk score"] = scores["risk"].map(number)
         text = "The risk score ranks the patients, and is not a probability."
@@ -197,11 +198,6 @@ def signature_risks(
         "A risk score of −1 is like the training patients who stayed free of recurrence, and 1 like those who did not."
     )
     return _highest_risks(scores, columns, text, contributions, steps)
-
-
-def _percentage(chance: float) -> str:
-    """No model is certain."""
-    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else number(chance, ".0%")
 
 
 def _highest_risks(

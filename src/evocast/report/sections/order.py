@@ -4,9 +4,8 @@ import pandas as pd
 
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Table, counted, heading, listing, p_value
+from evocast.report.document import Answer, Block, Picture, Table, counted, heading, listing, p_value
 from evocast.report.figures.order import MOST_GENES, MOST_PAIRS, oncoprint, order_plot
-from evocast.report.figures.style import picture
 
 _MOST_NAMED = 6
 _CLONALITIES = ["clonal", "uncertain", "subclonal", "unknown"]
@@ -28,10 +27,10 @@ def order_answer(order: pd.DataFrame, steps: Steps, pairs: pd.DataFrame | None =
         return [Answer(question, "No evidence.", f"{text}in one order. The intervals show what is not ruled out.")]
     for genes, when in ((early, "earlier"), (late[::-1], "later")):
         if genes:
-            text += f"{_some(genes)} {'comes' if len(genes) == 1 else 'come'} {when} than the average driver. "
+            text += f"{listing(genes, _MOST_NAMED)} {'comes' if len(genes) == 1 else 'come'} {when} than the average driver. "
     if recurrent:
         named = [f"{pair['first']} before {pair['second']}" for pair in recurrent]
-        text += f"These orders are more common than their reverse: {_some(named, 3)}."
+        text += f"These orders are more common than their reverse: {listing(named, 3)}."
     return [Answer(question, "Yes.", text.strip())]
 
 
@@ -52,7 +51,7 @@ def drivers_by_clonality(clonality: pd.DataFrame) -> list[Block]:
         assessed = counts.sum() + own.eq("none").sum()
         rows.append([gene, f"{counts.sum():,} of {assessed:,}", *(f"{count:,}" for count in counts)])
     table = Table(["Driver", "Patients", *(name.capitalize() for name in _CLONALITIES)], rows, printed=False)
-    return [heading("Drivers by clonality"), picture("oncoprint", oncoprint(states), caption), table]
+    return [heading("Drivers by clonality"), Picture("oncoprint", oncoprint(states), caption), table]
 
 
 @section(Part.TUMOURS - 1)
@@ -66,7 +65,7 @@ def order_of_drivers(order: pd.DataFrame, pairs: pd.DataFrame | None = None) -> 
         f"of 5%. Right: up to {MOST_PAIRS} pairs with one order commoner than the other, at the same rate. Drivers of "
         "one clone have no known order, and are not counted."
     )
-    blocks: list[Block] = [heading("Order of drivers"), picture("order", order_plot(order, pairs), caption)]
+    blocks: list[Block] = [heading("Order of drivers"), Picture("order", order_plot(order, pairs), caption)]
     rows = [
         (
             row.first,
@@ -79,7 +78,3 @@ def order_of_drivers(order: pd.DataFrame, pairs: pd.DataFrame | None = None) -> 
     if rows:
         blocks.append(Table(["Earlier", "Later", "Patients with both", "In this order", "In the reverse", "q"], rows))
     return blocks
-
-
-def _some(names: list[str], most: int = _MOST_NAMED) -> str:
-    return listing(names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"])

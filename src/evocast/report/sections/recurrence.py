@@ -11,6 +11,7 @@ from evocast.report.contents import Part, section
 from evocast.report.document import (
     Answer,
     Block,
+    Picture,
     Table,
     Text,
     counted,
@@ -24,7 +25,6 @@ from evocast.report.document import (
 )
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot
 from evocast.report.figures.signatures import permutation_plot, subnetwork_plot
-from evocast.report.figures.style import picture
 from evocast.report.names import feature_label, feature_name
 from evocast.report.outcomes import describe_curves, outcome_of, time_unit
 
@@ -146,7 +146,7 @@ def curves(signature_groups: pd.DataFrame, steps: Steps, signature_ratios: pd.Da
         comparisons["Risk groups"] = Comparison(*estimates)
     figure = kaplan_meier_plot(panels, time_unit(steps), comparisons)
     caption = f"{describe_curves(outcome_of(followed), 'the risk groups')} HR is the unadjusted hazard ratio."
-    blocks.append(picture("signature_curves", figure, caption))
+    blocks.append(Picture("signature_curves", figure, caption))
     if ratios is None:
         return [
             *blocks,
@@ -189,7 +189,7 @@ def permutation_control(
         f"On average, {permutations['passing_signatures'].mean():.1f} signatures per fold passed in these runs."
     )
     figure = permutation_plot(scores, real["auroc"])
-    return [heading("Permutation control"), picture("signature_permutations", figure, caption)]
+    return [heading("Permutation control"), Picture("signature_permutations", figure, caption)]
 
 
 @section(Part.FEATURES)
@@ -239,5 +239,5 @@ def signature_genes(
         figure = subnetwork_plot(
             {name: shifts[name] for name in names[start : start + 2]}, links, genes["shift"].abs().max()
         )
-        blocks.append(picture(f"subnetworks_{start // 2 + 1}", figure, "" if start else caption))
+        blocks.append(Picture(f"subnetworks_{start // 2 + 1}", figure, "" if start else caption))
     return blocks

@@ -34,7 +34,7 @@ def markers_and_covariates(relations: pd.DataFrame, markers: pd.DataFrame) -> li
             labels.get(pair.feature, pair.feature),
             f"{pair.covariate}, {pair.level}" if pair.level else pair.covariate,
             f"{pair.patients:,.0f}",
-            number(pair.correlation, "z.2f"),
+            number(pair.correlation, ".2f"),
             p_value(pair.q),
         ]
         for pair in known.nsmallest(_MOST_PAIRS, "p").sort_index().itertuples()

@@ -3,9 +3,8 @@
 import pandas as pd
 
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, heading
+from evocast.report.document import Block, Picture, heading
 from evocast.report.figures.spectrum import spectrum_has_boxes, spectrum_plot
-from evocast.report.figures.style import picture
 
 
 @section(Part.TUMOURS - 1)
@@ -24,4 +23,4 @@ def mutation_spectrum(spectrum: pd.DataFrame) -> list[Block]:
         caption += " Boxes show the quartiles over the patients, and whiskers the 5th and 95th percentiles."
     if has_alleles and not spectrum.filter(like="context:").notna().any(axis=None):
         caption += " Trinucleotide contexts are not shown, because the calls lack them and no genome was given."
-    return [heading("Mutation spectrum"), picture("spectrum", spectrum_plot(spectrum), caption)]
+    return [heading("Mutation spectrum"), Picture("spectrum", spectrum_plot(spectrum), caption)]

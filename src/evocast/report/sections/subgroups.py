@@ -6,8 +6,7 @@ from evocast.data.ladder import NAMED
 from evocast.formats.results.reading import Steps
 from evocast.multiple_testing import LEVEL
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, duration, heading, interval, listing, p_value
-from evocast.report.figures.style import picture
+from evocast.report.document import Block, Picture, Table, Text, duration, heading, interval, listing, p_value
 from evocast.report.figures.subgroups import featured_markers, subgroup_forest
 from evocast.report.names import with_names
 from evocast.report.outcomes import class_names, time_unit
@@ -38,7 +37,7 @@ def markers_by_subgroup(
         figure = subgroup_forest(
             featured[place : place + 1], marker_subgroups, answers["ratio_type"].iloc[0], class_names(steps).own
         )
-        blocks.append(picture(f"subgroups_{place + 1}", figure, "" if place else caption))
+        blocks.append(Picture(f"subgroups_{place + 1}", figure, "" if place else caption))
     return blocks
 
 

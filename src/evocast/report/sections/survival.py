@@ -8,6 +8,7 @@ from evocast.models.blocks import ALL
 from evocast.report.contents import Part, section
 from evocast.report.document import (
     Block,
+    Picture,
     Table,
     Text,
     duration,
@@ -19,7 +20,7 @@ from evocast.report.document import (
 )
 from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
-from evocast.report.figures.style import BLUE, GREY, VERMILION, picture
+from evocast.report.figures.style import BLUE, GREY, VERMILION
 from evocast.report.names import feature_label, feature_name, in_reading_order, set_label, set_name, with_groups
 from evocast.report.outcomes import class_names, describe_curves, describe_proportions, outcome_of, time_unit
 
@@ -61,7 +62,7 @@ def concordance(performance: pd.DataFrame) -> list[Block]:
         "covariates are tumour purity, sequencing depth, gene panel and the number of regions."
     )
     table = forest_table(["Features", "C-index (95% CI)"], labels, estimates)
-    return [heading("C-index by set of features"), picture("c_index", figure, caption), table]
+    return [heading("C-index by set of features"), Picture("c_index", figure, caption), table]
 
 
 @section(Part.MODELS)
@@ -69,14 +70,14 @@ def curves(risk_groups: pd.DataFrame, steps: Steps, hazard_ratios: pd.DataFrame 
     comparisons = _comparisons(hazard_ratios, ["hazard_ratio", "lower", "upper", "log_rank_p"])
     figure = kaplan_meier_plot(_panels(risk_groups), time_unit(steps), comparisons)
     caption = f"{describe_curves(outcome_of(risk_groups), _risk_groups(steps))} {_UNSEEN} HR is the hazard ratio."
-    return [heading("Risk groups"), picture("kaplan_meier", figure, caption)]
+    return [heading("Risk groups"), Picture("kaplan_meier", figure, caption)]
 
 
 @section(Part.MODELS)
 def proportions(label_groups: pd.DataFrame, steps: Steps, odds_ratios: pd.DataFrame | None = None) -> list[Block]:
     figure = proportion_plot(_panels(label_groups), _comparisons(odds_ratios, ["odds_ratio", "lower", "upper", "p"]))
     caption = f"{describe_proportions(outcome_of(label_groups), _risk_groups(steps))} {_UNSEEN} OR is the odds ratio."
-    return [heading("Risk groups"), picture("risk_groups", figure, caption)]
+    return [heading("Risk groups"), Picture("risk_groups", figure, caption)]
 
 
 def _risk_groups(steps: Steps) -> str:
@@ -146,7 +147,7 @@ def _ratios(ratios: pd.DataFrame, ratio_type: str, model: str, steps: Steps) -> 
         )
     subject = "the risk groups and covariates" if len(covariates) else "the risk groups"
     table = forest_table(["Variable", f"{title} (95% CI)"], list(ratios["label"]), estimates, "#.3g")
-    return [heading(f"{title}s of {subject}"), picture(f"{ratio_type}_ratios", figure, caption), table]
+    return [heading(f"{title}s of {subject}"), Picture(f"{ratio_type}_ratios", figure, caption), table]
 
 
 @section(Part.MODELS + 1)

@@ -5,9 +5,8 @@ import pandas as pd
 from evocast.data.trees import NO_TREE_FITS, Trees
 from evocast.formats.results.reading import Assignments, Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Answer, Block, Text, counted, headed, heading, listing
+from evocast.report.document import Answer, Block, Picture, Text, counted, headed, heading, listing, number
 from evocast.report.examples import typical_patients
-from evocast.report.figures.style import picture
 from evocast.report.figures.trees import TREE_CAPTION, WELL_SUPPORTED, tree_plot
 from evocast.report.sections.tumour_pages import SMALL_COHORT, describe_tree
 
@@ -19,7 +18,7 @@ def number_of_regions(steps: Steps) -> list[Block]:
         return []
     text = f"Patients have {regions['fewest']} to {regions['most']} samples, and more samples show more clones."
     if (correlation := regions["spearman"].get("tree_clones", regions["spearman"].get("clones"))) is not None:
-        text += f" Here the two counts have a Spearman correlation of {correlation:.2f}.".replace("-", "−")
+        text += f" Here the two counts have a Spearman correlation of {number(correlation, '.2f')}."
     if "fit-survival" in steps:
         text += " The analysis adjusts for the number of samples."
     return [Text(text, "notice")]
@@ -108,5 +107,5 @@ def _example(
             for table in (trees, fractions, set_aside)
         ]
         tree = Trees(own[0], own[1], set_aside=own[2])[patient]
-        blocks.append(picture(kind, tree_plot(tree), f"The tree of a typical patient. {TREE_CAPTION}"))
+        blocks.append(Picture(kind, tree_plot(tree), f"The tree of a typical patient. {TREE_CAPTION}"))
     return blocks

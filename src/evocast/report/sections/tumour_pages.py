@@ -9,8 +9,7 @@ import pandas as pd
 from evocast.data.trees import NO_TREE_FITS, Trees
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
-from evocast.report.document import Block, Table, Text, heading, interval, listing, number
-from evocast.report.figures.style import picture
+from evocast.report.document import Block, Picture, Table, Text, heading, interval, listing, number
 from evocast.report.figures.trees import TREE_CAPTION, WELL_SUPPORTED, tree_plot
 from evocast.report.predictions import describe_held_out, describe_scored
 
@@ -69,7 +68,7 @@ def tumour_pages(
         if sequenced:
             blocks.append(Text(describe_tree(tree)))
         if tree is not None and len(tree) > 1:
-            blocks.append(picture(f"patient_{page}", tree_plot(tree), TREE_CAPTION))
+            blocks.append(Picture(f"patient_{page}", tree_plot(tree), TREE_CAPTION))
         if driver_ccfs is not None and patient in sequenced:
             blocks += _driver_table(drivers[drivers["patient"] == patient])
         elif patient in held_out and (genes := of_shown(patient_table).set_index("patient")["drivers"][patient]):
