@@ -4,9 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
+from support import DATA
+from support.reports import OUTCOME, html_text
 
-from evocast.data.ladder import LISTED_MARKERS
+from evocast.data.ladder import LISTED_MARKERS, QUESTIONS
+from evocast.formats.results.reading import Steps
 from evocast.report.figures.kaplan_meier import kaplan_meier_plot
+from evocast.report.outcomes import ClassNames
+from evocast.report.sections import markers as marker_sections
 
 
 @pytest.fixture
@@ -90,3 +95,25 @@ def test_purity_and_arms_are_not_shown_as_evolution_whatever_table_held_them(run
         ("Clonal structure", "Conservation-weighted subclonal burden"),
     ):
         assert f"<td>{feature}</td><td>{group}</td>" in page
+
+
+def test_the_first_page_names_only_the_adjustments_that_were_made():
+    answers = pd.DataFrame({"question": QUESTIONS, "adjusted_for": ["age", "age", "age|mutation_burden"]})
+    answers = answers.assign(verdict="no evidence", patients=60, events=30, ratio_type="hazard")
+    text = marker_sections._design(answers, Steps(), ClassNames())
+    assert "Every test is adjusted for age. The test of clonal structure is also adjusted for mutation burden" in text
+    assert "drivers" not in text
+
+
+def test_a_clinical_column_is_not_taken_for_a_feature_of_the_same_name(run, file):
+    people = pd.read_csv(DATA / "clinical.tsv", sep="\t").rename(columns={"age": "height", "stage": "depth"})
+    people.loc[0, "height"] = None
+    clinical = run("import-clinical", clinical=file(people), covariates="height,depth", **OUTCOME)
+    tumours = run("evolution-markers", mutations=DATA / "imported/mutations.maf")
+    features = {"clinical": clinical / "features.tsv", "own": file(tumours.features[["math"]].reset_index())}
+    study = {"outcome": clinical / "outcome.tsv", "features": features}
+    steps = [clinical, run("test-markers", **study, markers="math,height"), run("fit-survival", **study, repeats=1)]
+    outputs = [step / name for step in steps for name in ("summary.json", *step.summary["kinds"])]
+    text = html_text(run("report", outputs=outputs) / "report.html")
+    assert "adjusted for height and depth" in text and "height, per unit" in text
+    assert "tree height" not in text.lower()

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from evocast.data.blocks import CLINICAL
 from evocast.data.ladder import DRIVERS, OTHER, rung_of
 from evocast.models.blocks import ALL, CHANCE
 from evocast.report.document import listing
@@ -32,6 +33,7 @@ _FEATURES = {
     "ploidy": "tumour ploidy",
     "regions": "number of regions",
     "nice_risk": "NICE risk group",
+    "nice_risk_without_psa": "NICE risk group without PSA",
     "snv": "number of SNVs",
     "log snv": "number of SNVs (log)",
     "indel": "number of indels",
@@ -116,8 +118,14 @@ _SETS = {
 _SHORT_SETS = {"clinical": "clinical", "technical": "technical", "evolution": "burden + clonal structure"}
 
 
-def feature_name(feature: str) -> str:
-    """What one of evocast's own features measures. Any other, such as a gene or a user's column, keeps its name."""
+def feature_name(feature: str, covariates: Collection[str] = ()) -> str:
+    """What one of evocast's own features measures. Any other, such as a gene or a user's column, keeps its name.
+
+    A clinical column may share a one-word name with a feature, as `height` and `depth` do, so such a name is kept if it
+    is among the `covariates`.
+    """
+    if feature in covariates and feature.isalpha():
+        return feature
     prefix, _, subject = feature.partition(":")
     if subject and prefix in _PREFIXES:
         return _PREFIXES[prefix].format(feature_name(subject))
@@ -135,6 +143,16 @@ def feature_name(feature: str) -> str:
     return _FEATURES.get(feature, feature)
 
 
+def covariate_name(covariate: str) -> str:
+    return feature_name(covariate, [covariate])
+
+
+def adjustment_names(adjusted_for: str, covariates: Collection[str]) -> list[str]:
+    """The variables in a test's `adjusted_for`, each once."""
+    terms = (term.removesuffix(" (non-linear)") for term in adjusted_for.split("|") if term)
+    return list(dict.fromkeys(feature_name(term, covariates) for term in terms))
+
+
 def method_name(clustering: str) -> str:
     """A method of clustering in the heterogeneity benchmark. After an `@` comes the input that was exchanged."""
     method, _, exchanged = clustering.partition("@")
@@ -146,7 +164,8 @@ def with_names(markers: pd.DataFrame) -> pd.DataFrame:
     """markers.tsv with each marker's `name` for a sentence, and its `label` for an axis or a table."""
     names = []
     for marker in markers.itertuples():
-        name = feature_name(marker.feature.removesuffix(f": {marker.contrast}"))
+        feature = marker.feature.removesuffix(f": {marker.contrast}")
+        name = covariate_name(feature) if marker.rung == CLINICAL else feature_name(feature)
         if marker.contrast not in (PER_SD, YES_OR_NO, ""):  # two levels of a category
             name += f" {marker.contrast}"
         elif marker.contrast == YES_OR_NO and marker.rung == DRIVERS and name == marker.feature:
@@ -184,9 +203,9 @@ def in_reading_order(performance: pd.DataFrame) -> pd.DataFrame:
     return performance.loc[size.sort_values(kind="stable").index]
 
 
-def feature_label(feature: str) -> str:
+def feature_label(feature: str, covariates: Collection[str] = ()) -> str:
     """`feature_name`, for an axis or a table."""
-    name = feature_name(feature)
+    name = feature_name(feature, covariates)
     return name if name == feature else capitalised(name)
 
 

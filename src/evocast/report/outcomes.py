@@ -52,6 +52,11 @@ def time_unit(steps: Steps) -> str | None:
     return _recorded(steps, "time_unit")
 
 
+def covariates_of(steps: Steps) -> list[str]:
+    """The clinical columns that the user chose."""
+    return list(steps.facts("import-clinical").get("covariates") or ())
+
+
 def outcome_of(table: pd.DataFrame) -> Outcome:
     """The outcome in a result's table. The columns that it lacked were read as empty, and are left out again."""
     columns = table.filter(COLUMNS)

@@ -66,7 +66,7 @@ def subgroup_forest(
         for variable, own in levels.groupby("variable", sort=False):
             p, q = own["interaction_p"].iloc[0], own["interaction_q"].iloc[0]
             test = ["", "not assessed"] if pd.isna(p) else [p_value(p), p_value(q)]
-            write(shortened(feature_label(variable), 40), "", "", *test, indent=1)
+            write(shortened(feature_label(variable, [variable]), 40), "", "", *test, indent=1)
             for level in own.itertuples():
                 draw(shortened(level.level, 26), 2, level, VERMILION if q < LEVEL else BLUE, "s")
     reach = pd.concat([markers, *(levels for _, levels in parts)])[["lower", "upper"]]

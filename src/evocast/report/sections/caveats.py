@@ -14,7 +14,7 @@ from evocast.report.document import (
     heading,
     listing,
 )
-from evocast.report.names import feature_name, set_name
+from evocast.report.names import covariate_name, feature_name, set_name
 from evocast.report.sections.clones import describe_clustering
 from evocast.report.verdicts import NOT_ASSESSED
 
@@ -150,5 +150,7 @@ def _on_missing_values(steps: Steps) -> Iterator[str]:
             elif (lacking := fit["patients"]["out"] - block["patients"]) > 0:
                 yield f"The {set_name(name)} are missing for {lacking:,} of the patients; the model imputes medians."
     covariates = steps.get("import-clinical", {}).get("details", {}).get("covariates", {})
-    if gaps := [f"{feature_name(name)} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]]:
+    if gaps := [
+        f"{covariate_name(name)} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]
+    ]:
         yield f"In the whole clinical table, some patients lack a value: {listing(gaps)}."

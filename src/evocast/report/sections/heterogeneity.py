@@ -23,8 +23,8 @@ from evocast.report.document import (
 from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.heterogeneity import agreement_plot, confounder_plot, counts_plot, reliability_plot
 from evocast.report.figures.style import BLUE, GREY
-from evocast.report.names import feature_name, method_name, with_names
-from evocast.report.outcomes import ClassNames
+from evocast.report.names import adjustment_names, method_name, with_names
+from evocast.report.outcomes import ClassNames, covariates_of
 
 _INPUTS = {"calls": "the other mutation calls", "copy-number": "the other purity and copy number"}
 _WORDS = {
@@ -104,14 +104,14 @@ def reliability_answer(reliability: pd.DataFrame) -> list[Block]:
 
 
 @section(Part.ANSWERS)
-def association_answer(measure_test: pd.DataFrame, measure_ratios: pd.DataFrame) -> list[Block]:
+def association_answer(measure_test: pd.DataFrame, measure_ratios: pd.DataFrame, steps: Steps) -> list[Block]:
     test, markers = next(measure_test.itertuples()), with_names(measure_ratios)
     blocks: list[Block] = [
         verdicts.association_answer("Is heterogeneity associated with the outcome?", test, markers, ClassNames())
     ]
     if test.verdict != verdicts.NOT_ASSESSED:
-        names = [feature_name(name.removesuffix(" (non-linear)")) for name in test.adjusted_for.split("|") if name]
-        adjusted = listing(list(dict.fromkeys(names))) or "nothing, since no covariate was given"
+        names = adjustment_names(test.adjusted_for, covariates_of(steps))
+        adjusted = listing(names) or "nothing, since no covariate was given"
         blocks.append(Text(f"This is one test of all the measures, adjusted for {adjusted}.", "aside"))
     return blocks
 

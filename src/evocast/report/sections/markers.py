@@ -22,10 +22,11 @@ from evocast.report.document import (
     p_value,
 )
 from evocast.report.figures.markers import HEADINGS, marker_curves, marker_forest
-from evocast.report.names import feature_name, set_name, with_names
+from evocast.report.names import adjustment_names, feature_name, set_name, with_names
 from evocast.report.outcomes import (
     ClassNames,
     class_names,
+    covariates_of,
     describe_curves,
     describe_proportions,
     outcome_of,
@@ -47,6 +48,7 @@ _ABBREVIATIONS = {
 }
 _MOST_PANELS = {NAMED: 12, CLONAL_STRUCTURE: 8, BURDEN: 6, DRIVERS: 4, PER_DRIVER: 6}
 _PANELS_ON_A_PAGE = 6
+_MOST_ADJUSTMENTS = 4  # named on the first page; the notes under the table of markers name them all
 _FEWEST_ROWS, _MOST_ROWS = 5, 25  # for a group of many markers
 
 
@@ -90,20 +92,19 @@ def _design(answers: pd.DataFrame, steps: Steps, names: ClassNames) -> str:
     text += f", compared within {strata:,} strata." if strata > 1 else "."
     if largest["ratio_type"] != "odds" and clinical.get("competing_events"):
         text += " Some patients had a competing event, so hazard ratios are cause-specific."
-    adjusted = [_adjusted_for(row) for row in answers[answers["verdict"] != verdicts.NOT_ASSESSED].itertuples()]
+    adjusted = {
+        answer.question: adjustment_names(answer.adjusted_for, covariates_of(steps))
+        for answer in answers[answers["verdict"] != verdicts.NOT_ASSESSED].itertuples()
+    }
     if not adjusted:
         return text
-    if shared := [name for name in adjusted[0] if all(name in names for names in adjusted)]:
+    if shared := [name for name in next(iter(adjusted.values())) if all(name in own for own in adjusted.values())]:
         text += f" Every test is adjusted for {listing(shared)}."
-    return (
-        f"{text} Burden is also adjusted for drivers, and clonal structure for drivers and burden. Each p-value below "
-        "allows for the number of markers tested."
-    )
-
-
-def _adjusted_for(answer: Any) -> list[str]:
-    names = (name.removesuffix(" (non-linear)") for name in answer.adjusted_for.split("|") if name)
-    return list(dict.fromkeys(map(feature_name, names)))
+    for question, own in adjusted.items():
+        if further := [name for name in own if name not in shared]:
+            also = "also " if shared else ""
+            text += f" The test of {set_name(question)} is {also}adjusted for {listing(further, _MOST_ADJUSTMENTS)}."
+    return f"{text} Each p-value below allows for the number of markers tested."
 
 
 @section(Part.ANSWERS + 1)
@@ -182,9 +183,9 @@ def all_markers(markers: pd.DataFrame, answers: pd.DataFrame, steps: Steps) -> l
     header = ["Marker", counts, f"Unadjusted {short} (95% CI)", f"Adjusted {short} (95% CI)", "p", "q"]
     blocks: list[Block] = [Text(text), Table(header, rows, subheadings, key=True)] if rows else []
     notes = [
-        f"The tests of {set_name(answer.question)} are adjusted for {listing(_adjusted_for(answer))}."
+        f"The tests of {set_name(answer.question)} are adjusted for {listing(adjusted)}."
         for answer in answers.itertuples()
-        if answer.adjusted_for
+        if (adjusted := adjustment_names(answer.adjusted_for, covariates_of(steps)))
     ]
     noted = markers[
         markers["note"].ne("") & (markers["question"].isin([NAMED, *EVOLUTION]) | markers["associated"].eq(1))

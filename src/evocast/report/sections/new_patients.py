@@ -23,7 +23,7 @@ from evocast.report.document import (
     percentage,
 )
 from evocast.report.names import feature_name
-from evocast.report.outcomes import class_names
+from evocast.report.outcomes import class_names, covariates_of
 
 _SHOWN, _MOST_NAMED = 20, 6
 _CLOSE = 0.2  # how far from 1 a ratio of observed to predicted risk may be
@@ -212,7 +212,7 @@ def _highest_risks(
     if contributions is not None:
         table["Main features"] = _main_features(contributions, shown["patient"])
         sentences.append("The main features are the two that moved the score most, up (+) or down (−).")
-    flags = pd.Series([_flags(row, contributions) for row in shown.itertuples()], shown.index, object)
+    flags = pd.Series([_flags(row, contributions, steps) for row in shown.itertuples()], shown.index, object)
     if flags.ne("").any():
         table["Notes"] = flags
     table = table.assign(**{name: column[shown.index] for name, column in columns.items()})
@@ -231,7 +231,7 @@ def _main_features(contributions: pd.DataFrame, patients: pd.Series) -> pd.Serie
     return patients.map(pd.Series(words, largest["patient"], object).groupby(level=0).agg("; ".join)).fillna("")
 
 
-def _flags(row: Any, contributions: pd.DataFrame | None) -> str:
+def _flags(row: Any, contributions: pd.DataFrame | None, steps: Steps) -> str:
     """Among hundreds of features some are always out of range, so only those that moved the score are mentioned."""
     outside, imputed = (list(filter(None, str(each).split("|"))) for each in (row.outside_training_range, row.imputed))
     if contributions is not None and hasattr(row, "percentile"):
@@ -240,7 +240,8 @@ def _flags(row: Any, contributions: pd.DataFrame | None) -> str:
     notes = ["training patient"] if row.in_training else []
     for names, word in ((outside, "out of range"), (imputed, "imputed")):
         if names:
-            notes.append(f"{len(names)} features {word}" if names[1:] else f"{feature_name(names[0])} {word}")
+            subject = f"{len(names)} features" if names[1:] else feature_name(names[0], covariates_of(steps))
+            notes.append(f"{subject} {word}")
     return "; ".join(notes)
 
 

@@ -25,7 +25,7 @@ from evocast.report.document import (
 )
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot
 from evocast.report.figures.signatures import permutation_plot, subnetwork_plot
-from evocast.report.names import feature_label, feature_name
+from evocast.report.names import covariate_name, feature_label
 from evocast.report.outcomes import describe_curves, outcome_of, time_unit
 
 _DRAWN = 40
@@ -75,7 +75,7 @@ def _beyond_covariates(ratios: pd.DataFrame, signal: bool) -> list[Block]:
     own = adjusted[adjusted["term"] == RISK_GROUP]
     if own.empty or pd.isna((row := own.iloc[0])["hazard_ratio"]):
         return []
-    covariates = listing([feature_name(term) for term in adjusted["term"].unique() if term != RISK_GROUP])
+    covariates = listing([covariate_name(term) for term in adjusted["term"].unique() if term != RISK_GROUP])
     text = (
         f"Adjusted for {covariates}, the hazard ratio of {row['contrast'].replace(' vs ', ' against ')} risk is "
         f"{interval(*row[['hazard_ratio', 'lower', 'upper']], form='.2f')}, in the {row['patients']:,.0f} patients "
@@ -154,7 +154,7 @@ def curves(signature_groups: pd.DataFrame, steps: Steps, signature_ratios: pd.Da
         ]
     rows = [
         (
-            f"{'Risk group' if row.term == RISK_GROUP else feature_label(row.term)}, {row.contrast}",
+            f"{'Risk group' if row.term == RISK_GROUP else feature_label(row.term, [row.term])}, {row.contrast}",
             "Adjusted" if row.adjusted else "Unadjusted",
             p_value(row.log_rank_p),
             f"{row.patients:,.0f} ({row.events:,.0f})",

@@ -8,7 +8,7 @@ from evocast.multiple_testing import LEVEL
 from evocast.report.contents import Part, section
 from evocast.report.document import Block, Picture, Table, Text, duration, heading, interval, listing, p_value
 from evocast.report.figures.subgroups import featured_markers, subgroup_forest
-from evocast.report.names import with_names
+from evocast.report.names import covariate_name, with_names
 from evocast.report.outcomes import class_names, time_unit
 
 _MOST_FINDINGS, _MOST_ROWS = 6, 40
@@ -51,7 +51,8 @@ def _interactions(tests: pd.DataFrame) -> str:
         )
     else:
         named = [
-            f"{row.name} by {row.variable} (q-value {p_value(row.interaction_q)})" for row in findings.itertuples()
+            f"{row.name} by {covariate_name(row.variable)} (q-value {p_value(row.interaction_q)})"
+            for row in findings.itertuples()
         ]
         text = f"In {made} of interaction, ratios differ between subgroups for {listing(named, _MOST_FINDINGS)}."
     return f"{text} The file subgroups.tsv has every marker in every subgroup."
@@ -82,6 +83,8 @@ def model_by_subgroup(subgroup_performance: pd.DataFrame, steps: Steps) -> list[
     for _, row in table.iterrows():
         cells = [interval(row[name], row[f"{name}_lower"], row[f"{name}_upper"], form=".2f") for name in measures]
         counts = f"{row['patients']:,.0f} ({row['events']:,.0f})"
-        rows.append([f"{row['variable']}: {row['level']}", counts, cells[0] or "not assessed", *cells[1:]])
+        rows.append(
+            [f"{covariate_name(row['variable'])}: {row['level']}", counts, cells[0] or "not assessed", *cells[1:]]
+        )
     header = ["Subgroup", "Patients (events)", *(titles[name] for name in measures)]
     return [heading("Accuracy by subgroup"), Text(text), Table(header, rows)]

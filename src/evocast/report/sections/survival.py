@@ -21,8 +21,22 @@ from evocast.report.document import (
 from evocast.report.figures.forest import forest_plot, forest_table
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import BLUE, GREY, VERMILION
-from evocast.report.names import feature_label, feature_name, in_reading_order, set_label, set_name, with_groups
-from evocast.report.outcomes import class_names, describe_curves, describe_proportions, outcome_of, time_unit
+from evocast.report.names import (
+    covariate_name,
+    feature_label,
+    feature_name,
+    in_reading_order,
+    set_label,
+    set_name,
+    with_groups,
+)
+from evocast.report.outcomes import (
+    class_names,
+    describe_curves,
+    describe_proportions,
+    outcome_of,
+    time_unit,
+)
 
 _SET_LABELS = {ALL: "All features", CLINICAL: "Clinical covariates"}
 _MOST_TERMS = 10
@@ -39,7 +53,7 @@ def earlier_model(steps: Steps) -> list[Block]:
         "value. The tests of association do not use it."
     )
     if unshared := [*prior["covariates_only_here"], *prior["covariates_only_there"]]:
-        text += f" The two cohorts do not share these covariates: {listing(list(map(feature_name, unshared)))}."
+        text += f" The two cohorts do not share these covariates: {listing(list(map(covariate_name, unshared)))}."
     return [Text(text, "notice")]
 
 
@@ -127,7 +141,8 @@ def _labelled(ratios: pd.DataFrame) -> pd.DataFrame:
     """The covariates and the two main risk scores, with a label for each."""
     ratios = ratios[(ratios["kind"] != "risk_group") | ratios["term"].isin(_SET_LABELS)]
     labels = [
-        _risk_from(row.term) if row.kind == "risk_group" else feature_label(row.term) for row in ratios.itertuples()
+        _risk_from(row.term) if row.kind == "risk_group" else feature_label(row.term, [row.term])
+        for row in ratios.itertuples()
     ]
     return ratios.assign(label=labels + (", " + ratios["contrast"]))
 
