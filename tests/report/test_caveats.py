@@ -3,6 +3,11 @@
 import html
 
 import pandas as pd
+import pytest
+
+from evocast.formats.results.reading import Steps
+from evocast.report.sections.losses import losses
+from evocast.report.sections.survival import hazards
 
 
 def page_of(run, *outputs):
@@ -26,3 +31,17 @@ def test_a_panel_cohort_with_genes_alone(run, file):
     assert "no variant class for 4 calls in genes. They were assumed to be non-silent" in page
     assert "large (2 samples, no gene list)" in page and "missing, not as wild type" in page
     assert "Mutation spectrum" not in page
+
+
+@pytest.mark.parametrize("tool", ["fit-survival", "fit-classifier", "screen-signatures"])
+def test_sequenced_patients_without_an_outcome_are_counted_for_every_kind_of_model(tool):
+    counts = {"patients": {"in": 50, "out": 50, "features_but_no_outcome": 7}}
+    blocks = losses.write(Steps({tool: {"counts": counts, "parameters": {}, "details": {}}}))
+    assert blocks[-1].text == "The analysis excludes 7 sequenced patients without a usable outcome."
+
+
+@pytest.mark.parametrize("p", [0.4, float("nan")])
+def test_proportional_hazards_are_vouched_for_only_if_they_were_tested(p):
+    row = {"kind": "risk_group", "term": "all", "contrast": "high vs low", "proportional_hazards_p": p}
+    blocks = hazards.write(pd.DataFrame([row]).assign(hazard_ratio=2, lower=1, upper=4), Steps())
+    assert any("all p ≥ 0.05" in getattr(block, "text", "") for block in blocks) == pd.notna(p)

@@ -146,9 +146,9 @@ def _on_missing_values(steps: Steps) -> Iterator[str]:
     if fit := steps.facts(*_FITTING):
         for name, block in fit["blocks"].items():
             if not block["features_used"]:
-                yield f"The model uses none of the {set_name(name)}."
+                yield f"The model uses no feature of the set '{set_name(name)}'."
             elif (lacking := fit["patients"]["out"] - block["patients"]) > 0:
-                yield f"The {set_name(name)} are missing for {lacking:,} of the patients; the model imputes medians."
+                yield f"The set '{set_name(name)}' is missing for {lacking:,} of the patients; its values were imputed."
     covariates = steps.get("import-clinical", {}).get("details", {}).get("covariates", {})
     if gaps := [
         f"{covariate_name(name)} ({each['missing']:,})" for name, each in covariates.items() if each["missing"]

@@ -54,8 +54,8 @@ def losses(steps: Steps) -> list[Block]:
     blocks: list[Block] = []
     if patients := _flow(steps, _PATIENT_STEPS):
         blocks += [heading("Where patients were lost"), patients]
-    fit = steps.facts("fit-survival", "screen-signatures")
-    if fit and (unmatched := fit["patients"]["features_but_no_outcome"]):
+    fit = steps.facts("fit-survival", "fit-classifier", "screen-signatures")
+    if fit and (unmatched := fit["patients"].get("features_but_no_outcome")):
         blocks.append(
             Text(f"The analysis excludes {counted(unmatched, 'sequenced patient')} without a usable outcome.")
         )

@@ -119,6 +119,9 @@ def _risk_from(feature_set: str) -> str:
 @section(Part.MODELS)
 def hazards(hazard_ratios: pd.DataFrame, steps: Steps) -> list[Block]:
     ratios = _labelled(hazard_ratios)
+    blocks = _ratios(ratios, "hazard", "Cox model", steps)
+    if ratios["proportional_hazards_p"].isna().all():
+        return blocks
     drifting = [
         f"{row.label.rpartition(', ')[0]} ({p_equals(row.proportional_hazards_p)})"
         for row in ratios.query("proportional_hazards_p < 0.05").itertuples()
@@ -129,7 +132,7 @@ def hazards(hazard_ratios: pd.DataFrame, steps: Steps) -> list[Block]:
             "A test of proportional hazards suggests that these ratios change with time, "
             f"so they should be read as averages over follow-up: {'; '.join(drifting)}."
         )
-    return [*_ratios(ratios, "hazard", "Cox model", steps), Text(test)]
+    return [*blocks, Text(test)]
 
 
 @section(Part.MODELS)
