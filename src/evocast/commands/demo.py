@@ -56,7 +56,7 @@ def demo_command(argv: Sequence[str]) -> int:
         for row in _rows(outdir / "performance.tsv"):
             if row["feature_set"] in _PLANTED:
                 name, effect = _PLANTED[row["feature_set"]]
-                print(f"{name:<21}{effect:<40}{_estimate(row, 'c_index')}")
+                print(f"{name:<21}{effect:<40}{_c_index(row)}")
         print("\nAssociation with survival, adjusted for the covariates and for the groups above:")
         for row in _rows(outdir / "answers.tsv"):
             print(f"{row['question'].replace('_', ' '):<18}{row['verdict']}")
@@ -67,5 +67,5 @@ def _rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
 
 
-def _estimate(row: dict[str, str], column: str) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(*(float(row[name]) for name in (column, "lower", "upper")))
+def _c_index(row: dict[str, str]) -> str:
+    return "{:.3f} ({:.3f} to {:.3f})".format(*(float(row[name]) for name in ("c_index", "lower", "upper")))

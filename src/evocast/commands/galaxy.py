@@ -32,6 +32,7 @@ from evocast.toolkit.declaration import Kind, Option, Parameter, Section
 from evocast.toolkit.registry import load_tool, tool_names
 
 _PACKAGES = ("galaxy==26.1.1", "galaxy-web-client==26.1.1")
+_PORT = 8089
 _START_SECONDS = 600
 _POLL_SECONDS = 0.25  # Galaxy's default, a second, is lost at each step of a workflow
 _CLUSTER_TOOLS = ("split-cohort", "merge-shards", "split-screen")  # they spread work over a cluster's machines
@@ -40,7 +41,7 @@ _SQLITE_OPTIONS = "isolation_level=IMMEDIATE&timeout=120"
 # Galaxy empties a job's environment, and without these the engine may not find its images.
 _ENGINE_VARIABLES = ("CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF", "DOCKER_HOST", "XDG_RUNTIME_DIR")
 _PARAMETERS = [
-    Parameter("port", Kind.INTEGER, Option("Port on 127.0.0.1", minimum=1024, maximum=65535), default=8089),
+    Parameter("port", Kind.INTEGER, Option("Port on 127.0.0.1", minimum=1024, maximum=65535), default=_PORT),
     Parameter(
         "container",
         Kind.TEXT,
@@ -62,7 +63,7 @@ def galaxy_command(argv: Sequence[str]) -> int:
         "Galaxy (1.2 GB). It needs no login, so any user of this machine can use it while it runs."
     )
     given, home = parse_arguments("galaxy", description, _PARAMETERS, argv, outdir="evocast-galaxy")
-    with local_galaxy(home, given.get("port", 8089), given.get("container")) as (galaxy, _):
+    with local_galaxy(home, given.get("port", _PORT), given.get("container")) as (galaxy, _):
         demo = load_demo(galaxy, home / "demo")
         print(f"Galaxy is ready at {galaxy.base_url}")
         print(f"For the demo, open {galaxy.base_url}/histories/view?id={demo} and click 'Switch to this history'.")

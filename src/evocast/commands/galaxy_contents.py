@@ -1,4 +1,4 @@
-"""Stocks a local Galaxy with its one user, the workflows and the demo data, through BioBlend."""
+"""Sets up a local Galaxy with its one user, the workflows and the demo data, through BioBlend."""
 
 import json
 import secrets
@@ -33,13 +33,13 @@ def load_workflows(galaxy: GalaxyInstance) -> list[dict[str, str]]:
     """
     stored = {each["name"]: each["id"] for each in galaxy.workflows.get_workflows() if "evocast" in each["tags"]}
     loaded = []
-    for face in reversed(presentations()):  # Galaxy lists the latest first
-        workflow = json.loads(face.path.read_text(encoding="utf-8"))
-        if known := stored.get(face.name):
-            galaxy.workflows.update_workflow(known, workflow=workflow, annotation=face.card)
+    for presentation in reversed(presentations()):  # Galaxy lists the latest first
+        workflow = json.loads(presentation.path.read_text(encoding="utf-8"))
+        if known := stored.get(presentation.name):
+            galaxy.workflows.update_workflow(known, workflow=workflow, annotation=presentation.card)
         else:
             known = galaxy.workflows.import_workflow_dict(workflow)["id"]
-        loaded.append({"id": known, "name": face.name, "summary": face.summary})
+        loaded.append({"id": known, "name": presentation.name, "summary": presentation.summary})
     return loaded[::-1]
 
 

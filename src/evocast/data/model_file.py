@@ -23,8 +23,11 @@ _ARRAY_TYPES = {"int32": "<i4", "int64": "<i8", "float32": "<f4", "float64": "<f
 
 @dataclass(frozen=True)
 class ModelFile:
-    """`content` has the `terms`, one per column that the model reads, its `horizon` and `time_unit`, and whatever
-    else its estimator keeps."""
+    """The values of a model.json.
+
+    `content` has the `terms`, one per column that the model reads, its `horizon` and `time_unit`, and whatever else its
+    estimator keeps.
+    """
 
     kind: str
     method: str

@@ -32,15 +32,17 @@ def generated_files() -> dict[Path, str]:
         files[Path("tools", tool.name, f"{tool.name}.cwl")] = cwl_descriptor(tool)
         files[Path("tools", tool.name, f"{tool.name}.xml")] = galaxy_wrapper(tool)
         files[Path("tools", tool.name, ".shed.yml")] = shed_description(tool)
-    faces = presentations()
-    for face in faces:
-        folder = Path("workflows", face.workflow.name)
-        files[folder / face.path.name] = galaxy_workflow(face)
-        files[folder / f"{face.path.stem}-tests.yml"] = galaxy_workflow_test(face)
+    offered = presentations()
+    for presentation in offered:
+        folder = Path("workflows", presentation.workflow.name)
+        files[folder / presentation.path.name] = galaxy_workflow(presentation)
+        files[folder / f"{presentation.path.stem}-tests.yml"] = galaxy_workflow_test(presentation)
     for name in workflow_names():
         folder = Path("workflows", name)
         files[folder / "tests.yml"] = cwl_workflow_test(load_workflow(name))
-        files[folder / ".dockstore.yml"] = _dockstore([face.path.stem for face in faces if face.workflow.name == name])
+        files[folder / ".dockstore.yml"] = _dockstore(
+            [each.path.stem for each in offered if each.workflow.name == name]
+        )
         files[folder / "CHANGELOG.md"] = _workflow_changelog()
     return files
 

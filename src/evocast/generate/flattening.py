@@ -10,7 +10,7 @@ from evocast.generate.yaml_text import read_yaml
 from evocast.toolkit.declaration import Output, Tool
 from evocast.toolkit.registry import load_tool
 
-_SHARE = "split-screen"  # it and the jobs it feeds only do a later step's work ahead of it, so they can be left out
+_SPLIT = "split-screen"  # it and the jobs it feeds only do a later step's work ahead of it, so they can be left out
 
 
 class FromInput(NamedTuple):
@@ -84,7 +84,7 @@ def _add_steps(
         sources = {step["in"][key].partition("/")[0] for key in step.get("scatter", ())}
         scattered_over = {Path(document["steps"].get(each, {}).get("run", "")).stem for each in sources}
         needs = resolve(condition.inputs) if condition and condition.given else only_with
-        if _SHARE in (run.stem, *scattered_over) or condition == WITH_SHARDS:
+        if _SPLIT in (run.stem, *scattered_over) or condition == WITH_SHARDS:
             outputs: dict[str, list[Source]] = {key: [] for key in step["out"]}
         elif is_workflow(run):
             outputs = _add_steps(run, inputs, flat, needs)

@@ -13,6 +13,7 @@ from evocast.toolkit.earlier_results import written_item
 from evocast.toolkit.examples import all_examples
 from evocast.toolkit.galaxy_job import METADATA_FILE
 
+GALAXY_VERSION = f"{__version__}+galaxy0"
 _PROFILE = "24.0"
 _SAMPLE_LINES = 3
 # Topics of the EDAM ontology.
@@ -29,9 +30,6 @@ _TOPICS = {
 
 def galaxy_id(name: str) -> str:
     return "evocast_" + name.replace("-", "_")
-
-
-GALAXY_VERSION = f"{__version__}+galaxy0"
 
 
 def galaxy_wrapper(tool: Tool) -> str:

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 from functools import cache
 from typing import Any
 
-from evocast.toolkit.declaration import LIKE, OPTIONAL, ColumnChoice, Kind, Parameter, Section, Tool
+from evocast.toolkit.declaration import FILE_KINDS, LIKE, OPTIONAL, ColumnChoice, Kind, Parameter, Section, Tool
 from evocast.toolkit.earlier_results import CLINICAL, COHORT, needed_items, written_item
 from evocast.toolkit.galaxy_words import ADVANCED, GalaxyWords, ToolLabels
 from evocast.toolkit.registry import load_tool, tool_names
@@ -204,7 +204,7 @@ def _add_field(parent: ET.Element, tool: Tool, parameter: Parameter) -> None:
     optional = not parameter.required and default is None
     if parameter == OPTIONAL:
         add(parent, "param", name=parameter.name, type="hidden", value="false")
-    elif parameter.kind in (Kind.FILE, Kind.FILES, Kind.NAMED_FILES):
+    elif parameter.kind in FILE_KINDS:
         _add_datasets(parent, tool, parameter)
     elif parameter.kind is Kind.SWITCH:
         values = {"truevalue": parameter.flag, "falsevalue": "", "checked": False}

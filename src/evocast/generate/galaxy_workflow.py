@@ -23,24 +23,24 @@ _ALWAYS = "$(true)"
 _INPUT_HEIGHT, _COLUMN_WIDTH, _ROW_HEIGHT = 110, 360, 30
 
 
-def galaxy_workflow(face: Presentation) -> str:
+def galaxy_workflow(presentation: Presentation) -> str:
     """The text of a workflow's .ga file."""
-    steps = [_input_step(field, name in face.collections) for name, field in face.fields.items()]
-    steps += map(_StepWriter(face).tool_step, face.flat.steps)
-    for number, (step, position) in enumerate(zip(steps, _positions(face, steps), strict=True)):
-        step |= {"id": number, "position": position, "uuid": _uuid(face.path.stem, step["label"])}
+    steps = [_input_step(field, name in presentation.collections) for name, field in presentation.fields.items()]
+    steps += map(_StepWriter(presentation).tool_step, presentation.flat.steps)
+    for number, (step, position) in enumerate(zip(steps, _positions(presentation, steps), strict=True)):
+        step |= {"id": number, "position": position, "uuid": _uuid(presentation.path.stem, step["label"])}
     document = {
         "a_galaxy_workflow": "true",
         "format-version": "0.1",
-        "name": face.name,
-        "annotation": face.card,
-        "readme": _readme(face.workflow),
+        "name": presentation.name,
+        "annotation": presentation.card,
+        "readme": _readme(presentation.workflow),
         "license": "MIT",
         "release": __version__,
         "creator": [{"class": "Organization", "name": CREATOR, "url": REPOSITORY}],
         "tags": ["evocast"],
-        "uuid": _uuid(face.path.stem),
-        "report": {"markdown": _report_tab(face)},
+        "uuid": _uuid(presentation.path.stem),
+        "report": {"markdown": _report_tab(presentation)},
         "steps": {str(step["id"]): step for step in steps},
     }
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
@@ -86,10 +86,12 @@ def _input_step(field: Parameter, collection: bool) -> dict[str, Any]:
 class _StepWriter:
     """Writes the steps that run tools. They are numbered after the fields of the form."""
 
-    def __init__(self, face: Presentation) -> None:
-        self.workflow, self.flat, self.face = face.workflow, face.flat, face
-        self.field_numbers = {name: number for number, name in enumerate(face.fields)}
-        self.step_numbers = {name: number for number, name in enumerate(face.flat.steps, len(face.fields))}
+    def __init__(self, presentation: Presentation) -> None:
+        self.workflow, self.flat, self.presentation = presentation.workflow, presentation.flat, presentation
+        self.field_numbers = {name: number for number, name in enumerate(presentation.fields)}
+        self.step_numbers = {
+            name: number for number, name in enumerate(presentation.flat.steps, len(presentation.fields))
+        }
 
     def tool_step(self, name: str) -> dict[str, Any]:
         tool = self.flat.steps[name].tool
@@ -104,7 +106,9 @@ class _StepWriter:
         label = tool.label
         if sum(step.tool.label == label for step in self.flat.steps.values()) > 1:
             label += f" ({name.replace('_', ' ')})"
-        results = {source.output.name: result for source, result in self.face.results.items() if source.step == name}
+        results = {
+            source.output.name: result for source, result in self.presentation.results.items() if source.step == name
+        }
         # To open a form, Galaxy loads the product of each step's actions, links and results, so these are kept few.
         actions: dict[str, Any] = {}
         for output in tool.outputs:
@@ -184,7 +188,7 @@ class _StepWriter:
 
     def _off_the_form(self, source: Source) -> Source:
         """An input that the form leaves out becomes its default, which a user can change on the step."""
-        if isinstance(source, FromInput) and source.name not in self.face.fields:
+        if isinstance(source, FromInput) and source.name not in self.presentation.fields:
             return Constant(self.workflow.default(source.name))
         return source
 
@@ -215,31 +219,31 @@ def _awaited_imports(flat: Flat, name: str) -> list[str]:
     return imports if first_after_imports else []
 
 
-def _positions(face: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
+def _positions(presentation: Presentation, steps: list[dict[str, Any]]) -> list[dict[str, int]]:
     """Places in Galaxy's editor: the inputs on the left, then one column for each depth."""
-    positions = [{"left": 0, "top": row * _INPUT_HEIGHT} for row in range(len(face.fields))]
+    positions = [{"left": 0, "top": row * _INPUT_HEIGHT} for row in range(len(presentation.fields))]
     tops: Counter[int] = Counter()
-    for depth, step in zip(face.flat.depths().values(), steps[len(face.fields) :], strict=True):
+    for depth, step in zip(presentation.flat.depths().values(), steps[len(presentation.fields) :], strict=True):
         positions.append({"left": (depth + 1) * _COLUMN_WIDTH + 60, "top": tops[depth]})
         tops[depth] += 140 + _ROW_HEIGHT * round(1.4 * (len(step["input_connections"]) + len(step["outputs"])))
     return positions
 
 
-def _report_tab(face: Presentation) -> str:
+def _report_tab(presentation: Presentation) -> str:
     """Galaxy's Markdown: the results that any server can show, then a link to each visible one."""
 
     def directive(text: str) -> str:
         return f"```galaxy\n{text}\n```"
 
     parts = []
-    for source in face.tab:
-        label = face.results[source].label
+    for source in presentation.tab:
+        label = presentation.results[source].label
         shown_as = {
             "pdf": f'history_dataset_display(output="{label}")',
             "png": f'history_dataset_as_image(output="{label}")',
         }.get(source.output.datatype, f'history_dataset_embedded(output="{label}")')
         parts += [f"## {source.output.label}", directive(shown_as)]
     parts.append("## Downloads")
-    for label in (result.label for result in face.results.values() if result.visible):
+    for label in (result.label for result in presentation.results.values() if result.visible):
         parts.append(directive(f'history_dataset_link(output="{label}", label="{label}")'))
     return "\n\n".join(parts) + "\n"

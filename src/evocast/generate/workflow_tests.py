@@ -25,21 +25,21 @@ def cwl_workflow_test(workflow: Workflow) -> str:
     return as_yaml([test | {"output": outputs}])
 
 
-def galaxy_workflow_test(face: Presentation) -> str:
+def galaxy_workflow_test(presentation: Presentation) -> str:
     """The CWL test's job, and its expected files."""
     job = {}
-    for name, value in read_yaml(face.path.with_name("job.yml")).items():
+    for name, value in read_yaml(presentation.path.with_name("job.yml")).items():
         if name == "shards":
             continue
-        if name not in face.fields:
-            raise ValueError(f"workflows/galaxy.yml: the form of {face.path.stem} lacks {name}, which job.yml gives")
-        if name in face.collections:
+        if name not in presentation.fields:
+            raise ValueError(f"workflows/galaxy.yml: {presentation.path.stem} has no field for the {name} of job.yml")
+        if name in presentation.collections:
             elements = [file | {"identifier": Path(file["path"]).name} for file in value]
             value = {"class": "Collection", "collection_type": "list", "elements": elements}
-        job[face.fields[name].option.label] = value[0] if isinstance(value, list) else value
+        job[presentation.fields[name].option.label] = value[0] if isinstance(value, list) else value
     expected = {
         result.label: {"file": f"expected/{path.name}", "compare": "diff", "lines_diff": 0}
-        for source, result in face.results.items()
-        if (path := expected_file(face.workflow, source)).exists()
+        for source, result in presentation.results.items()
+        if (path := expected_file(presentation.workflow, source)).exists()
     }
     return as_yaml([{"doc": "The same numbers as under CWL", "job": job, "outputs": expected}])

@@ -37,7 +37,7 @@ def load_edges(
     edges, dates = read_named_edges(network, min_weight, [read_symbols(gene_map), symbols], mend_dates)
     if dates:
         job.warn(
-            f"A spreadsheet turned some gene symbols into dates: "
+            "A spreadsheet turned some gene symbols into dates: "
             f"{examples(dates, 5)} are read as {examples(dates.values(), 5)}."
         )
     return edges

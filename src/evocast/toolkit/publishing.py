@@ -14,7 +14,7 @@ from evocast.toolkit.declaration import SUMMARY, Kind, Option, Parameter
 FORCE = Parameter(
     "force",
     Kind.SWITCH,
-    Option("Replace files", "Also those that an earlier run of this command did not write.", advanced=True),
+    Option("Replace files", "This includes files that no earlier run of this command wrote.", advanced=True),
 )
 _UNFINISHED = ".evocast-unfinished"
 _FINGERPRINTED_BYTES = 1 << 24

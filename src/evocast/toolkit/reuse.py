@@ -33,7 +33,9 @@ def reused_arguments(
         if parameter.kind not in FILE_KINDS and not parameter.option.of_data and parameter is not OPTIONAL:
             value = settings.get(name, parameter.default)
             if name in settings and value and parameter.option.choices and value not in parameter.option.choices:
-                raise InputError(f"{path} was trained with {parameter.flag} {value}, which is gone. Train it again.")
+                raise InputError(
+                    f"{path} was trained with {parameter.flag} {value}, which is no longer offered. Train it again."
+                )
             reused[name] = tuple(value) if parameter.kind is Kind.NAMES else value
     return reused
 

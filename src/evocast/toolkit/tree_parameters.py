@@ -140,4 +140,7 @@ def write_trees(job: Job, trees: Trees) -> None:
         "copy_number_events": len(trees.events),
     }
     if len(misfits):
-        job.warn(f"The trees of {examples(misfits)} move a CCF beyond its noise. See misfit and status in trees.tsv.")
+        job.warn(
+            f"The trees of {examples(misfits)} depart from an observed cancer cell fraction by more than sampling "
+            "error. The column misfit of trees.tsv gives the differences."
+        )

@@ -13,7 +13,7 @@ from evocast.report.names import set_label
 
 @styled
 def curves_plot(curves: pd.DataFrame) -> Figure:
-    """From `curve_table`."""
+    """The ROC and precision-recall curves of each feature set in a `curve_table`."""
     figure = Figure((WIDTH, 3.5))
     roc, recall = figure.subplots(1, 2)
     colours = cycle(CLONE_COLOURS[1:])

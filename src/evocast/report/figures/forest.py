@@ -1,4 +1,4 @@
-"""Estimates with their intervals, a row each."""
+"""Forest plots: estimates with their intervals, one per row."""
 
 from collections.abc import Sequence
 

@@ -33,7 +33,7 @@ def counts_plot(counts: pd.DataFrame) -> Figure:
 
 @styled
 def agreement_plot(panels: Mapping[str, pd.DataFrame]) -> Figure:
-    """Square tables, two a row."""
+    """A heatmap of each square table, two per row."""
     rows, size = (len(panels) + 1) // 2, max(map(len, panels.values()))
     figure = Figure((WIDTH, rows * (1.2 + 0.24 * size)))
     for number, (title, table) in enumerate(panels.items(), start=1):

@@ -19,7 +19,7 @@ _COLOURS = LinearSegmentedColormap.from_list("shift", [BLUE, "white", VERMILION]
 
 @styled
 def subnetwork_plot(shifts: Mapping[str, pd.Series], links: pd.DataFrame, limit: float) -> Figure:
-    """A panel for each of two signatures at most. A shift is a gene's recurred centroid less its other one."""
+    """A panel for each of two signatures at most. A shift is the difference between a gene's two centroids."""
     figure = Figure((WIDTH, 3.3))
     panels = figure.subplots(1, 2)
     for axes in panels:

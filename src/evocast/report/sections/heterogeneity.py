@@ -226,7 +226,7 @@ def confounders(confounding: pd.DataFrame) -> list[Block]:
         for name in ("r", "q")
     )
     caption = (
-        f"Pearson correlations of the measures with possible confounders. A star marks q ≤ 0.05 among all "
+        "Pearson correlations of the measures with possible confounders. A star marks q ≤ 0.05 among all "
         f"{len(tests):,} tests, which correlations.tsv lists. A correlation may be biological or technical: purer and "
         "more deeply sequenced samples with more mutations show more clones. The measures at equal power are "
         "corrected for that effect. MATH is mutant-allele tumour heterogeneity."

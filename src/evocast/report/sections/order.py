@@ -23,7 +23,7 @@ def order_answer(order: pd.DataFrame, steps: Steps, pairs: pd.DataFrame | None =
     early, late = (order["gene"][order["verdict"] == name].tolist() for name in ("early", "late"))
     recurrent = [] if pairs is None else pairs[pairs["recurrent"] == 1].to_dict("records")
     if not (early or late or recurrent):
-        text += f"None of the {timed:,} drivers that could be timed is early or late beyond chance, and no pair recurs "
+        text += f"None of the {timed:,} drivers that could be timed is significantly early or late, and no pair recurs "
         return [Answer(question, "No evidence.", f"{text}in one order. The intervals show what is not ruled out.")]
     for genes, when in ((early, "earlier"), (late[::-1], "later")):
         if genes:
