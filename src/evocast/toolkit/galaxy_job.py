@@ -53,7 +53,7 @@ def run_in_galaxy(argv: Sequence[str]) -> int:
         return _fail(str(error))
     if EARLIER.name in given and (lacking := [name for name in sources_of(tool) if name not in earlier.steps]):
         labels = ", ".join(f'"{_words().tools[name].label}"' for name in lacking)
-        sys.stderr.write(f"The results of {labels} were not available. To use them, run those tools first.\n")
+        sys.stderr.write(f"This run went without the results of {labels}. To use those, run these tools first.\n")
     if HAND_ON.name in given and (item := written_item(tool)):
         earlier.add(tool, outdir)
         earlier.write(outdir / item.file, Path(given[HAND_ON.name]))

@@ -23,11 +23,15 @@ def order_answer(order: pd.DataFrame, steps: Steps, pairs: pd.DataFrame | None =
     early, late = (order["gene"][order["verdict"] == name].tolist() for name in ("early", "late"))
     recurrent = [] if pairs is None else pairs[pairs["recurrent"] == 1].to_dict("records")
     if not (early or late or recurrent):
-        text += f"None of the {timed:,} drivers that could be timed is significantly early or late, and no pair recurs "
-        return [Answer(question, "No evidence.", f"{text}in one order. The intervals show what is not ruled out.")]
+        text += (
+            f"None of the {timed:,} drivers that could be timed is significantly early or late, and no pair recurs in "
+            "one order. The intervals show what is not ruled out."
+        )
+        return [Answer(question, "No evidence.", text)]
     for genes, when in ((early, "earlier"), (late[::-1], "later")):
         if genes:
-            text += f"{listing(genes, _MOST_NAMED)} {'comes' if len(genes) == 1 else 'come'} {when} than the average driver. "
+            verb = "comes" if len(genes) == 1 else "come"
+            text += f"{listing(genes, _MOST_NAMED)} {verb} {when} than the average driver. "
     if recurrent:
         named = [f"{pair['first']} before {pair['second']}" for pair in recurrent]
         text += f"These orders are more common than their reverse: {listing(named, 3)}."
