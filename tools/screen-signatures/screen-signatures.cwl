@@ -10,8 +10,8 @@ doc: |
   the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into
   low, intermediate or high risk. With no gene sets, all genes are one set.
 
-  All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
-  too: only held-out patients are. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
+  All of it runs inside the training fold. Sets also pass the screen with shuffled outcomes, so only the accuracy in
+  held-out patients is evidence. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
   ruled out. A higher risk is always worse.
 $namespaces:
   edam: http://edamontology.org/
@@ -162,7 +162,7 @@ inputs:
       separate: false
   assign:
     label: A patient goes to the centroid that is
-    doc: 'Correlation cannot see a module whose genes all rise together. distance: Nearer; correlation: Better correlated, as in the paper'
+    doc: 'Correlation cannot detect a module whose genes all rise together. distance: Nearer; correlation: Better correlated, as in the paper'
     type: string
     default: distance
     inputBinding:

@@ -138,7 +138,7 @@ $advanced.weak_gene_sets
             <param argument="--p-value" label="Maximum p-value of Fisher's test" type="float" value="0.005" min="0" max="1" />
             <param argument="--pass-share" label="Fraction of the datasets that a set must pass" type="float" value="0.8" min="0.01" max="1" />
             <param argument="--decision-error" label="Error rate of stopping early" help="With 0, a set is tested until its verdict is certain." type="float" value="0.01" min="0" max="0.05" />
-            <param argument="--assign" label="A patient goes to the centroid that is" help="Correlation cannot see a module whose genes all rise together." type="select">
+            <param argument="--assign" label="A patient goes to the centroid that is" help="Correlation cannot detect a module whose genes all rise together." type="select">
                 <option value="distance" selected="true">Nearer</option>
                 <option value="correlation">Better correlated, as in the paper</option>
             </param>
@@ -227,8 +227,8 @@ datasets of patients on each by FANNY, and tests the clusters against the outcom
 the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into
 low, intermediate or high risk. With no gene sets, all genes are one set.
 
-All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
-too: only held-out patients are. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
+All of it runs inside the training fold. Sets also pass the screen with shuffled outcomes, so only the accuracy in
+held-out patients is evidence. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
 ruled out. A higher risk is always worse.
 
 **Examples of the inputs**

@@ -2,7 +2,7 @@
 name: evocast_sv_tree
 owner: evocast
 description: Reconstruct each patient's clones, their copy numbers and their tree from structural variants.
-long_description: Explains the copies of each junction and segment, in one or several samples of a patient, as a mixture of clones with whole copy numbers, on a tree where each junction arises once. The number of clones is estimated.
+long_description: Explains the copies of each junction and segment, in one or several samples of a patient, as a mixture of clones with integer copy numbers, on a tree where each junction arises once. The number of clones is estimated.
 categories:
 - Variant Analysis
 - Statistics

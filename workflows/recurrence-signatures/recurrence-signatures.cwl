@@ -53,7 +53,7 @@ inputs:
   permutations: {type: int, default: 20, label: "Permutations", doc: "The number of runs on shuffled data, as a negative control."}
   sets: {type: "int?", label: "Random sets from each pool", doc: "By default, sets are drawn until the genes' frequencies converge. The paper drew millions."}
   max_gene_sets: {type: int, default: 12, label: "Maximum gene sets to screen", doc: "Those that predict best within the training fold are kept."}
-  assign: {type: string, default: distance, label: "A patient goes to the centroid that is", doc: "Correlation cannot see a module whose genes all rise together. One of distance, correlation."}
+  assign: {type: string, default: distance, label: "A patient goes to the centroid that is", doc: "Correlation cannot detect a module whose genes all rise together. One of distance, correlation."}
   sample_sheet: {type: "File?", label: "Sample sheet", doc: "One row per sequenced sample, with its patient and, if known, sample_type, panel, sex and purity. It is needed when samples are neither TCGA barcodes nor named as the patients are."}
   panels: {type: "File[]?", label: "Genes of each panel", doc: "A table of panel and gene, cBioPortal's gene-panel files, or GMT. A gene outside a sample's panel is missing, not wild type. A sample's panel comes from the sample sheet or the study."}
   gene_map: {type: "File?", label: "Gene of each transcript", doc: "UCSC's alignments are named by transcript, such as NM_000546, and need this. Give HGNC's complete set, or a table with the columns transcript and gene."}

@@ -53,12 +53,12 @@ def fit_joint(likelihoods: np.ndarray, peaks: np.ndarray, most_clones: int) -> J
 
 
 def clone_probabilities(likelihoods: np.ndarray, mixture: JointMixture) -> np.ndarray:
-    """By clone and mutation. Outliers go to the clone that explains them best."""
+    """The probability of each clone (row) for each mutation. Outliers go to the clone that explains them best."""
     return _expect(likelihoods, mixture.points, mixture.weights, 0.0)[0].sum(axis=1, dtype=float)
 
 
 def by_ccf(likelihoods: np.ndarray, early_share: float) -> np.ndarray:
-    """By sample, grid point and mutation, with that share of the clonal mutations taken to be early."""
+    """Log-likelihoods by sample, grid point and mutation, given the fraction of clonal mutations that are early."""
     merged = likelihoods[:, : len(JOINT_GRID)].copy()
     early = likelihoods[:, len(JOINT_GRID) :] + math.log(early_share)
     merged[:, CLONAL_FROM:] = np.logaddexp(merged[:, CLONAL_FROM:] + math.log(1 - early_share), early)
@@ -72,7 +72,7 @@ def _refined(likelihoods: np.ndarray, points: np.ndarray, weights: np.ndarray) -
 
 
 def _cost(points: np.ndarray, weights: np.ndarray, members: int, mutations: int) -> float:
-    """A BIC in which a CCF is charged for its own clone's mutations only, and an absence for none."""
+    """A BIC penalty in which the sample size of a CCF is its own clone's mutations, and that of a zero CCF is none."""
     sizes = weights.sum(axis=1) * members
     return float(len(points) * math.log(mutations) + points.size + (points > 0).sum(axis=1) @ np.log1p(sizes) / 2)
 
@@ -106,7 +106,7 @@ def _splits(
 
 
 def _starts(own: np.ndarray, centre: np.ndarray, residuals: np.ndarray) -> Iterator[np.ndarray]:
-    """Pairs of clones: either side of the main axis of scatter, and with the second at a poorly explained mutation."""
+    """Starting points for a split: either side of the first principal axis, or at a poorly explained mutation."""
     variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
     step = axes[:, -1] * math.sqrt(max(variances[-1], 0)) * (1 if axes[:, -1].sum() > 0 else -1)
     samples = np.arange(len(centre))
@@ -121,7 +121,7 @@ def _starts(own: np.ndarray, centre: np.ndarray, residuals: np.ndarray) -> Itera
 def _run_em(
     likelihoods: np.ndarray, points: np.ndarray, weights: np.ndarray, ceiling: np.ndarray, rounds: int
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """EM. With a `ceiling` of −1, the first clone is the founding clone, and is the others' ceiling."""
+    """Run expectation-maximisation. With a `ceiling` of −1, the first clone is the founder and bounds the others."""
     points, weights, founding, score = points.copy(), weights / weights.sum(), ceiling[0] < 0, -1e300
     for sample in range(points.shape[1] * founding):
         points[0, sample] = max(points[0, sample], CLONAL_FROM)
@@ -147,7 +147,7 @@ def _run_em(
 def _expect(
     likelihoods: np.ndarray, points: np.ndarray, weights: np.ndarray, outliers: float
 ) -> tuple[np.ndarray, float]:
-    """Each mutation's share in each clone and kind, and the log-likelihood."""
+    """The E step: each mutation's responsibilities by clone and kind (single-copy or early), and the log-likelihood."""
     count = likelihoods.shape[2]
     shares = np.empty((len(points), 2, count), np.float32)
     highest = np.full(count, math.log(outliers + 1e-300) if outliers else -1e30, np.float32)
@@ -175,7 +175,7 @@ def _expect(
 
 @numba.njit(cache=True, nogil=True)
 def _place(likelihoods: np.ndarray, shares: np.ndarray, point: int, highest: int, founding: bool) -> int:
-    """The best grid point near `point` for one clone in one sample; the lower of equals."""
+    """The M step for one clone in one sample: the best grid point near `point`. Ties go to the lower point."""
     point = min(point, highest)
     best = _expected(likelihoods, shares, point) + founding * _prior(point)
     for step in (-6, 6, -1, 1):

@@ -33,7 +33,7 @@ def on_stated_scale(sample: Sample) -> Sample:
 
 
 def with_own_purity(found: SampleClones, sample: Sample) -> SampleClones:
-    """A result from `on_stated_scale`, without the purity and copy numbers that were made up for it."""
+    """Restore the real purity and copy numbers to a result that was fitted `on_stated_scale`."""
     unknown = np.full(len(sample.fitted), np.nan)
     return replace(found, scale=_scale(sample), multiplicity=unknown, tumour_copies=sample.reads.loci.total)
 
@@ -62,7 +62,7 @@ def with_clusters(found: Sequence[SampleClones], cluster: np.ndarray) -> list[Sa
 
 
 def _regrouped(found: Sequence[SampleClones], clone: np.ndarray, founding: int) -> list[SampleClones]:
-    """Each clone's CCF is the mean of its mutations'. A founding clone without any is at 1."""
+    """Apply new clone labels. A clone's CCF is the mean of its mutations' CCFs, or 1 for an empty founding clone."""
     ccf, count = np.array([each.mutation_ccf for each in found]), max(clone.max(), founding) + 1
     centres = _means(ccf, clone, count)
     centres[:, founding] = np.nan_to_num(centres[:, founding], nan=1.0)
@@ -78,7 +78,7 @@ def _regrouped(found: Sequence[SampleClones], clone: np.ndarray, founding: int) 
 
 
 def _means(values: np.ndarray, clone: np.ndarray, count: int) -> np.ndarray:
-    """By sample and clone, from values by sample and mutation. NaN where none is known."""
+    """Each clone's mean in each sample, from values by sample and mutation. It is NaN where no value is known."""
     members = clone[:, None] == np.arange(count)
     sizes = np.isfinite(values).astype(float) @ members
     return np.nan_to_num(values) @ members / np.where(sizes > 0, sizes, np.nan)

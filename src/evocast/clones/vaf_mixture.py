@@ -54,7 +54,7 @@ def fit_beta_mixture(vaf: np.ndarray, known: np.ndarray, components: int) -> np.
 
 
 def _start(vaf: np.ndarray, known: np.ndarray, components: int) -> np.ndarray:
-    """Halve the most scattered group, in its most scattered sample, until there are enough."""
+    """Initialise the components by repeatedly splitting the group and sample with the largest sum of squares."""
     values, labels = np.arcsin(np.sqrt(vaf)), np.zeros(vaf.shape[1], int)
     for new in range(1, components):
         weights = one_hot(labels, new)[:, None] * known
@@ -128,7 +128,7 @@ def _shapes(u: float, v: float, size: float, rate_u: float, rate_v: float) -> tu
 
 @numba.njit(cache=True, nogil=True)
 def _digamma(x: float) -> float:
-    """numba has none. This is the asymptotic series, after recurring up to 6."""
+    """The digamma function, which numba lacks: the recurrence up to 6, then the asymptotic series."""
     total = 0.0
     while x < 6:
         total -= 1 / x

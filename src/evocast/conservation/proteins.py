@@ -18,7 +18,7 @@ _HUMAN = re.compile(r"hg\d+|hs1|human|homo_sapiens|homsap\d*", re.IGNORECASE)
 
 
 class ProteinRates(NamedTuple):
-    """Element i describes position i + 1 of the reference protein."""
+    """The rates along one protein. Element i describes position i + 1 of the reference sequence."""
 
     residues: np.ndarray  # as bytes
     substitutions: np.ndarray
@@ -50,7 +50,7 @@ class ConservationScorer:
         """Rates of one protein, from its aligned sequences by species.
 
         Positions are those of the human sequence, or else of the first. Columns where it has a gap, and its
-        closing stop (`*`, or UCSC's `Z`), are no positions.
+        closing stop (`*`, or UCSC's `Z`), are not counted.
         """
         species = tuple(alignment)
         if species not in self._placed:

@@ -117,7 +117,11 @@ def _name(clone: int) -> str:
 
 
 def _confounders(cohort: Cohort) -> pd.DataFrame:
-    """The purity is the given one: an estimate from the same reads would go with the clones for that reason alone."""
+    """Each patient's purity, mutation count, depth, fraction of genome altered and number of regions.
+
+    The purity is the given one, because an estimate from the same reads would correlate with the clones for that reason
+    alone.
+    """
     table = cohort.by_patient(cohort.samples.set_index("sample")[["purity"]]).reindex(cohort.patients)
     table["mutation_count"] = cohort.pooled.groupby("patient").size().reindex(table.index, fill_value=0)
     table["depth"] = cohort.calls.groupby("patient")["depth"].median()

@@ -24,7 +24,7 @@ _HIGHEST_DETECTABLE = 0.75
 _MOST_MUTATIONS = 3000
 _MOST_DEPTH = 1000
 _RIDGE = 0.0007  # more would lower the noise, and bring back the bias
-_COUNTED = (0.15, 0.5)  # a mutation counts for nothing below the first CCF, and in full above the second
+_COUNTED = (0.15, 0.5)  # a mutation's weight rises from 0 at the first CCF to 1 at the second
 _SUBCLONAL = (0.95, 0.5)  # gentle slopes, since weak samples blur a sharp one
 
 
@@ -37,7 +37,7 @@ def called(sample: Sample) -> Reads:
 def corrected_measures(
     sample: Sample, purity: float, settings: ClusterSettings, random: np.random.Generator
 ) -> dict[str, float]:
-    """NaN where the sample is too weak even to be corrected."""
+    """The corrected number of clones and subclonal fraction. Each is NaN if the sample has too little power."""
     reads, share = called(sample), math.nan
     reads = reads.take(evenly_spaced(np.arange(len(reads.alt)), _MOST_MUTATIONS))
     strong = sample.reads.detectable_ccf(purity, settings.precision) <= _HIGHEST_DETECTABLE
@@ -49,8 +49,10 @@ def corrected_measures(
 
 
 def weighted_terms(reads: Reads, purity: float, precision: float) -> np.ndarray:
-    """For each mutation, two numbers. Summed over the called mutations, they estimate sums over all mutations,
-    called or not: of each one's weight, and of its weight if it is subclonal."""
+    """Each mutation's contribution to the total weight and to the subclonal weight.
+
+    Summed over the called mutations, these estimate the totals over all mutations, including those that were missed.
+    """
     # Mutant copies in the average cancer cell. Beyond 1 the mutation is clonal.
     copies = np.append(np.arange(1, 23) / 20, [1.25, 1.5, 1.75, 2, 2.3, 2.65, 3, 3.5, 4, 5, 6, 8])
     weight = _ramp(copies, *_COUNTED)
@@ -108,7 +110,7 @@ def _terms(
 
 
 def _thinned_clones(reads: Reads, purity: float, settings: ClusterSettings, random: np.random.Generator) -> float:
-    """The mean number of clones in draws of equally many mutations, with equally many variant reads a copy."""
+    """The mean number of clones after downsampling to fixed numbers of mutations and of variant reads per copy."""
     kept = THINNED_READS / (reads.depth * reads.per_copy(purity))
     reads, kept = reads.take(kept <= _MOST_KEPT), kept[kept <= _MOST_KEPT]
     # Shallow reads scatter less than a Poisson count, and those of a low VAF more. Noise makes up the difference.

@@ -65,7 +65,7 @@ def assess_cohort(
 def _bootstrap(
     samples: Sequence[Sample], ccf: np.ndarray, settings: ClusterSettings, count: int, random: np.random.Generator
 ) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-    """Mutations are drawn with replacement, and the whole mixture is fitted again, its number of clones included."""
+    """Resample the mutations with replacement, and refit the whole mixture, including its number of clones."""
     refit, size = _refitter(samples, settings)
     fits = [refit(np.sort(random.integers(size, size=size))) for _ in range(count)]
     estimate, drawn = _measures(*refit(np.arange(size))), np.array([_measures(*fit) for fit in fits])
@@ -87,7 +87,10 @@ def _bootstrap(
 
 
 def _refitter(samples: Sequence[Sample], settings: ClusterSettings) -> tuple[Refit, int]:
-    """The likelihoods are computed once, at the purity that cluster-clones settles on."""
+    """A function that refits the mixture to some rows, and the number of rows.
+
+    The likelihoods are computed once, at the purity that cluster-clones uses.
+    """
     if len(samples) == 1:
         grids = fit_tumour(samples[0], settings)[0].grids
 
@@ -112,7 +115,7 @@ def _refitter(samples: Sequence[Sample], settings: ClusterSettings) -> tuple[Ref
 
 
 def _measures(ccf: np.ndarray, sizes: np.ndarray) -> tuple[float, float, float]:
-    """A size beyond those of the clones is the tail's. It is subclonal, and no clone."""
+    """The `MEASURES` of one fit. A last, extra size is the neutral tail, which is subclonal but is not a clone."""
     own = sizes[: len(ccf)]
     counted = own[own >= (FEWEST_SNVS if own.max() >= FEWEST_SNVS else 1)]
     shares = counted / counted.sum() if len(counted) else np.ones(1)

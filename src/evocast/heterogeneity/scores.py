@@ -111,7 +111,10 @@ def ccf_distance(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
 
 
 def co_clustering(patients: pd.Categorical, first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
-    """By patient: score 2A with either as the reference, and the adjusted Rand index. No label has two patients."""
+    """Each patient's score 2A, with either clustering as the reference, and adjusted Rand index.
+
+    Patients must not share labels.
+    """
 
     def sums(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs within the groups, each mutation with itself included, and Σ n log n."""
@@ -168,5 +171,5 @@ def _entropy(*shares: np.ndarray) -> np.ndarray:
 
 
 def _v_measure(first: np.ndarray, second: np.ndarray, joint: np.ndarray) -> np.ndarray:
-    """From the two entropies and the joint one."""
+    """The V-measure, from the two entropies and the joint entropy."""
     return np.where(first + second < 1e-12, 1, 2 * (first + second - joint) / (first + second))

@@ -14,7 +14,7 @@ _FLOOR = 0.1  # of the typical rate, so that a gene that never changed weighs 10
 def feature_weights(
     features: Mapping[str, Iterable[str]], genes: Mapping[str, Sequence[str]], rates: pd.Series
 ) -> pd.DataFrame:
-    """By block and feature: its `genes`, its `rate` R, its `weight` 1/R, and the `rule` that gave it.
+    """Tabulate, by block and feature, its `genes`, its `rate` R, its `weight` 1/R, and the `rule` that gave it.
 
     R is counted in medians of the features' rates, so the typical weight is 1 whatever the unit of the rates.
     A feature of several genes has the mean rate of those that have one. One with no rate has the weight 1.

@@ -211,7 +211,7 @@ def _label_tables(
 
 
 def _with_counts(table: pd.DataFrame, **counts: int) -> pd.DataFrame:
-    """The counts come before any verdict."""
+    """Add the counts as columns, before any verdict."""
     return table.drop(columns="verdict", errors="ignore").assign(**counts, **table.filter(["verdict"]))
 
 

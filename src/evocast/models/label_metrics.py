@@ -34,7 +34,7 @@ def balanced_accuracy(label: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def all_metrics(label: np.ndarray, risk: np.ndarray, predicted: np.ndarray) -> tuple[float, float, float]:
-    """In the order of `METRICS`."""
+    """The values of the `METRICS`, in that order."""
     return auroc(label, risk), balanced_accuracy(label, predicted), average_precision(label, risk)
 
 

@@ -99,7 +99,7 @@ class Model:
     ) -> pd.DataFrame:
         """Score patients. A patient's score depends on no other patient.
 
-        A covariate that is foreign for many patients, such as one in another unit, raises an `InputError`.
+        A covariate that is in another unit or coding for many patients raises an `InputError`.
 
         Parameters
         ----------
@@ -131,14 +131,14 @@ class Model:
         return pd.Series(found, patients)
 
     def started_from(self, prior: "Model") -> "Model":
-        """With the patients of a model that this one started from, who are then no external validation of it."""
+        """Record the training patients of the `prior` too, so that they cannot count as external validation."""
         content = self.file.content | {"prior_fingerprints": prior._fingerprints}
         named = sorted({*self.file.training_patients, *prior.file.training_patients})
         return Model(replace(self.file, content=content, training_patients=named))
 
     @property
     def _fingerprints(self) -> list[dict[str, Any]]:
-        """Of its own training patients, and of those of every model that it descends from."""
+        """The fingerprints of its own training patients, and of those of every model that it descends from."""
         own = self.file.content.get("fingerprints")
         return [*([own] if own else []), *self.file.content.get("prior_fingerprints", ())]
 
@@ -224,11 +224,11 @@ class Model:
         return table.assign(**flags).join(risks).assign(not_scored=inputs.not_scored)
 
     def times(self, given: Sequence[float | str]) -> list[float]:
-        """Those at which a survival model predicts."""
+        """The times at which a survival model predicts: those given, or else the model's own."""
         return checked_times(given, self.file.content["last_time"]) or self.file.content["usual_times"]
 
     def _extreme(self, x: np.ndarray) -> np.ndarray:
-        """Many features that are each plausible may still add up to a risk that no training patient came near."""
+        """Mark the patients whose risk is far outside the training risks, even if each feature is plausible."""
         if not (percentiles := self.file.content.get("risk_percentiles")):
             return np.zeros(len(x), bool)
         risk, margin = self.estimator.predict(x), max(percentiles[-1] - percentiles[0], 2)
@@ -262,7 +262,7 @@ def _as_given(features: Features, patients: pd.Index) -> dict[str, pd.DataFrame]
 
 
 def _clinical_model(estimator: Estimator, features: Features, outcome: Outcome) -> dict[str, Any] | None:
-    """A forest or a kernel may do badly on a few covariates, so their baseline is a logistic regression."""
+    """Fit the clinical baseline. It is logistic for a forest or an SVM, which may fit a few covariates badly."""
     if estimator.kind == SIGNATURES or features.clinical.all() or not features.clinical.any():
         return None
     clinical = features.select([group.part for group in features.groups if group.part.block == CLINICAL])
@@ -293,7 +293,7 @@ def _needed_columns(tables: Mapping[str, pd.DataFrame], features: pd.DataFrame, 
             "needs. An absent gene may not have been sequenced. Use the workflow score-patients, or on the command "
             "line run mutated-genes with '--like' and this model."
         )
-    # So many gaps as would hardly ever have come about in training mean that the data lack the feature.
+    # If every value is missing, and that would be very unlikely in training, the data lack the feature.
     chance = features["missing_share"].clip(lower=_RARE_GAP) ** len(patients)
     gaps = [key for key in features.index[given.isna().all() & (chance < _IMPLAUSIBLE)] if key in columns]
     lacking = [key for key in absent if key not in genes]
@@ -305,7 +305,7 @@ def _needed_columns(tables: Mapping[str, pd.DataFrame], features: pd.DataFrame, 
 
 
 def _of_carriers(feature: str) -> bool:
-    """Such a marker is missing by design for everyone who lacks its driver."""
+    """Whether a marker is defined only for the carriers of a driver, and so is missing by design for the rest."""
     return prefix_of(feature) in DRIVER_MARKERS
 
 

@@ -125,7 +125,7 @@ def _covariates(terms: pd.DataFrame) -> list[str]:
 
 
 def _key(block: str, feature: str, category: object = None, squared: bool = False) -> _Key:
-    """What identifies a term. A feature that evocast knows by its name is the same in whichever table it comes."""
+    """The key that matches a term between models. A feature that evocast knows by name matches in any block."""
     if block != CLINICAL and rung_of("", feature) != OTHER:
         block = ""
     return block.casefold(), feature.casefold(), "" if pd.isna(category) else str(category).casefold(), bool(squared)

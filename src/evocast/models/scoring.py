@@ -61,7 +61,7 @@ def score_patients(
     seed
         For the bootstrap intervals of a classifier's accuracy.
     tumours, left_out
-        For the table of patients: a description of each tumour, and why import-clinical left out whom it did.
+        For the table of patients: a description of each tumour, and import-clinical's reasons for exclusions.
     """
     file = model.file
     _check_features_alike(model, blocks, steps)
@@ -143,7 +143,7 @@ def _clinical_scores(
     if model.clinical_model is None or patients.empty:
         return {}
     try:
-        # The full model has vouched for these patients. One who lacks every covariate gets the medians in both.
+        # The full model has accepted these patients. One who lacks every covariate gets the medians in both.
         inputs = model.clinical_model.inputs({CLINICAL: blocks.given.get(CLINICAL, pd.DataFrame()).reindex(patients)})
     except InputError as error:  # the full model may do without a covariate that the clinical one needs
         results.warnings.append(f"The gain over the clinical covariates is not assessed. {error}")
@@ -203,7 +203,10 @@ def corrected_features(file: ModelFile, features: Iterable[tuple[str, str]]) -> 
 
 
 def _check_features_alike(model: Model, blocks: Blocks, steps: Sequence[Step]) -> None:
-    """Other settings or references, or calls of only some classes, would shift values with none missing to show it."""
+    """Stop if the features were made differently than in training.
+
+    Other settings, references or variant classes would shift the values without leaving any of them missing.
+    """
     blocks_used = set(model.terms["block"])
     if blocks_used != {CLINICAL} and (found := list(provenance.differences(model.file, steps))):
         raise InputError(

@@ -88,7 +88,7 @@ def amplified_genes(copy_number: pd.DataFrame, levels: pd.DataFrame, score: floa
 
 
 def _mostly(test: Callable[[np.ndarray], np.ndarray], group: np.ndarray, seed: int) -> np.ndarray:
-    """True where the test is in at least half of the resamplings, which each take a share of both groups."""
+    """True where the test passes in at least half of the subsamples, each of which is stratified by group."""
     random, groups = np.random.default_rng(seed), (np.flatnonzero(group), np.flatnonzero(~group))
     draws = (
         np.concatenate([random.permutation(each)[: round(_RESAMPLED_SHARE * len(each))] for each in groups])

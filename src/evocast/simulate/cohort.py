@@ -58,7 +58,7 @@ def simulate_cohort(
     last_visit = random.uniform(365, 3650, size)
     patients["os_days"] = np.ceil(np.minimum(death, last_visit)).astype(int)
     patients["os_status"] = (death <= last_visit).astype(int)
-    apart = random.spawn(1)[0]  # these draws leave all later ones as they are
+    apart = random.spawn(1)[0]  # a separate stream, so that later draws are not affected
     other_cause = apart.random(size) < 1 / (1 + np.exp(1 - (patients["age"] - 62) / 12))  # likelier in the old
     patients["death_cause"] = patients["os_status"] * np.where(other_cause, 2, 1)
     patients["sequenced_days"] = np.where(apart.random(size) < 0.5, 0, apart.exponential(365, size)).astype(int)

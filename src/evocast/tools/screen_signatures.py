@@ -118,7 +118,7 @@ def screen_signatures(
         str,
         Option(
             "A patient goes to the centroid that is",
-            "Correlation cannot see a module whose genes all rise together.",
+            "Correlation cannot detect a module whose genes all rise together.",
             choices={"distance": "Nearer", "correlation": "Better correlated, as in the paper"},
             advanced=True,
         ),
@@ -145,8 +145,8 @@ def screen_signatures(
     the genes most frequent in the best sets, with a centroid for each outcome. The signatures vote each patient into
     low, intermediate or high risk. With no gene sets, all genes are one set.
 
-    All of it runs inside the training fold. Passing the screen is no evidence, as sets pass with shuffled outcomes
-    too: only held-out patients are. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
+    All of it runs inside the training fold. Sets also pass the screen with shuffled outcomes, so only the accuracy in
+    held-out patients is evidence. The verdict is "signal", "inconclusive", or "no signal" if an AUROC of 0.6 is
     ruled out. A higher risk is always worse.
     """
     summaries, symbols, known = [read_summary(path) for path in steps or ()], read_symbols(hgnc), read_outcome(outcome)

@@ -71,7 +71,7 @@ def sv_tree(
     threads: Threads = 1,
 ) -> None:
     """Explains the copies of each junction and segment, in one or several samples of a patient, as a mixture of
-    clones with whole copy numbers, on a tree where each junction arises once. The number of clones is estimated.
+    clones with integer copy numbers, on a tree where each junction arises once. The number of clones is estimated.
 
     A junction's copies come from its caller's copy number, its read counts or the step in copy number at its
     breakpoints. With none of these it is not placed, and a patient with no placed junction has the status

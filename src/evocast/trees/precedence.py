@@ -57,7 +57,10 @@ def _of_both(pairs: pd.DataFrame, values: pd.Series) -> np.ndarray:
 
 
 def _from_trees(trees: Mapping[str, nx.DiGraph]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The support of an order is the weight of the fitting trees in which one clone descends from the other."""
+    """The drivers on the trees, and their orders.
+
+    The support of an order is the total weight of the compatible trees in which one clone descends from the other.
+    """
     found, orders = [], []
     for patient, tree in trees.items():
         if tree.graph.get("status", "ok") != "ok":
@@ -91,7 +94,7 @@ def _from_trees(trees: Mapping[str, nx.DiGraph]) -> tuple[pd.DataFrame, pd.DataF
 
 
 def _descent(tree: nx.DiGraph, clones: list[int]) -> np.ndarray:
-    """[clone, other]: the support for its descent from the other. A graph that lists no alternatives is certain."""
+    """The support for each clone (row) descending from each other (column). It is 0 or 1 without alternative trees."""
     rows = {clone: row for row, clone in enumerate(clones)} | {NORMAL_CELLS: -1}
     parents = [[rows[each] for each in tree.nodes[clone].get("parents", tree.pred[clone])] for clone in clones]
     return np.average(ancestry(np.transpose(parents)), axis=0, weights=tree.nodes[clones[0]].get("weights"))

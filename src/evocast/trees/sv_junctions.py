@@ -14,16 +14,16 @@ SHORTEST_REGION = 10_000  # and how far from a breakpoint its copy number is rea
 _SAME_WITHIN = 100  # bases
 _ASSUMED_DEPTH = 100
 _OUTLIERS = 0.02
-_FURTHER_COPY = 0.3  # at most: the chance, which is fitted, of each further copy of a junction in the founding clone
+_FURTHER_COPY = 0.3  # the upper bound on the fitted probability of each extra copy in the founding clone
 _MOST_COPIES = 8
 _SEEDS = 40
 
 
 class Junctions(NamedTuple):
-    """By junction and sample."""
+    """The measurements of a patient's junctions, with one row per junction and one column per sample."""
 
     vaf: np.ndarray
-    stated: np.ndarray  # copies, from the caller or from a step in copy number; they come before the VAF
+    stated: np.ndarray  # copies, from the caller or from a step in copy number; they override the VAF
     depth: np.ndarray
     total: np.ndarray  # copies of the DNA that is joined
     normal: np.ndarray
@@ -108,7 +108,7 @@ def _repeats_founder(groups: Groups) -> bool:
 
 
 def group_junctions(copies: np.ndarray, unit: np.ndarray, room: np.ndarray, pinned: np.ndarray, most: int) -> Groups:
-    """Grow a Gaussian mixture while the BIC gains. In `pinned` samples, the founding clone is near one copy.
+    """Grow a Gaussian mixture while the BIC improves. In `pinned` samples, the founding clone is near one copy.
 
     A junction of the founding clone may be on several copies, up to its `room`.
     """

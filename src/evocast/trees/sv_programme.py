@@ -1,4 +1,4 @@
-"""TUSV's two programmes, for a given tree: whole copy numbers given the clones' shares, and the shares given those.
+"""TUSV's two programmes for a given tree: integer copy numbers given the clone fractions, and the reverse.
 
 Both minimise absolute errors, each in units of its own spread, so that the penalties are in units of log-likelihood.
 """
@@ -51,8 +51,8 @@ def best_shares(problem: Problem, copies: Copies, shares: np.ndarray) -> np.ndar
 def best_copies(problem: Problem, copies: Copies, shares: np.ndarray, node_limit: int) -> tuple[Copies, int]:
     """Better copies for all junctions and their regions, and how many pieces stopped at the node limit.
 
-    Junctions that share no region are independent, so a genome is many small programmes. A larger tangle is solved
-    a few junctions at a time, the others held. Pieces that fit already are left as they are.
+    Junctions that share no region are independent, so a genome is many small programmes. A large connected set is
+    solved a few junctions at a time, with the others fixed. Pieces that already fit are left as they are.
     """
     segments, junctions, stopped = copies.segments.copy(), copies.junctions.copy(), 0
     poor_regions = (problem.segment_weight * np.abs(segments @ shares - problem.segments) > _MISFIT).any(axis=1)
@@ -88,7 +88,10 @@ def _solve(
     shares: np.ndarray,
     node_limit: int,
 ) -> tuple[np.ndarray, bool]:
-    """The unknowns are each clone's copies of the regions and junctions, and a bit for where each junction arises."""
+    """Solve the integer programme of one piece. Returns the copies, and whether the solver proved them optimal.
+
+    The unknowns are each clone's copies of the regions and junctions, and indicators of where each junction arises.
+    """
     clones, count = len(problem.tree), len(now)
     unknowns = np.eye((count + len(piece)) * clones).reshape(count + len(piece), clones, -1)
     copies, arises = unknowns[:count], unknowns[count:]

@@ -146,7 +146,10 @@ def _patient_tree(svs: pd.DataFrame, samples: pd.DataFrame, regions: Regions, se
 def _grouped(
     junctions: Junctions, regions: Regions, given: np.ndarray, most: int
 ) -> tuple[Groups, np.ndarray, np.ndarray, Regions, np.ndarray]:
-    """With copies and frequencies scaled so that the founding clone is in every cancer cell, and the purity."""
+    """Cluster the junctions, and scale everything so that the founding clone is in every cancer cell.
+
+    Returns the groups, the junctions' copies and their unit variances, the regions, and each sample's purity.
+    """
     pinned, purity = ~np.isnan(given), np.nan_to_num(given, nan=1.0)
     if not len(junctions.vaf):
         empty = Groups(np.ones((1, len(given))), np.full((1, len(given)), 0.01), np.ones(1), np.empty(0, int), 0)
@@ -170,7 +173,7 @@ def _grouped(
 
 
 def _implied_purity(junctions: Junctions, groups: Groups) -> np.ndarray:
-    """From a fit at purity 1, where one copy in the founding clone seems to be p·C / (p·C + 2(1 − p)) copies."""
+    """Infer the purity p from a fit at purity 1, where one clonal copy appears as p·C / (p·C + 2(1 − p)) copies."""
     seeming, total = groups.frequency[0], np.median(junctions.total, axis=0)
     return np.asarray(2 * seeming / (total * (1 - seeming) + 2 * seeming)).clip(0.05, 1)
 

@@ -43,7 +43,7 @@ def read_covariate(cells: Cells, name: str) -> tuple[np.ndarray, str]:
         if len(fitting) == len(counts) and (levels or scale in simplified(cells.labels[name])):
             return pd.Series(words).map(_level(pattern), na_action="ignore").to_numpy(float), "ordered"
         share = sum(counts[word] for word in fitting) / max(counts.total(), 1)
-        # Neither plain numbers nor M0 to M7, the subtypes of leukaemia, are a scale with strays.
+        # Neither plain numbers nor M0 to M7, the subtypes of leukaemia, are a scale with a few invalid values.
         other_codes = mostly_numbers or any(re.fullmatch(r"[a-z][5-9]", word.casefold()) for word in counts)
         if len(levels) > 1 and not other_codes and share > (0.5 if scale in simplified(cells.labels[name]) else 0.8):
             stray = np.isin(words, list(counts.keys() - fitting))
@@ -88,7 +88,7 @@ def refuse_missing_codes(cells: Cells, name: str, values: np.ndarray) -> None:
 
 
 def _spelled_numbers(cells: Cells, name: str, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `try_numbers`, but `34 mm` is 34, Gleason's `3+4` is 7, an age of `>89` is 90 and `x` is missing."""
+    """Parse numbers like `try_numbers`, and also `34 mm` as 34, Gleason `3+4` as 7, age `>89` as 90, `x` as missing."""
     label, text = simplified(cells.labels[name]), pd.Series(words, dtype=object).fillna("").str.casefold()
     if "gleason" in label:
         text = text.str.replace(r"^([1-5]) ?\+ ?([1-5])\b.*", lambda both: str(int(both[1]) + int(both[2])), regex=True)

@@ -181,9 +181,10 @@ def _days_between(cells: Cells, keys: list[str]) -> tuple[list[np.ndarray], np.n
 
 
 def _joined_time(cells: Cells, keys: list[str], times: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An event's time is in the column that is filled mostly for events. Others count to their latest time.
+    """Combine several time columns into one, and mark the patients whose time contradicts their status.
 
-    Also returns who has a time in that column although their status says that there was no event.
+    An event's time comes from the column that is filled mostly for events, and other patients get their latest time. A
+    contradiction is a time in that column together with a status of no event.
     """
     if len(times) == 1:
         return times[0], np.zeros(len(event), bool)
@@ -205,7 +206,7 @@ def _joined_time(cells: Cells, keys: list[str], times: np.ndarray, event: np.nda
 def _refuse_one_sided(
     cells: Cells, wanted: OutcomeColumns, time: np.ndarray, event: np.ndarray, names: list[str]
 ) -> None:
-    """Half of a split time would silently lose the living, or the dead."""
+    """Stop if only one of two time columns was named, which would silently drop the living or the dead."""
     lacking = [np.isnan(time[event == code]).mean() if (event == code).any() else np.nan for code in (0, 1)]
     deaths = [name for name in names if _DEATH_TIME.fullmatch(simplified(name)) and name not in wanted.time]
     contact_alone = len(wanted.time) == 1 and _LAST_CONTACT.fullmatch(simplified(wanted.time[0]))

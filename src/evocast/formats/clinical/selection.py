@@ -71,7 +71,7 @@ def apply_rules(cells: Cells, rules: Sequence[Rule]) -> tuple[np.ndarray, np.nda
 
 
 def _comparable(cells: Cells, rule: Rule) -> tuple[np.ndarray, float]:
-    """The column and the rule's value as numbers: of themselves, of days, or of levels on a scale of stages."""
+    """Convert the column and the rule's value to numbers. Dates become days, and stages or grades become levels."""
     problem = f"{cells.path}: --keep '{rule}' cannot be applied, because"
     if holds_dates(cells, rule.key):
         if (day := day_of(rule.value)) < 0:

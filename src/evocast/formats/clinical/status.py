@@ -1,4 +1,4 @@
-"""Reads a status or a label as a code. A word decides only as a whole value, from the table of known ones."""
+"""Reads a status or a label as a code. A value is recognised only if the whole of it is a known word."""
 
 import re
 from collections import Counter
@@ -53,7 +53,7 @@ def event_code(text: str) -> int | None:
 def read_status(cells: Cells, events: Sequence[str], censored: Sequence[str], competing: Sequence[str]) -> np.ndarray:
     """1 for the event, `COMPETING` for a competing one, 0 for neither, and NaN where unknown.
 
-    What the user names beats the known words. Of three kinds of value, the third is censored only if the user says so.
+    Values that the user names override the known words. A third kind of value is censored only if the user says so.
     """
     values = list(_counts(cells, "event"))
     is_competing, is_event, is_censored = (
@@ -135,7 +135,10 @@ def _refuse_third_value(cells: Cells, censored: np.ndarray, values: list[str]) -
 def read_classes(
     cells: Cells, key: str, ones: Sequence[str], zeros: Sequence[str], flags: tuple[str, str]
 ) -> np.ndarray:
-    """1 for the values `ones`. Without `zeros`, every other value is 0, unless it may be a 1 in other words."""
+    """Code the values `ones` as 1 and the values `zeros` as 0.
+
+    Without `zeros`, every other known value is 0. One that may be a synonym or misspelling of a 1 is refused.
+    """
     counts, text = _counts(cells, key), cells.text(key)
     is_one, is_zero = (cells.equals_any(key, rejoined(values, list(counts))) for values in (ones, zeros))
     cells.check(key, is_one & is_zero, f"is in both {flags[0]} and {flags[1]}")
@@ -150,7 +153,7 @@ def read_classes(
 
 
 def rejoined(pieces: Sequence[str], known: Sequence[str]) -> list[str]:
-    """A list that was split at commas, with the known names that hold commas made whole again."""
+    """Restore the known names that contain commas, in a list that was split at its commas."""
     whole = {simplified(name): name for name in known if "," in name}
     names, start = [], 0
     while start < len(pieces):

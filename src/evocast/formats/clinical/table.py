@@ -61,7 +61,7 @@ class Request:
         return [names[0] for key, names in self.columns.items() if key != "patient" or self.patient_column]
 
     def fitted_to(self, names: Sequence[str]) -> "Request":
-        """With the columns whose names hold commas, which the command line has split, made whole again."""
+        """Restore the column names that contain commas, which the command line has split."""
         outcome = replace(self.outcome, time=tuple(rejoined(self.outcome.time, names)))
         return replace(self, covariates=rejoined(self.covariates, names), outcome=outcome)
 
@@ -156,7 +156,11 @@ def _read_cells(header: Header, required: Aliases) -> Cells:
 
 
 def _with_sample_columns(patients: Cells, header: Header, wanted: Aliases) -> Cells:
-    """From each patient's primary tumours, or else samples of unknown type. Values that disagree are missing."""
+    """Add columns of a study's sample table to its patients.
+
+    The values come from each patient's primary tumours, or else from samples of unknown type. Values that disagree are
+    missing.
+    """
     cells = read_columns(header, header.locate({"patient": ("PATIENT_ID",), **wanted}, {"type": ("SAMPLE_TYPE",)}))
     owners = pd.Series(cells.identifiers("patient"))
     types = pd.Series(cells.text("type", study_sample_type_name)).fillna(UNKNOWN_TYPE)

@@ -26,7 +26,7 @@ def unit_in(text: str) -> str | None:
 
 
 def column_units(header: Header) -> dict[str, str]:
-    """By column: from its name, from cBioPortal's rows above the header, or from its being one of TCGA-CDR's."""
+    """Find each column's unit of time in its name or in cBioPortal's metadata rows. TCGA-CDR's times are in days."""
     above = islice(text_lines(header.path, header.content), min(header.line - 1, _METADATA_ROWS))
     metadata = [split_line(line, header.separator) for line in above if line.startswith("#")]
     is_cdr = set(map(simplified, header.names)) >= _CDR_ENDPOINTS

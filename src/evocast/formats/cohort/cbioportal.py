@@ -155,7 +155,7 @@ def _kind(fields: dict[str, str]) -> str | None:
 
 
 def _data_file(meta: Path, fields: dict[str, str]) -> Path:
-    """Never outside the study's folder. A user may have compressed it since."""
+    """The file that a meta file names, or its compressed copy. It is never outside the study's folder."""
     name = PurePosixPath(fields.get("data_filename", ""))
     path = meta.parent / (name.name if name.is_absolute() or ".." in name.parts else name)
     packed = path.with_name(path.name + ".gz")

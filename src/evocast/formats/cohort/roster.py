@@ -48,7 +48,7 @@ def samples_of(calls: pd.DataFrame, also: Collection[str] = ()) -> pd.DataFrame:
 
 
 def with_sheet(samples: pd.DataFrame, sheet: pd.DataFrame, optional: Collection[str] = ()) -> pd.DataFrame:
-    """The sheet's rows, under the names that the data use. It must list every sample except the `optional` ones.
+    """Apply a sample sheet, keeping the names that the data use. It must list all but the `optional` samples.
 
     A plain list of patients, such as a study's clinical table, may lack a few samples.
     """
@@ -93,7 +93,7 @@ def choose_samples(samples: pd.DataFrame, calls: pd.DataFrame | None, sample_typ
 
 
 def of_primary_tumours(values: pd.DataFrame, sheet: pd.DataFrame | None) -> tuple[pd.DataFrame, Roster]:
-    """From values by sample, the mean over each patient's primary tumours; and the samples that were chosen."""
+    """Average a table of samples over each patient's primary tumours. Also returns the samples that were chosen."""
     samples = samples_from_names(values.index.to_numpy(object))
     if sheet is not None:
         samples = with_sheet(samples, sheet)

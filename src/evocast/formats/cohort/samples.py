@@ -87,7 +87,7 @@ def read_study_samples(path: Path, stated: StatedColumns) -> pd.DataFrame:
 
 
 def gene_lists(sheet: pd.DataFrame) -> tuple[dict[str, frozenset[str]], frozenset[str] | None]:
-    """Takes the genes of each panel, and the common genes, out of a samples.tsv."""
+    """Remove the genes of each panel and the common genes from a samples.tsv, and return them."""
     listed, common = (sheet.pop(name).dropna() if name in sheet else pd.Series() for name in _GENE_LISTS)
     panels = {sheet["panel"][row]: frozenset(genes.split()) - {"-"} for row, genes in listed.items()}
     return panels, frozenset(common.iloc[0].split()) - {"-"} if len(common) else None

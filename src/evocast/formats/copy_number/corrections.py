@@ -9,10 +9,10 @@ from evocast.errors import InputError
 from evocast.genome import AUTOSOMES, LENGTHS
 
 COPIES = ["total_cn", "major_cn", "minor_cn", "average_cn"]
-_GENOME_WIDE = 10**9  # bases a sample: over as many, the median segment is the tumour's usual state
+_GENOME_WIDE = 10**9  # bases per sample, above which the median segment is the tumour's baseline
 _CNVKIT_THRESHOLDS = (-1.1, -0.25, 0.2, 0.7)  # the log2 ratios up to which it calls 0, 1, 2 and 3 copies
 _NEUTRAL_LOG2 = 0.1
-_FEWEST_CHROMOSOMES = 3  # with changes, for a table without calls to pass for a list of changes
+_FEWEST_CHROMOSOMES = 3  # that must be altered before a table is taken to list only gains and losses
 
 
 def on_log_scale(segments: pd.DataFrame, path: Path, says_log: bool) -> pd.DataFrame:
@@ -95,7 +95,7 @@ def _lengths(segments: pd.DataFrame) -> pd.Series:
 
 
 def _median(segments: pd.DataFrame, column: str) -> float:
-    """Weighted by length; NaN if there is no value."""
+    """The length-weighted median of a column, or NaN if it has no value."""
     values, lengths = segments[column].to_numpy(), _lengths(segments).to_numpy()
     known = ~np.isnan(values) & (lengths > 0)
     return np.quantile(values[known], 0.5, weights=lengths[known], method="inverted_cdf") if known.any() else np.nan

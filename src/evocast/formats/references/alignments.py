@@ -37,7 +37,7 @@ class _Record(NamedTuple):
 
 
 def read_alignments(path: Path, species: frozenset[str] = frozenset()) -> Iterator[Alignment]:
-    """One gene after another. `species` are known names, needed only where they hold an underscore.
+    """Yield one alignment per gene. `species` are known names, needed only if they contain an underscore.
 
     UCSC lists a transcript once for each place where it maps. One is read: the first, but by preference
     not that on Y or on an alternative haplotype, where fewer species are aligned.
@@ -61,7 +61,7 @@ def read_alignments(path: Path, species: frozenset[str] = frozenset()) -> Iterat
 
 
 def under_symbols(alignments: Iterable[Alignment], symbols: Mapping[str, str]) -> Iterator[Alignment]:
-    """A gene's first transcript takes its symbol; later ones keep their own names."""
+    """Rename each gene's first transcript to the gene's symbol. Later transcripts keep their own names."""
     taken = set()
     for alignment in alignments:
         symbol = symbols.get(alignment.gene.partition(".")[0])
@@ -77,7 +77,7 @@ def is_accession(name: str) -> bool:
 
 
 def write_alignments(path: Path, genes: Iterable[str], residues: Mapping[str, np.ndarray]) -> None:
-    """`residues` holds, for each species, a row of bytes for each gene."""
+    """Write a multi-gene FASTA file. For each species, `residues` has one row of bytes per gene."""
     with path.open("wb") as file:
         for row, gene in enumerate(genes):
             for species, sequences in residues.items():

@@ -22,7 +22,7 @@ _GMT = "In GMT each line holds a set's name, a description and its genes, separa
 
 
 def read_gene_list(path: Path) -> list[str]:
-    """One symbol a line, or a table with a `gene` column."""
+    """Read a file with one symbol per line, or a table with a `gene` column."""
     header = read_header(path, GENE)
     if header.find(GENE["gene"]) is not None:
         genes = [gene for gene in read_columns(header, header.locate(GENE), limits.GENES).text("gene") if gene]
@@ -35,7 +35,7 @@ def read_gene_list(path: Path) -> list[str]:
             elif gene and not gene.startswith("#"):
                 raise InputError(
                     f"{path}, line {number}: {gene[:60]!r} is not one gene symbol. "
-                    "Give a symbol a line, or a table with a column named 'gene'."
+                    "Give one symbol per line, or a table with a column named 'gene'."
                 )
     if not genes:
         raise InputError(f"{path}: the list holds no genes.")
@@ -68,7 +68,10 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
 
 
 def _are_genes(descriptions: list[str], sets: Mapping[str, Sequence[str]]) -> bool:
-    """Accessions such as WP254 look like symbols too, but they all start alike, and unlike the sets' genes."""
+    """Whether the descriptions of a GMT file are really gene symbols.
+
+    Accessions such as WP254 look like symbols too, but they share one prefix, which the sets' genes do not have.
+    """
     symbols = {text for text in descriptions if _CAPITAL_SYMBOL.fullmatch(text) and not is_missing(text)}
     if len(symbols) < max(len(descriptions) / 2, 2):
         return False
@@ -81,7 +84,7 @@ def write_gene_sets(path: Path, sets: Mapping[str, Sequence[str]], description: 
 
 
 def read_gene_coordinates(path: Path) -> pd.DataFrame:
-    """By gene: chromosome, start and end, over all its transcripts on the first chromosome listed."""
+    """Read each gene's chromosome, start and end, spanning all its transcripts on the first chromosome listed."""
     cells = read_table(path, GENE | _COORDINATES, most_rows=limits.GENES)
     genes = pd.DataFrame(
         {
@@ -96,7 +99,7 @@ def read_gene_coordinates(path: Path) -> pd.DataFrame:
 
 
 def read_transcript_genes(path: Path) -> dict[str, str]:
-    """Without version numbers. HGNC's complete table will do."""
+    """Read the gene of each transcript, without version numbers. HGNC's complete table is accepted."""
     transcripts = {"transcript": ("transcript", "Transcript_ID", "refseq", "refseq_accession", "name")}
     cells = read_table(path, GENE | transcripts, {"mane": ("mane_select",)}, limits.GENES)
     return {

@@ -68,7 +68,10 @@ def read_network(path: Path | str, min_weight: float | None = None) -> "nx.Graph
 def read_named_edges(
     path: Path, min_weight: float | None, tables: Sequence[Symbols] = (), mend_dates: bool = True
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """As `read_edges`, renamed through each of the `tables`; and the genes that a spreadsheet had made dates of."""
+    """Read the edges, and rename their genes through each of the `tables`.
+
+    Also returns the gene symbols that were restored from a spreadsheet's dates.
+    """
     edges = read_edges(path, min_weight)
     nodes = pd.unique(edges[["source", "target"]].to_numpy().ravel())
     dates = {node: gene for node in nodes if mend_dates and (gene := gene_of_date(node))}
@@ -79,7 +82,7 @@ def read_named_edges(
 
 
 def read_edges(path: Path, min_weight: float | None = None) -> pd.DataFrame:
-    """Columns source, target and weight (1 where there is none). Direction and relation are not kept.
+    """Read a table of source, target and weight, which is 1 if absent. Direction and relation are not kept.
 
     STRING's scores are put on the scale 0 to 1, and by default only its high-confidence edges are kept.
     """
@@ -114,7 +117,7 @@ def _with_header(header: Header, ends: tuple[str, str], min_weight: float | None
     columns = header.locate({"source": ends[:1], "target": ends[1:]}, _WEIGHT)
     for cells in read_batches(header, columns, limits.ROWS_IN_MEMORY):
         (weight, is_text), least = cells.try_numbers("weight"), min_weight
-        # A column of words, such as high and low, is no weight; a word among numbers is a slip.
+        # A column of words, such as high and low, is not a weight. A word among numbers is an error.
         cells.check("weight", is_text & (is_text.sum() < len(cells) / 2), "is not a number like the other weights")
         weight = np.nan_to_num(weight, nan=1)
         if "string" in cells:
@@ -130,7 +133,7 @@ def _with_header(header: Header, ends: tuple[str, str], min_weight: float | None
 
 
 def _without_header(path: Path, separator: str) -> pd.DataFrame:
-    """Or with a header of unknown names."""
+    """Read a network that has no header, or one whose column names are not known."""
     for _ in text_lines(path, most_lines=limits.LINKS):  # to refuse an endless file before it fills the memory
         pass
     lines = enumerate(text_lines(path, most_lines=limits.LINKS), start=1)
@@ -152,7 +155,7 @@ def _edge(path: Path, number: int, row: list[str]) -> tuple[str, str, float]:
 
 
 def _of_matrix(rows: list[list[str]]) -> list[tuple[str, str, float]] | None:
-    """None unless the rows are a matrix of numbers, with the same genes along its top and down its side."""
+    """The edges of an adjacency matrix, or None unless the rows are numbers with the same genes on both axes."""
     if len(rows) < 3 or len(rows) != len(rows[-1]):
         return None
     genes, body = rows[0][1 - len(rows) :], rows[1:]
@@ -169,7 +172,7 @@ def _of_matrix(rows: list[list[str]]) -> list[tuple[str, str, float]] | None:
 
 
 def _data_rows(rows: Rows) -> Rows:
-    """Without a header, and without a first column that only numbers the rows."""
+    """Drop any header, and any first column that only numbers the rows."""
     if len(rows) < 2:
         return rows
     (first_line, first), *rest = islice(rows.items(), _LINES_TO_JUDGE)
@@ -190,7 +193,7 @@ def _data_rows(rows: Rows) -> Rows:
 
 
 def _are_row_ids(ids: list[str], second: list[str], third: list[str]) -> bool:
-    """Such as 0, 1, 2 or e1, e2, e3, before two columns of names."""
+    """Whether a column holds row identifiers, such as 0, 1, 2 or e1, e2, e3, before two columns of names."""
     stems = {name.rstrip(digits) for name in ids}
     return (
         len(stems) == 1

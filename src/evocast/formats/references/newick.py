@@ -37,5 +37,5 @@ def read_species_tree(path: Path) -> nx.DiGraph:
             tree.add_edge(parent, len(inner) - 1 if child.clades else child.name, length=child.branch_length)
     lengths = [length for _, _, length in tree.edges(data="length")]
     if any(length is None or length < 0 for length in lengths) or not any(lengths):
-        raise InputError(f"{path}: every branch needs a length of 0 or more, since a rate is per length.")
+        raise InputError(f"{path}: every branch needs a length of 0 or more, because rates are per unit of length.")
     return tree

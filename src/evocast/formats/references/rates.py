@@ -17,7 +17,7 @@ _NOT_GENES = re.compile(r"(context|arm|signature|set):.*")
 
 
 def read_rates(path: Path, column: str | None = None) -> pd.Series:
-    """By gene, in upper case; lower is more conserved. A gene with several rows gets their mean. Empty if no rows."""
+    """Read each gene's rate, indexed by upper-case symbol. Lower is more conserved, and repeats are averaged."""
     wanted = GENE | {"rate": (column,) if column else ("rate", "evolutionary_rate", "dN/dS", "omega")}
     header = read_header(path, wanted)
     if column:
@@ -41,7 +41,7 @@ def read_conservation(
 
 
 def genes_of_features(features: Iterable[str], listed: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """From `read_gene_map` where it lists the feature, else from its name: `TP53`, `cna:TP53`, `AKT1_2.pS473`."""
+    """Find each feature's genes in the gene map, or else in its name, as in `TP53`, `cna:TP53` or `AKT1_2.pS473`."""
     genes = {}
     for feature in features:
         name = re.sub(r"^(indel|cna|sv):|#\d+$", "", feature)

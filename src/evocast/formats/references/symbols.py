@@ -26,12 +26,12 @@ _OTHERS = {
 
 @dataclass(frozen=True)
 class Symbols:
-    """With no table, every name stands for itself."""
+    """A lookup of approved gene symbols. If it is empty, every name is left unchanged."""
 
     candidates: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by name: symbols, with chromosomes
 
     def current(self, name: str, chromosome: str | None = None) -> str:
-        """An approved symbol stays. So does a name of several genes, unless the chromosome decides."""
+        """The approved symbol of a name. An ambiguous name is left unchanged, unless the chromosome resolves it."""
         found = self.candidates.get(name.upper()) or self.candidates.get(re.sub(r"\.\d+$", "", name.upper()), {})
         fitting = [symbol for symbol, place in found.items() if len(found) == 1 or (chromosome and place == chromosome)]
         return fitting[0] if len(fitting) == 1 else name

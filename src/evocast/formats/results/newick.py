@@ -11,7 +11,7 @@ from evocast.data.trees import NORMAL_CELLS, Trees
 
 
 def newick_lines(trees: Trees) -> dict[str, str]:
-    """By patient. The root is named for the patient; a branch's length is its number of mutations, or of SVs.
+    """Each patient's tree, with the patient as the root. A branch's length is its number of mutations or SVs.
 
     A patient for whom no tree is claimed has the root alone.
     """
@@ -27,7 +27,7 @@ def newick_lines(trees: Trees) -> dict[str, str]:
 
 
 def write_archive(path: Path, patients: Iterable[tuple[str, Mapping[str, str | bytes]]]) -> None:
-    """Each patient's files, by file ending, under as much of their name as any file system takes."""
+    """Write a ZIP archive of each patient's files, given by extension. Names are made safe for any file system."""
     used: set[str] = set()
     with zipfile.ZipFile(path, "w") as archive:
         for patient, texts in patients:

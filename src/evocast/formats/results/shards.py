@@ -17,7 +17,7 @@ _PATIENT = {"patient": ("patient",)}
 
 
 def merge_tables(paths: Sequence[Path], target: Path) -> None:
-    """As text, so that no number changes. A column that a shard lacks is empty there."""
+    """Concatenate the shards' tables as text, so that no number changes. A column that a shard lacks is empty."""
     tables, seen = [], pd.Index([])
     for path in paths:
         header = read_header(path, _PATIENT)

@@ -22,7 +22,7 @@ def holds_dates(cells: Cells, name: str) -> bool:
 
 
 def read_dates(cells: Cells, names: Sequence[str]) -> list[np.ndarray]:
-    """As days, NaN where missing. One order of day and month must fit all the columns."""
+    """Read dates as day numbers, with NaN where missing. One order of day and month must fit all the columns."""
     readings: list[Any] = [
         np.array([cells.text(name, partial(_day, formats=_PLAIN + order)) for name in names], float)
         for order in _ORDERS
@@ -42,7 +42,7 @@ def day_of(text: str) -> int:
 
 
 def _day(text: str, formats: Sequence[str]) -> int:
-    """−1 for text that is no date."""
+    """The day number of a date, or −1 if the text is not a date."""
     date = re.sub(r"[ ./,-]+", "-", re.sub(r"[T ]\d\d?:\d\d.*", "", text)).strip("-")
     if digits := _DIGITS.fullmatch(date):
         date = "-".join(digits.groups())

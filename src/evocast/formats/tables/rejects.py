@@ -36,7 +36,7 @@ class Rejects:
         convert: Callable[[Cells], Result],
         most_rows: int = limits.ROWS,
     ) -> list[Result]:
-        """`convert` of each batch of a table, without its bad rows."""
+        """Apply `convert` to each batch of a table, and set its bad rows aside."""
         parts, rows, ragged = [], 0, list[BadRow]()
         for cells in read_batches(header, columns, most_rows, ragged.append):
             rows += len(cells)
@@ -75,7 +75,7 @@ class Rejects:
             raise InputError(f"{first} {count} rows cannot be read, which is too many to set aside.")
 
     def table(self) -> pd.DataFrame:
-        """Columns file (its name), line, sample (where the row names one) and reason."""
+        """The rows that were set aside, with the file's name, the line, any sample and the reason."""
         rows = [(row.path.name, row.line, row.sample, row.reason) for row in self.rows]
         table = pd.DataFrame(rows, columns=["file", "line", "sample", "reason"])
         return table.sort_values(["file", "line"], kind="stable", ignore_index=True)

@@ -25,7 +25,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def sheets_as_text(path: Path) -> dict[str, bytes]:
-    """By sheet name. Line numbers are the sheet's row numbers, and dates are written as 2020-12-31."""
+    """The text of each sheet, by name. Line numbers are the sheet's row numbers, and dates read as 2020-12-31."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     sheets = {}
@@ -45,7 +45,10 @@ def sheets_as_text(path: Path) -> dict[str, bytes]:
 
 
 def _without_strays(path: Path) -> IO[bytes]:
-    """A sheet is read as a full rectangle, so one cell typed by accident in its far corner would take gigabytes."""
+    """Open a workbook without its stray cells.
+
+    A sheet is read as a full rectangle, so one cell typed by accident in its far corner would take gigabytes.
+    """
     with zipfile.ZipFile(path) as parts:
         unpacked = sum(part.file_size for part in parts.infolist())
         limits.refuse_past(path, unpacked, limits.WORKBOOK_BYTES, "bytes unpacked")

@@ -63,7 +63,7 @@ def columns_by_values(
         agreeing = [place for place in likely if re.search(agreeing_name, names[place])]
         if len(agreeing) == 1:
             found[role] = agreeing[0]
-        # Whole numbers mean a place only beside the other half of one.
+        # A column of integers suggests a chromosome or a position only if the table seems to have the other.
         elif likely and (role not in ("chromosome", "position") or _has_half_a_place(rows, others, found)):
             doubtful[role] = agreeing or likely
     if "sample" in lacking:

@@ -25,7 +25,7 @@ TABLE_ROLES = {role: names for role, names in ROLES.items() if role not in HISTO
     "minor_cn": ("minor_cn",),
     "normal_cn": ("normal_cn",),
 }
-# Each dialect's marks, and the names that mean something only beside them. The first whose marks are all there applies.
+# The columns that identify each dialect, and the names that have a role only in it. The first match applies.
 _DIALECTS: dict[str, tuple[str, dict[str, str]]] = {
     "REVOLVER": ("patientID variantID CCF", {"gene": "variantID", "mutation": "Misc", "regions": "CCF"}),
     "CONIPHER": ("CASE_ID ACF", {"patient": "CASE_ID", "major_cn": "COPY_NUMBER_A", "minor_cn": "COPY_NUMBER_B"}),
@@ -100,7 +100,7 @@ def read_layout(path: Path, stated: StatedColumns) -> Layout:
 
 
 def _first_rows(header: Header, places: dict[str, int]) -> pd.DataFrame:
-    """As text, with None where a cell is missing."""
+    """Read the first rows as text, with None where a cell is missing."""
     with closing(read_batches(header, places, on_ragged_row=lambda row: None)) as batches:  # type: ignore[type-var]
         cells = next(batches)
     rows = {name: column[:_ROWS].to_pylist() for name, column in cells.columns.items()}

@@ -59,7 +59,7 @@ def read_pairtree(tables: Sequence[Path], parameters: Sequence[Path]) -> tuple[p
 
 
 def _sites(names: np.ndarray) -> pd.DataFrame:
-    """A mutation is unplaced, and numbered by its row, unless its name starts with a place of its own."""
+    """Take each mutation's position from its name. One without a unique position is unplaced, and numbered by row."""
     found = pd.Series(names, dtype=object).str.extract(_SITE)
     placed = found[0].notna() & ~found.duplicated()
     return pd.DataFrame(

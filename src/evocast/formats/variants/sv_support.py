@@ -9,7 +9,7 @@ from evocast.formats.variants.vcf_files import Fields, numbers
 SUPPORT = ["alt_count", "ref_count", "vaf", "junction_cn"]
 _FORMAT_TAGS = ("PR", "SR", "VF", "REF", "REFPAIR", "DR", "DV", "RR", "RV", "BDP", "AD", "DP", "RO", "AO", "CNADJ")
 _COPIES = ("PURPLE_JCN", "PURPLE_PLOIDY")
-_SHORT = 1000  # read pairs span a shorter junction whether or not they have it
+_SHORT = 1000  # read pairs span a shorter junction whether or not they support it
 
 
 def junction_support(columns: Iterable[Fields], info: Fields, length: float) -> tuple[float, ...]:

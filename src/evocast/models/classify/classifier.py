@@ -1,4 +1,4 @@
-"""What the classifiers that select their features share, with the plainer baselines that they are set beside."""
+"""The base class of the classifiers that select features, and the simpler baselines that they are compared with."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
@@ -26,7 +26,10 @@ _NICE = {nice.WITH_PSA: "over_nice", nice.WITHOUT_PSA: "over_nice_without_psa"}
 
 @dataclass
 class Classifier(Estimator):
-    """`learn` sets `frequency_`, the share of the submodels that use each column, and a `rule_` of the used columns."""
+    """A classifier that selects its features.
+
+    `learn` sets `frequency_`, the fraction of submodels that use each column, and `rule_`, fitted to the used columns.
+    """
 
     kind, dtype = CLASSIFIER, np.float32
     rule_type: ClassVar[type]  # a named tuple of arrays and numbers
@@ -65,7 +68,7 @@ class Classifier(Estimator):
         return replace(self, seed=seed if split.repeat else self.seed)
 
     def design(self, blocks: Blocks, evolutionary: Collection[str]) -> Design:
-        """A forest or a kernel may do badly on a few covariates, and so flatter the features that are added to them."""
+        """Add logistic and NICE baselines, as a forest or SVM may fit a few covariates badly and inflate the gain."""
         design = super().design(blocks, evolutionary)
         if CLINICAL not in blocks:
             return design
@@ -94,7 +97,7 @@ class Classifier(Estimator):
 
 @dataclass
 class _NiceGroup(RidgeLogistic):
-    """The NICE risk group as it stands. Its highest level predicts the poor outcome."""
+    """The NICE risk group, used as a score without fitting. Its highest level predicts the poor outcome."""
 
     def coefficients(self, features: Features, outcome: Outcome) -> np.ndarray:
         return np.ones(1)

@@ -33,17 +33,17 @@ _WEIGHTED_BY = {
 
 
 class Selection(NamedTuple):
-    """Of one submodel."""
+    """The patients and features of one submodel."""
 
     patients: np.ndarray
-    ranked: np.ndarray  # columns that any bootstrap selected, the steadiest first
+    ranked: np.ndarray  # columns that any bootstrap selected, the most stable first
     size: int  # how many of them it uses
     seed: int
 
 
 @dataclass
 class ForestEnsemble(Classifier):
-    """`balance` is the share of the composite weight that conservation has."""
+    """An ensemble of random forests. `balance` is the fraction of the composite weight that comes from conservation."""
 
     name, label = "evolution-informed", "Conservation-weighted selection and a vote of forests"
     rule_type, choices = Forests, {"weighting": WEIGHTINGS}
@@ -86,7 +86,7 @@ class ForestEnsemble(Classifier):
                 yield f"{name} {size}", replace(small)._grow(x, label, selections, size)
 
     def _grow(self, x: np.ndarray, label: np.ndarray, selections: list[Selection], size: int = 0) -> Self:
-        """A forest for each submodel, on its own unweighted features, or else on the `size` steadiest."""
+        """Grow one forest per submodel, on its selected features or else the `size` most stable, without weights."""
         chosen = [each.ranked[: size or each.size] for each in selections]
         self.frequency_ = np.bincount(np.concatenate(chosen), minlength=x.shape[1]) / len(selections)
         used, place = x[:, self.frequency_ > 0], np.cumsum(self.frequency_ > 0) - 1
@@ -109,7 +109,7 @@ def statistical_weights(x: np.ndarray, label: np.ndarray) -> tuple[np.ndarray, n
 
 
 def combined_weights(evolutionary: np.ndarray, statistical: np.ndarray, settings: ForestEnsemble) -> np.ndarray:
-    """At a balance of a half, the composite is their sum."""
+    """The features' weights under the chosen weighting. At a balance of 0.5, the composite is the sum of the two."""
     if settings.weighting == "none":
         return np.ones(len(evolutionary))
     share = {"composite": settings.balance, "evolutionary": 1, "statistical": 0}[settings.weighting]
@@ -117,7 +117,7 @@ def combined_weights(evolutionary: np.ndarray, statistical: np.ndarray, settings
 
 
 def select(x: np.ndarray, label: np.ndarray, evolutionary: np.ndarray, settings: ForestEnsemble) -> list[Selection]:
-    """`x` holds z-scores. The draws do not depend on the weights."""
+    """Run stability selection for each submodel. `x` holds z-scores. The random draws do not depend on the weights."""
     pieces = np.array_split(np.arange(x.shape[1]), x.shape[1] // _COLUMNS_AT_ONCE + 1)
     statistical, t = np.hstack([statistical_weights(x[:, piece], label) for piece in pieces])
     strength = combined_weights(evolutionary, statistical, settings) * t
@@ -150,7 +150,7 @@ def vote(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _candidates(x: np.ndarray, ranked: np.ndarray, most: int) -> np.ndarray:
-    """The first of the ranked columns. Copies would share a selection, so one stands for all."""
+    """The `most` highest-ranked columns. Of perfectly correlated ones, which would split a selection, one is kept."""
     distinct: dict[bytes, int] = {}
     for column in ranked:
         values = (x[:, column] - x[0, column]).astype(float)

@@ -25,7 +25,7 @@ class Forests(NamedTuple):
         return cls(feature, value, left_size, forests[0].trees)
 
     def probabilities(self, x: np.ndarray) -> np.ndarray:
-        """Of the poor outcome, by patient and forest."""
+        """The probability of the poor outcome, by patient and forest."""
         # A tree ends where its leaves first outnumber its splits.
         surplus = np.maximum.accumulate(np.maximum(np.cumsum(np.where(self.feature < 0, 1, -1)), 0))
         roots = np.r_[0, np.flatnonzero(np.diff(surplus, prepend=0))[:-1] + 1].reshape(-1, self.trees)
@@ -40,13 +40,13 @@ def grow_forest(
     draws = bootstrap_counts(np.random.default_rng(seed).integers(len(rows), size=(trees, len(rows))))
     seeds, tried = np.random.RandomState(seed).randint(2**31 - 1, size=trees), max(int(np.sqrt(len(columns))), 1)
     feature, exact, left_size = _grow(chosen, chosen.argsort(), label[rows].astype(np.int64), draws, tried, seeds)
-    value = exact.astype(np.float32)  # rounded down, a threshold parts float32 values just as before
+    value = exact.astype(np.float32)  # rounded down, a threshold splits float32 values in the same way
     value = np.where((value > exact) & (feature >= 0), np.nextafter(value, np.float32(-np.inf)), value)
     return Forests(np.where(feature < 0, -1, columns[feature]).astype(np.int32), value, left_size, trees)
 
 
 def bootstrap_counts(draws: np.ndarray) -> np.ndarray:
-    """How often each row of `draws`, which is as long as there are patients, drew each of them."""
+    """Count how often each patient is in each bootstrap sample. `draws` has one row per sample."""
     flat = (draws + draws.shape[1] * np.arange(len(draws))[:, None]).ravel()
     return np.bincount(flat, minlength=draws.size).reshape(draws.shape)
 
@@ -70,7 +70,7 @@ def _descend(
 def _grow(
     x: np.ndarray, order: np.ndarray, label: np.ndarray, draws: np.ndarray, tried: int, seeds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The fields of `Forests`. `x` has one row per feature, and `order` sorts each row."""
+    """Grow the trees, and return the arrays of `Forests`. `x` has one row per feature, and `order` sorts each row."""
     room, node = 2 * draws.size, 0
     feature, value, left_size = np.full(room, -1, np.int32), np.empty(room), np.zeros(room, np.int32)
     for tree in range(len(draws)):

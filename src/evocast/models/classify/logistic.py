@@ -12,7 +12,7 @@ from evocast.models.linear import LinearModel
 
 @dataclass
 class RidgeLogistic(LinearModel):
-    """The classes weigh alike, and the prior expects the log odds to have a variance of 2."""
+    """Ridge logistic regression with balanced class weights, and a prior variance of 2 for the log odds."""
 
     kind = CLASSIFIER
 

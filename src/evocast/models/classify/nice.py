@@ -24,7 +24,7 @@ def nice_risk(gleason: pd.Series, t_stage: pd.Series, psa: pd.Series | None = No
 def nice_groups(gleason: np.ndarray, t_stage: np.ndarray, psa: np.ndarray | None) -> np.ndarray:
     """The worst of the groups that each measure gives. T2a is 2, T2b 2.25 and T2c 2.5.
 
-    One high measure is enough. Short of that, a patient who lacks a measure has no group.
+    One high-risk measure is enough. Otherwise, a patient who lacks a measure has no group.
     """
     measures = [(gleason, gleason > 6, gleason >= 8), (t_stage, t_stage > 2, t_stage >= 2.5)]
     if psa is not None:

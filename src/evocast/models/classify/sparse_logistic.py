@@ -15,9 +15,9 @@ _kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def stability(
     x: np.ndarray, label: np.ndarray, bootstraps: np.ndarray, fractions: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each feature: the bootstraps whose path ever selects it, and the steps of all paths that do.
+    """Count, for each feature, the bootstrap samples whose path selects it, and the steps of all paths that do.
 
-    `bootstraps` has a row each, of how often it drew each patient.
+    `bootstraps` has one row per bootstrap sample, with the number of times that each patient was drawn.
     """
     runs, steps = np.zeros(x.shape[1], np.int64), np.zeros(x.shape[1], np.int64)
     for number in range(len(bootstraps)):
@@ -84,7 +84,7 @@ def _update(odds: np.ndarray, y: np.ndarray, share: np.ndarray, residual: np.nda
 def _pulls(
     x: np.ndarray, rows: np.ndarray, residual: np.ndarray, members: np.ndarray, size: int, pull: np.ndarray
 ) -> float:
-    """The size of the gradient of each feature outside the working set, and the largest."""
+    """Put the absolute gradient of each feature outside the working set in `pull`, and return the largest."""
     for j in range(len(pull)):
         pull[j] = 0
     for i in range(len(rows)):
@@ -111,7 +111,7 @@ def _admit(
     columns: np.ndarray,
     size: int,
 ) -> int:
-    """Adds the features that pull hardest, of those that pull harder than the penalty."""
+    """Add to the working set the features with the largest gradients, of those that exceed the penalty."""
     end = size
     for j in range(len(pull)):
         if pull[j] > penalty:
@@ -157,7 +157,7 @@ def _solve(
     residual: np.ndarray,
     curvature: np.ndarray,
 ) -> None:
-    """Newton steps on the working set, each by coordinate descent. The information is renewed if progress slows."""
+    """Take Newton steps on the working set, each by coordinate descent. The Hessian is recomputed if progress slows."""
     n, lanes = len(odds), -(-size // _LANES) * _LANES
     slope, target, scratch, weighted = np.zeros(lanes), np.empty(size), np.empty(n), np.zeros((lanes, n))
     information, moved, renew = np.empty((size, lanes)), np.inf, True

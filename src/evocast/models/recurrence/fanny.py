@@ -1,10 +1,11 @@
 """FANNY (Kaufman and Rousseeuw 1990) with two clusters, membership exponent 1.2 and Euclidean distance.
 
 With weights w = membership ** 1.2, it minimises the sum over clusters of Σ wᵢ wⱼ dᵢⱼ / (2 Σ wᵢ). Like R's
-`cluster::fanny`, it starts from the first half of the samples against the second, and updates a sample at a time.
+`cluster::fanny`, it starts with the two halves of the samples as the clusters, and updates one sample at a time.
 
-Each update waits on the one before, so one problem cannot fill a vector register. Many run side by side instead, a
-lane each. Lanes never mix, and no sum is reordered, so a partition is the same on any processor and in any batch.
+Each update depends on the one before, so a single problem cannot be vectorised. Instead, many problems are solved at
+once, one in each SIMD lane. Lanes are independent and no sum is reordered, so a partition is the same on any processor
+and in any batch.
 """
 
 import numba
@@ -13,19 +14,22 @@ import numpy as np
 _LANES = 32
 _MOST_SWEEPS = 500
 _TOLERANCE = 1e-15  # of the objective, as in R
-_SAFETY = 3000.0  # a partition is final once no sample is within this many times the last sweep's largest move of a tie
+# A partition is final once every sample's margin is this many times the largest change in the last sweep.
+_SAFETY = 3000.0
 _INSIDE, _OUTSIDE = 0.9**1.2, 0.1**1.2
-# The state is flat, as fixed offsets let the compiler vectorise. Each part has a value a lane: for both clusters
-# Σ wᵢ, Σ wᵢ wⱼ dᵢⱼ and one sample's Σ wⱼ dᵢⱼ; then the last sweep's largest move, and its least margin.
+# The state is one flat array, because fixed offsets let the compiler vectorise. For each cluster and lane it holds
+# Σ wᵢ (_MASS), Σ wᵢ wⱼ dᵢⱼ (_SPREAD) and the current sample's Σ wⱼ dᵢⱼ (_REACH). For each lane it then holds the last
+# sweep's largest change in a weight (_MOVE), and the smallest difference between a sample's two weights (_MARGIN).
 _MASS, _SPREAD, _REACH, _MOVE, _MARGIN, _END = (part * _LANES for part in (0, 2, 4, 6, 7, 8))
 _kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 @_kernel
 def partitions(values: np.ndarray, datasets: np.ndarray, sets: np.ndarray) -> np.ndarray:
-    """By dataset, set and sample: whether it is in the second cluster.
+    """Cluster every dataset on every gene set.
 
-    `values` has a row a gene. A row of `datasets` lists samples, and a row of `sets` lists genes.
+    `values` has one row per gene. Each row of `datasets` lists samples, and each row of `sets` lists genes. The result
+    is indexed by dataset, set and sample, and is true for the samples in the second cluster.
     """
     size, problems = datasets.shape[1], len(datasets) * len(sets)
     second = np.empty((problems, size), np.bool_)
@@ -126,7 +130,7 @@ def _objective(state: np.ndarray, lane: int) -> float:
 
 @_kernel
 def _sweep(distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state: np.ndarray) -> None:
-    """Updates every sample once, in every lane. `weights` is flat: by sample, cluster and lane."""
+    """Update every sample once, in every lane. `weights` is flattened in the order sample, cluster, lane."""
     for lane in range(_LANES):
         state[_MOVE + lane], state[_MARGIN + lane] = 0.0, 1.0
     for sample in range(len(places)):
@@ -150,7 +154,7 @@ def _sweep(distances: np.ndarray, places: np.ndarray, weights: np.ndarray, state
             other = _LANES + lane
             mass0, mass1 = state[_MASS + lane], state[_MASS + other]
             reach0, reach1 = state[_REACH + lane], state[_REACH + other]
-            # The distances to the two clusters, both times (mass0 · mass1)², which spares two divisions.
+            # The distances to the two clusters, both multiplied by (mass0 · mass1)² to avoid two divisions.
             far0 = (reach0 * mass0 - state[_SPREAD + lane] / 2) * mass1 * mass1
             far1 = (reach1 * mass1 - state[_SPREAD + other] / 2) * mass0 * mass0
             ratio = max(min(far0, far1), 0.0) / max(far0, far1, 1e-300)

@@ -12,9 +12,10 @@ _RATIO_COLUMNS += ["log_rank_p", "patients", "events"]
 
 
 def group_hazard_ratios(groups: pd.DataFrame, clinical: pd.DataFrame | None, overlap: float) -> pd.DataFrame:
-    """Each group against the lowest one: alone, then beside the covariates, in the patients who have them all.
+    """The hazard ratio of each group against the lowest, unadjusted and adjusted for the clinical covariates.
 
-    `overlap` widens the groups' intervals, since each patient's group was learned from the others.
+    The adjusted model uses the complete cases. `overlap` widens the groups' intervals, since each patient's group was
+    learned from the other patients.
     """
     outcome = Outcome.from_frame(groups).as_time_to_event()
     group, outcome = groups["risk_group"][outcome.known], outcome.take(outcome.known)

@@ -23,14 +23,14 @@ class Pool(NamedTuple):
 
 
 def gene_scales(values: np.ndarray) -> pd.DataFrame:
-    """One row per gene. A gene with no spread has a standard deviation of 1."""
+    """Each gene's mean, standard deviation and range. A constant gene has a standard deviation of 1."""
     table = pd.DataFrame(values)
     scales = pd.DataFrame({"mean": table.mean(), "sd": table.std(), "minimum": table.min(), "maximum": table.max()})
     return scales.assign(sd=scales["sd"].where(scales["maximum"] > scales["minimum"], 1.0)).fillna(0.0)
 
 
 def members_by_set(genes: pd.Index, sets: Mapping[str, list[str]] | None, block: str) -> dict[str, np.ndarray]:
-    """Each set's places among a block's genes, for the sets that have enough. Letter case is ignored."""
+    """The column numbers of each set's genes in a block, for the sets that have enough. Letter case is ignored."""
     place = {gene.upper(): number for number, gene in enumerate(genes)}
     sets = sets or {"all genes": list(place)}
     places = {
@@ -53,9 +53,10 @@ def choose_pools(
     most: int,
     weak_too: bool = False,
 ) -> list[Pool]:
-    """From scaled values: the `most` sets with the best `inner_evidence`, less those that are weak beside the best.
+    """Choose up to `most` gene sets by `inner_evidence`, and take the `size` most associated genes of each.
 
-    The genes of a large set that differ most by chance pass the screen with ease, so it cannot do this sifting.
+    `values` are standardised. Sets far weaker than the best are left out, unless `weak_too`. The screen cannot do this
+    itself, because the genes of a large set that differ most by chance pass it easily.
     """
     if min(label.sum(), (~label).sum()) < 2:
         return []

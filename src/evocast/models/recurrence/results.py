@@ -26,7 +26,7 @@ _ENOUGH_PERMUTATIONS = 19
 
 
 def signature_results(study: Study, validation: CrossValidation, edges: pd.DataFrame) -> Results:
-    """All that screen-signatures writes. Patients with no label are in the risk groups and hazard ratios alone."""
+    """Build the tables of screen-signatures. Unlabelled patients count only in the risk groups and hazard ratios."""
     results, outcome, final = Results.of(study, validation), study.outcome, _vote(validation.fits[0])
     predictions = validation.predictions.reindex(columns=_PREDICTIONS)
     by_patient = groups.median_groups(predictions[predictions["feature_set"] == ALL]).join(outcome.to_frame())
@@ -77,7 +77,7 @@ def shard_results(plan: Plan, number: int, shards: int, threads: int) -> Results
 
 
 def check_inputs(plan: Plan, steps: Iterable[Mapping[str, Any]]) -> None:
-    """Stop if the features were shaped by these patients' outcomes, or if ready screens are of another plan."""
+    """Stop if the features depend on these patients' outcomes, or if the shards used other data or settings."""
     if len(shared := plan.outcome.names[np.isin(name_hashes(plan.outcome.names), outcomes_seen(steps))]):
         raise InputError(
             f"The cohort whose outcomes shaped the network overlaps the patients to be predicted: {examples(shared)}. "
@@ -120,9 +120,9 @@ def _screened(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
 
 
 def _with_verdict(validation: CrossValidation, permuted: pd.Series) -> pd.DataFrame:
-    """The vote of all signatures comes last, and alone has a control and a verdict.
+    """Add the permutation p-value and the verdict to the last row, which is the vote of all signatures.
 
-    There is no signal only if a useful one is ruled out, by the same rule as a useful gain.
+    The verdict is "no signal" only if a useful signal is ruled out, by the same rule as for a useful gain.
     """
     performance = validation.performance.round(6)
     auroc, lower = performance[["auroc", "lower"]].iloc[-1]

@@ -39,7 +39,10 @@ class Screened(NamedTuple):
 
 
 def screen(values: np.ndarray, label: np.ndarray, rules: Rules, random: np.random.Generator) -> Screened:
-    """`values` has a row for each gene of the pool. Only the best sets are kept, so memory does not grow."""
+    """Screen random gene sets from one pool, and count how often each gene is in the best of them.
+
+    `values` has one row per gene of the pool. Only the best sets are kept, so memory does not grow.
+    """
     datasets = draw_datasets(label, rules, random)
     size = min(rules.set_size, math.ceil(0.6 * len(values)))  # sets from a small pool must still differ
     kept, merit = np.empty((0, size), np.int64), np.empty((0, 2))
@@ -63,7 +66,7 @@ def screen(values: np.ndarray, label: np.ndarray, rules: Rules, random: np.rando
 
 
 def draw_datasets(label: np.ndarray, rules: Rules, random: np.random.Generator) -> np.ndarray:
-    """Rows of patients in the training set's class ratio. They are shuffled, as FANNY starts from their order."""
+    """Draw one row of patients per dataset, stratified by class. Rows are shuffled, as FANNY starts from the order."""
     share = label.mean()
     usual = min(np.clip(_RARER_CLASS / min(share, 1 - share), *_DATASET_SIZES), _LARGEST_SHARE * len(label))
     size = min(rules.dataset_size or round(usual), len(label))
@@ -78,7 +81,7 @@ def draw_datasets(label: np.ndarray, rules: Rules, random: np.random.Generator) 
 def judge(
     values: np.ndarray, label: np.ndarray, datasets: np.ndarray, sets: np.ndarray, rules: Rules
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """Whether each set passes, its mean −log10 p on the datasets that it took to tell, and the number of tests."""
+    """Whether each set passes, its mean −log10 p over the datasets on which it was tested, and the number of tests."""
     p_values = fisher_table(datasets.shape[1], int(label[datasets[0]].sum()))
     surprise = np.rint(-1000 * np.log10(p_values))  # whole numbers, whose sums are exact
     failures, total, seen = np.zeros(len(sets), int), np.zeros(len(sets)), np.zeros(len(sets), int)
@@ -110,10 +113,11 @@ def fisher_table(size: int, poor: int) -> np.ndarray:
 
 @cache
 def _limits(done: int, datasets: int, pass_share: float, error: float) -> tuple[int, int]:
-    """After `done` datasets, a set passes with at most the first number of failures, and fails with the second.
+    """The limits for stopping early after `done` datasets: the most failures to pass, and the fewest to fail.
 
-    Datasets come in random order, so a set's failures so far are hypergeometric. A limit is one that the closest
-    set on the wrong side would reach with a chance of at most `error`. With 0, only certain verdicts come early.
+    Datasets come in random order, so a set's failures so far are hypergeometric. A set just on the other side of the
+    threshold reaches a limit with a probability of at most `error`. With 0, testing stops only once the result is
+    certain.
     """
     allowed = datasets - math.ceil(round(pass_share * datasets, 6))
     chance = math.comb(datasets, done) * error

@@ -1,4 +1,4 @@
-"""Milanese's signatures: screened from gene sets, each with two centroids, and voting patients into risk groups."""
+"""The gene signatures of Milanese 2021. Each has two centroids, and their vote assigns patients to risk groups."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -44,9 +44,10 @@ class Fit(NamedTuple):
 
 @dataclass
 class SignatureVote(Estimator):
-    """Every block but the clinical one has a column per gene. With no `gene_sets`, all genes are one set.
+    """An estimator that screens gene sets for signatures, and lets the signatures vote.
 
-    Once fitted, `genes_` has the `COLUMNS`, and one row per signature and gene. Centroids are in standard deviations.
+    Every block but the clinical one has one column per gene. With no `gene_sets`, all genes form one set. Once fitted,
+    `genes_` has the `COLUMNS`, and one row per signature and gene. Centroids are in standard deviations.
     """
 
     kind, name, label = SIGNATURES, "signature vote", "A vote of screened gene signatures"
@@ -56,9 +57,9 @@ class SignatureVote(Estimator):
     max_gene_sets: int = 12
     weak_gene_sets: bool = False
     assign: str = "distance"
-    margin: float = 0.25  # a signature abstains on a patient this near to its tipping point
+    margin: float = 0.25  # a signature abstains on a patient this near to the midpoint of its centroids
     symbol: Callable[[str], str] = str  # gives a column's symbol in the gene sets
-    done: Mapping[str, Screened] = field(default_factory=dict, repr=False)  # by checksum, results to take as they are
+    done: Mapping[str, Screened] = field(default_factory=dict, repr=False)  # the shards' results, by checksum
     members: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict, repr=False)  # by block and gene set
     place: tuple[int, int, int] = (0, 0, 0)  # a `Fit`
 
@@ -125,7 +126,7 @@ class SignatureVote(Estimator):
             yield pool, hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
     def screen(self, pool: Pool, checksum: str, outcome: Outcome) -> tuple[Any, ...]:
-        """A row with the columns `SCREENED`."""
+        """Screen one pool, or reuse a shard's result. Returns a row with the columns `SCREENED`."""
         random = np.random.default_rng([self.seed, *self.place])
         screened = self.done.get(checksum) or screen(pool.values, outcome.label == 1, self.rules, random)
         return *self.place, pool.block, pool.gene_set, checksum, *screened
@@ -147,10 +148,10 @@ class SignatureVote(Estimator):
         return np.isin(np.arange(self.width_), self.columns_).astype(float)
 
     def positions(self, x: np.ndarray) -> pd.DataFrame:
-        """By patient and signature: −1 at the recurrence-free centroid, 0 at the tipping point, and 1 at the other."""
+        """Each patient's position in each signature: −1 at the recurrence-free centroid, and 1 at the other."""
         positions = {}
         for name, genes in self.genes_.groupby("signature", sort=False):
-            # Values stop at the training range, so that no one gene decides.
+            # Values are clipped to the training range, so that no single gene dominates.
             limits = (
                 (genes[end] - genes["mean"]).to_numpy() / genes["sd"].to_numpy() for end in ("minimum", "maximum")
             )
@@ -166,7 +167,7 @@ class SignatureVote(Estimator):
         return pd.DataFrame(positions, range(len(x)), dtype=float)
 
     def contributions(self, positions: pd.DataFrame) -> np.ndarray:
-        """They sum to the risk, which is the mean position, weighted by each signature's strength in the screen."""
+        """Each signature's part of the risk, which is the mean position weighted by strength in the screen."""
         strength = self.genes_.groupby("signature")["strength"].first().reindex(positions.columns).clip(lower=1e-4)
         return positions.to_numpy() * (strength / strength.sum()).to_numpy(float)
 
@@ -203,7 +204,7 @@ class SignatureVote(Estimator):
         )
 
     def _signatures(self, group: Group, outcome: Outcome) -> tuple[list[tuple[Any, ...]], list[pd.DataFrame]]:
-        """A block's screens, and a signature for each pool in which a set passed, or else for the nearest."""
+        """Screen a block's pools. Each pool with a passing set gives a signature; if none has one, the closest do."""
         pools, label, tables = list(self.pools(group, outcome)), outcome.label == 1, []
         rows = [self.screen(pool, checksum, outcome) for pool, checksum in pools]
         screens = [Screened(*row[-len(Screened._fields) :]) for row in rows]
@@ -212,7 +213,7 @@ class SignatureVote(Estimator):
             if not (screened.passed or (near and not any(each.passed for each in screens))):
                 continue
             frequency = np.array(screened.counts) / screened.best_sets
-            # Association settles what the frequencies' sampling error leaves open, and fades as more sets are screened.
+            # Association breaks near-ties in frequency. Its weight shrinks with the frequencies' sampling error.
             standing = (pool.association - pool.association.mean()) / max(pool.association.std(), 1e-9)
             merit = (frequency + standing / 2 / screened.best_sets**0.5).round(9)
             chosen = np.argsort(-merit, kind="stable")[: self.rules.set_size]
