@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evocast.data.clones import MUTATION
+from evocast.data.cohort import UNKNOWN_ALLELE
 from evocast.data.trees import TAIL
 from evocast.heterogeneity.features import clone_sizes, heterogeneity_features
 
@@ -17,7 +18,7 @@ def mutation_numbers(clusterings: list[pd.DataFrame]) -> tuple[list[np.ndarray],
     If any allele is unknown, mutations are matched by their place alone.
     """
     rows = pd.concat([each[MUTATION] for each in clusterings], ignore_index=True)
-    numbers = rows.groupby(MUTATION[:3] if rows["alt"].eq("N").any() else MUTATION).ngroup().to_numpy()
+    numbers = rows.groupby(MUTATION[:3] if rows["alt"].eq(UNKNOWN_ALLELE).any() else MUTATION).ngroup().to_numpy()
     first = np.unique(numbers, return_index=True)[1]
     ends = np.cumsum([len(each) for each in clusterings])
     return np.split(numbers, ends[:-1]), pd.Categorical(rows["patient"].to_numpy()[first])

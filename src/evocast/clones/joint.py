@@ -64,7 +64,7 @@ def _summarise_samples(
     probability: np.ndarray,
     settings: ClusterSettings,
 ) -> list[SampleClones]:
-    """From CCFs by clone and sample, the founding clone first. The others are put in order of their mean CCF."""
+    """Summarise each sample from CCFs by clone and sample. The founding clone is first, then the rest by mean CCF."""
     counted = np.array([sample.reads.depth > 0 for sample in samples])
     clone = probability.argmax(axis=0)
     parts = [(ccf[0], probability[0], np.inf)]
@@ -99,15 +99,15 @@ def _linked_parts(counted: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
 
 
 def find_scales(samples: Sequence[Sample], settings: ClusterSettings) -> list[Scale]:
-    """Each purity is checked or estimated on the mutations that the most samples have, where there are enough."""
+    """Check or estimate each sample's purity, from the mutations that all samples share if there are enough."""
     present = np.array([(each.reads.alt > 0) & (each.reads.alt >= 0.01 * each.reads.depth) for each in samples])
     everywhere = present.all(axis=0)
     scales = []
     for sample, own in zip(samples, present, strict=True):
-        choices = (sample.fitted & everywhere, sample.fitted & own, sample.reads.alt > 0, sample.reads.depth > 0)
-        rows = next(
-            (each for each in choices if each.sum() >= settings.min_mutations), choices[2 + (not choices[2].any())]
-        )
+        mutant, covered = sample.reads.alt > 0, sample.reads.depth > 0
+        choices = (sample.fitted & everywhere, sample.fitted & own, mutant, covered)
+        fallback = mutant if mutant.any() else covered
+        rows = next((each for each in choices if each.sum() >= settings.min_mutations), fallback)
         reads = sample.reads.take(evenly_spaced(np.flatnonzero(rows), _MOST_FOR_PURITY))
         fit, source = fit_with_purity(reads, sample.purity, settings)
         scales.append(Scale(fit.purity, source, fit.peak))

@@ -42,7 +42,7 @@ def _groups(logs: np.ndarray) -> np.ndarray:
 
 
 def _frequencies(logs: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The peak of each group's joint density. Of peaks that so few mutations cannot tell apart, the larger stays."""
+    """The peak of each group's joint density. Of two peaks that cannot be resolved, the larger group's is kept."""
     resolution = 10 / math.log(max(len(logs) / 7, math.e))
     names, sizes = np.unique(groups, return_counts=True)
     points: list[int] = []
@@ -77,7 +77,7 @@ def density_peaks(values: np.ndarray) -> np.ndarray:
 def ranked_groups(centres: np.ndarray, probability: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The `most` largest groups, from the founding clone down. `centres` are by group and sample.
 
-    In one sample the founding clone needs a tenth of the mutations. No clone can be above it, so any such join it.
+    In one sample the founding clone needs a tenth of the mutations. Groups with a higher CCF are merged into it.
     """
     sizes = probability.sum(axis=1)
     kept = np.argsort(-sizes, kind="stable")[:most]
@@ -85,7 +85,7 @@ def ranked_groups(centres: np.ndarray, probability: np.ndarray, most: int) -> tu
     if centres.shape[1] == 1:
         kept = kept[np.argmax(sizes[kept] >= min(_LEAST_FOUNDING_SHARE * sizes.sum(), sizes.max())) :]
     nearest = np.abs(centres[:, None] - centres[kept]).sum(axis=2).argmin(axis=1)
-    return centres[kept], (nearest == np.arange(len(kept))[:, None]) @ probability
+    return centres[kept], one_hot(nearest, len(kept)) @ probability
 
 
 def as_clones(

@@ -13,7 +13,7 @@ from evocast.clones.mixture import GAP
 from evocast.clones.reads import ClusterSettings, Sample
 from evocast.clones.summary import SampleClones
 
-_BINOMIAL = 1e6  # a precision at which the beta-binomial is one
+_BINOMIAL = 1e6  # a precision at which the beta-binomial is effectively binomial
 _PARENTS_TRIED = 3
 _REST = np.arange(len(JOINT_GRID))[:, None] - np.arange(len(JOINT_GRID))  # of a total, after a child's part
 
@@ -22,12 +22,12 @@ def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> lis
     scales, rows = find_scales(samples, settings), fitted_rows(samples, 20_000 // len(samples) + 2000)
     likelihoods = log_likelihoods(samples, scales, rows, _BINOMIAL)
     mixture = fit_joint(likelihoods, peak_points(scales), settings.most_clones(len(samples)))
-    for _ in range(3 * (len(samples) > 1)):  # one sample's clones always fit a chain
+    for _ in range(3 if len(samples) > 1 else 0):  # one sample's clones always fit a chain
         gains = clone_probabilities(likelihoods, mixture) @ by_ccf(likelihoods, 0.02).transpose(0, 2, 1)
         points = _grow_tree(gains.transpose(1, 0, 2), mixture.points)
         if (points == mixture.points).all():
             break
-        # Clones that the tree pressed together become one.
+        # Clones that the tree's constraints moved to the same CCFs are merged.
         first = (np.abs(points[:, None] - points).max(axis=2) < GAP).argmax(axis=1)
         kept = np.unique(first)
         mixture = mixture._replace(points=points[kept], weights=(first == kept[:, None]) @ mixture.weights)
@@ -35,7 +35,7 @@ def cluster_samples(samples: Sequence[Sample], settings: ClusterSettings) -> lis
 
 
 def _grow_tree(gains: np.ndarray, free: np.ndarray) -> np.ndarray:
-    """Hang each clone, from the largest down, under the parent that costs the least likelihood."""
+    """Attach each clone, from the largest down, to the parent that loses the least likelihood."""
     gains[0] = np.where(np.arange(gains.shape[2]) == free[0][:, None], 0, -1e12)
     parents: dict[int, int] = {}
     points = free.copy()

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from evocast.multiple_testing import q_values
+
 _COMPARED = ("clones", "math", "corrected_clones")
 _FEWEST_PATIENTS = 5
 _COLUMNS = ["kind", "feature_set", "measure", "correlate", "patients", "r", "lower", "upper", "p", "spearman"]
@@ -30,7 +32,7 @@ def correlations(sets: dict[str, pd.DataFrame], confounders: pd.DataFrame) -> pd
     pairs += [("method", name, measure, other, ours, theirs) for (name, measure, ours), (other, _, theirs) in compared]
     rows = [(*names, *found) for *names, first, second in pairs if (found := _correlation(first, second))]
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table.insert(9, "q", table.groupby("kind")["p"].transform(stats.false_discovery_control))
+    table.insert(9, "q", table.groupby("kind")["p"].transform(q_values))
     return table
 
 

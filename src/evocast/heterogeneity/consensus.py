@@ -10,14 +10,18 @@ import pandas as pd
 
 from evocast.clones.clusterings import COLUMNS, clone_table, mutation_numbers, renumbered, sizeable
 from evocast.data.clones import MUTATION
+from evocast.data.cohort import UNKNOWN_ALLELE
 
-_MOST_COLUMNS = 500  # the commonest patterns; the others are placed by how they go with these
+_MOST_COLUMNS = 500  # the commonest patterns; the others are placed by their co-clustering with these
 _LEAST_DISTANCE = 0.05  # in CCF, between two clones
 _ROUNDS = 50
 
 
 def consensus(clusterings: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Of every mutation that any has. A method that could not cluster a patient counts only if none could."""
+    """Build the consensus clustering of every mutation that any of the clusterings has.
+
+    A method that could not cluster a patient is used for that patient only if no method could.
+    """
     resolved = pd.unique(np.concatenate([each["patient"][each["status"] == "ok"].unique() for each in clusterings]))
     clusterings = [each[(each["status"] == "ok") | ~each["patient"].isin(resolved)] for each in clusterings]
     numbers, patients = mutation_numbers(list(clusterings))
@@ -28,7 +32,8 @@ def consensus(clusterings: Sequence[pd.DataFrame]) -> pd.DataFrame:
     counts = np.floor(counts.groupby(level=0).median() + 0.5)
 
     rows = pd.concat([each[COLUMNS] for each in clusterings], ignore_index=True).assign(number=np.concatenate(numbers))
-    mutations = rows.sort_values("alt", key=lambda alt: alt == "N", kind="stable").drop_duplicates("number")
+    known_first = rows.sort_values("alt", key=lambda alt: alt == UNKNOWN_ALLELE, kind="stable")
+    mutations = known_first.drop_duplicates("number")
     samples = rows.drop_duplicates(["patient", "sample"])[["patient", "sample"]]
     table = mutations[[*MUTATION, "number", "status"]].merge(samples).sort_values(["number", "sample"])
     table = table.join(rows.groupby(["number", "sample"])["clone_ccf"].mean().rename("ccf"), on=["number", "sample"])
@@ -53,17 +58,17 @@ def factorised(labels: np.ndarray, clones: int) -> np.ndarray:
         together += both & (method[:, None] == method[common])
     mean = together / np.maximum(present, 1)
 
-    # Each factor starts at the pattern that goes with the most mutations which earlier ones left unexplained.
+    # Each factor starts at the pattern that co-clusters with the most mutations that are still unexplained.
     left, anchors = sizes[common].astype(float), []
     for _ in range(min(clones, len(common))):
         anchors.append(int(np.argmax((left * (mean[common] ** 2 @ left)).round(9))))
         left *= 1 - mean[common[anchors[-1]]]
     weighted = np.sqrt(sizes)[:, None] * mean * np.sqrt(sizes[common])
     w, h = np.sqrt(sizes)[:, None] * (mean[:, anchors] + 0.01), weighted[common[anchors]] + 0.01
-    for _ in range(_ROUNDS * (len(anchors) > 1)):  # Lee and Seung's updates
+    for _ in range(_ROUNDS if len(anchors) > 1 else 0):  # Lee and Seung's updates
         h *= w.T @ weighted / (w.T @ w @ h + 1e-12)
         w *= weighted @ h.T / (w @ (h @ h.T) + 1e-12)
-    # On this scale, a factor's own patterns go with each other fully.
+    # On this scale, a factor's own patterns have a co-clustering value of 1.
     strength = w / np.sqrt(sizes)[:, None] * (h / np.sqrt(sizes[common])).max(axis=1)
     return strength.round(9).argmax(axis=1)[pattern.ravel()]
 

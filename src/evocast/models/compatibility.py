@@ -1,7 +1,8 @@
 """Whether new patients' values are of the kind that a model was trained on.
 
 A cohort may be older or sicker than the training patients, so a value beyond the training range is still scored. One
-that is far beyond it leaves its patient without a score. A covariate that is foreign for many patients stops the run.
+that is far beyond it leaves its patient without a score. A covariate that is in another unit or coding
+for many patients is called foreign, and stops the run.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -50,14 +51,12 @@ class Comparison:
         """The features that make the whole cohort unfit for the model, each with the cause and how to fix it."""
         problems = dict(self._foreign_numbers())
         for key in self._covariates:
-            if (key in self._unseen and (problem := self._foreign_levels(key))) or (
-                problem := self._mostly_missing(key)
-            ):
+            if problem := self._foreign_levels(key) or self._mostly_missing(key):
                 problems[key] = problem
         return problems | dict(self._silent_genes())
 
     def unscorable(self) -> pd.Series:
-        """By patient, why no score can be trusted, or else an empty text."""
+        """For each patient, the reason why they cannot be scored, or an empty string."""
         reasons: list[list[str]] = [[] for _ in self.given.index]
         for key in self._covariates:
             values, term = self.given[key].to_numpy(), self._features.loc[key]
@@ -134,6 +133,8 @@ class Comparison:
                 )
 
     def _foreign_levels(self, key: Key) -> str | None:
+        if key not in self._unseen:
+            return None
         values, unseen = self.given[key], self._unseen[key]
         if not _many(unseen.sum(), values.count(), 0.5 if self.levels is None else _MANY):
             return None
@@ -152,7 +153,7 @@ class Comparison:
         )
 
     def _silent_genes(self) -> Iterator[tuple[Key, str]]:
-        """Calls from a panel that was not declared show every other gene as unmutated."""
+        """Detect an undeclared panel, whose calls make every gene that is off the panel look unmutated."""
         for block in (DRIVERS, MUTATED_GENES):
             genes = [
                 term
@@ -162,9 +163,8 @@ class Comparison:
             values = self.given[[term.Index for term in genes]].apply(pd.to_numeric, errors="coerce")
             rates = [term.centre / (np.log1p(1 / term.log_unit) if term.log_unit else 1) for term in genes]
             expected = values.count() * np.array(rates, float)
-            common = expected[
-                expected >= 3
-            ]  # a cohort like the training one lacks such a gene once in 20 times at most
+            # A cohort like the training one has no mutation in such a gene with a probability of at most 5%.
+            common = expected[expected >= 3]
             silent = common[values[common.index].sum() == 0].sort_values(ascending=False)
             if len(silent) >= _FEWEST_SILENT_GENES and len(silent) > 0.6 * len(common):
                 yield (
@@ -196,7 +196,7 @@ def as_word(value: object) -> str:
 
 
 def level_hashes(values: Collection[object]) -> list[str]:
-    """What a model keeps of its categories, some of which only one patient had. Letter case does not count."""
+    """Hash categories, ignoring letter case. A model stores hashes, since a rare category may identify a patient."""
     return name_hashes(as_word(value).casefold() for value in values)
 
 
@@ -205,7 +205,10 @@ def _many(count: int, patients: int, share: float = _MANY) -> bool:
 
 
 def _many_far(term: Any, far: np.ndarray, patients: int) -> bool:
-    """A cohort may well hold a minority just beyond the limits, as when a model of young adults meets the elderly."""
+    """Whether so many values are far outside the training range that the covariate must be on another scale.
+
+    A minority just beyond the limits is allowed, as when a model of young adults is applied to some elderly patients.
+    """
     doubled = (far >= 2 * term.maximum) | (far <= term.minimum / 2)
     return _many(doubled.sum(), patients) or _many(len(far), patients, 0.5)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
-from scipy.stats import false_discovery_control
 
 from evocast.data.blocks import CLINICAL, DRIVERS
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, TECHNICAL, TECHNICAL_COVARIATES
@@ -17,6 +16,7 @@ from evocast.models.blocks import ALL, CHANCE, Design, Part
 from evocast.models.cross_validation import CrossValidation, Plan
 from evocast.models.preprocessing import Encoded
 from evocast.models.survival.svm import SurvivalSVM
+from evocast.multiple_testing import LEVEL, q_values
 
 _GAINS = [
     *("feature_set", "baseline", "c_index", "baseline_c_index", "gain", "lower", "upper", "p", "q", "verdict"),
@@ -44,7 +44,7 @@ def prognostic_value(
     threads: int = 1,
     allow_follow_up: Collection[str] = (),
 ) -> PrognosticValue:
-    """Test whether measures of heterogeneity go with the outcome, and measure what they add to its prediction.
+    """Test whether measures of heterogeneity are associated with the outcome, and what they add to its prediction.
 
     Parameters
     ----------
@@ -84,8 +84,8 @@ def prognostic_value(
         name.removeprefix(f"{before}+") for name, before in gains[["feature_set", "baseline"]].values
     ]
     gains["p"] = _p_values(gains, validation)
-    gains["q"] = gains[gains["feature_set"] != ALL].groupby("baseline")["p"].transform(false_discovery_control)
-    gains.loc[(gains["verdict"] == "gain") & (gains["q"] > 0.05), "verdict"] = "inconclusive"
+    gains["q"] = gains[gains["feature_set"] != ALL].groupby("baseline")["p"].transform(q_values)
+    gains.loc[(gains["verdict"] == "gain") & (gains["q"] > LEVEL), "verdict"] = "inconclusive"
 
     rows = [
         (name, form, means[f"{name}: {form}"], means[name], *validation.gain(f"{name}: {form}", name))
@@ -93,7 +93,7 @@ def prognostic_value(
     ]
     compared = pd.DataFrame(rows, columns=_FORMS)
     compared["p"] = _p_values(compared, validation)
-    compared["q"] = compared.groupby("form")["p"].transform(false_discovery_control)
+    compared["q"] = compared.groupby("form")["p"].transform(q_values)
     tests = association({name: sets[name] for name in main}, known, confounders, outcome, allow_follow_up)
     return PrognosticValue(gains[_GAINS], compared, *tests)
 
@@ -156,7 +156,7 @@ def _design(
 
 
 def _p_values(table: pd.DataFrame, validation: CrossValidation) -> np.ndarray:
-    """Those that go with the intervals of the gains."""
+    """The two-sided p-values that correspond to the confidence intervals of the gains."""
     freedom = len(validation.scores.dropna()) - 1
     error = (table["upper"] - table["gain"]) / stdtrit(freedom, 0.975)
     return np.nan_to_num(2 * stdtr(freedom, -(table["gain"] / error).abs()), nan=1)

@@ -23,7 +23,7 @@ _PRECISION = 400
 
 @dataclass(frozen=True)
 class Tumour:
-    """Each table is a dict of columns."""
+    """A simulated tumour. Each of its tables is a dict of columns."""
 
     purity: float
     ploidy: float
@@ -55,7 +55,8 @@ def simulate_tumour(
     genes = references.genes
     module_hit = random.random() < 0.35
     planted = np.flatnonzero(random.random(len(DRIVERS)) < _DRIVER_ODDS)
-    planted = np.append(planted, random.choice(np.flatnonzero(genes["module"] == 1), 6 * module_hit, replace=False))
+    hits = random.choice(np.flatnonzero(genes["module"] == 1), 6 if module_hit else 0, replace=False)
+    planted = np.append(planted, hits)
     count = max(round(mutations * random.lognormal(-0.08, 0.4)), len(planted) + 1)
     gene = np.append(planted, random.integers(len(DRIVERS), len(genes), count - len(planted)))
     passenger = np.arange(count) >= len(planted)
@@ -106,7 +107,7 @@ def simulate_tumour(
 
 
 def _compact(column: np.ndarray) -> np.ndarray:
-    """Equal texts share one object, across all tumours."""
+    """Intern the strings of a column, so that all tumours share them and memory stays small."""
     return np.array(list(map(sys.intern, column.tolist())), object) if column.dtype.kind == "U" else column
 
 

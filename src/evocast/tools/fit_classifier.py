@@ -36,7 +36,7 @@ from evocast.toolkit.model_parameters import (
 from evocast.toolkit.model_results import model_methods, write_results
 from evocast.toolkit.parameters import LIU, AllowFollowUp, GeneSets, Seed, Threads
 
-_ENSEMBLE, _SVM = ("model", "evolution-informed"), ("model", "svm")
+_ENSEMBLE, _SVM = ("model", ForestEnsemble.name), ("model", MutationSVM.name)
 _STUDY = {"outcome": "classifiers/outcome.tsv", "repeats": 1, "fold_count": 3}
 _OUTPUTS = [
     Output("gains.tsv", "Headline gains", short=True, kind="label_gains"),
@@ -102,7 +102,7 @@ def fit_classifier(
     horizon: Horizon = None,
     model: Annotated[
         str, Option("Model", "The help below describes each model.", choices=labels(CLASSIFIER))
-    ] = "evolution-informed",
+    ] = ForestEnsemble.name,
     weighting: Annotated[
         str, Option("Weights", "What makes the lasso favour a feature.", choices=WEIGHTINGS, only_with=_ENSEMBLE)
     ] = ForestEnsemble.weighting,
@@ -116,10 +116,12 @@ def fit_classifier(
             only_with=_ENSEMBLE,
         ),
     ] = ForestEnsemble.balance,
-    submodels: Annotated[int, _count("Submodels", "Each has as many poor as good outcomes.", _ENSEMBLE)] = 100,
+    submodels: Annotated[
+        int, _count("Submodels", "Each has as many poor as good outcomes.", _ENSEMBLE)
+    ] = ForestEnsemble.submodels,
     bootstraps: Annotated[
         int, _count("Bootstraps", "The resamples in each submodel's stability selection.", _ENSEMBLE)
-    ] = 100,
+    ] = ForestEnsemble.bootstraps,
     trees: Annotated[
         int, _count("Trees", "The number in each submodel's random forest.", _ENSEMBLE)
     ] = ForestEnsemble.trees,
@@ -132,7 +134,7 @@ def fit_classifier(
     ] = ForestEnsemble.candidates,
     variant_submodels: Annotated[
         int, _count("Submodels in each variant", "Variants compare weights and model sizes.", _ENSEMBLE)
-    ] = 20,
+    ] = ForestEnsemble.variant_submodels,
     selection: Annotated[
         str,
         Option("Choice of genes", "Genes are chosen within each training fold.", choices=SELECTIONS, only_with=_SVM),

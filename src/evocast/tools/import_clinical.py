@@ -12,13 +12,13 @@ from evocast.formats.clinical.outcomes import OutcomeColumns
 from evocast.formats.clinical.selection import Rule
 from evocast.formats.clinical.table import Request, read_clinical
 from evocast.formats.results.features import write_by_patient
-from evocast.models.classify.nice import GROUPS, nice_risk
+from evocast.models.classify.nice import GROUPS, WITH_PSA, WITHOUT_PSA, nice_risk
 from evocast.report.document import listing
 from evocast.toolkit.declaration import ColumnChoice, Example, Operation, Option, Output, Section, tool
 from evocast.toolkit.job import Job, NothingToDo
 from evocast.toolkit.parameters import TAO, AllowFollowUp, Sheet, Study
 
-# How this table spells something, which a model does not remember and the form keeps out of sight.
+# An advanced option that describes this particular table, and so is not stored in a model.
 _detail = partial(Option, advanced=True, of_data=True)
 
 
@@ -46,7 +46,7 @@ def _methods(step: Mapping[str, Any]) -> str:
             f"The outcome was binary, and positive if the column '{step['label']}' was {' or '.join(step['positive'])}."
         )
     if step["covariates"]:
-        derived = {"nice_risk": "the NICE risk group", "nice_risk_without_psa": "the NICE risk group without PSA"}
+        derived = {WITH_PSA: "the NICE risk group", WITHOUT_PSA: "the NICE risk group without PSA"}
         kinds = [f"{derived.get(name, name)} ({each['read_as']})" for name, each in step["covariates"].items()]
         sentences.append(f"The covariates were {listing(kinds)}.")
     if step["gleason"]:

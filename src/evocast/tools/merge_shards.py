@@ -1,7 +1,7 @@
 """Join the results of a step that ran on shards of a cohort."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from evocast.clones.checks import check_cohort
 from evocast.errors import InputError
@@ -25,7 +25,7 @@ _KINDS = {"assignments": "assignments"}
 _ALWAYS = ("clones", "assignments", "patients")
 
 
-def _parts(name: str) -> Any:
+def _parts(name: str) -> Option:
     return Option(_LABELS[name], f"The {name}.tsv of every shard.")
 
 

@@ -14,12 +14,11 @@ from evocast.clones.cohort import cluster_clones
 from evocast.data.clones import CohortClones
 from evocast.data.cohort import Cohort
 from evocast.errors import InputError
-from evocast.multiple_testing import q_values
+from evocast.multiple_testing import LEVEL, q_values
 from evocast.mutations.classes import COPY_NUMBER
 from evocast.trees.drivers import COPY_NUMBER_LABELS
 from evocast.trees.precedence import CLONAL, UNKNOWN, patient_orders
 
-FALSE_DISCOVERY_RATE = 0.05
 WILD_TYPE = "none"
 _PRIOR_SD = 2.0  # of a timing: it keeps that of a driver which always comes first finite
 _FEWEST_COMPARED = 3  # patients, for a timing
@@ -125,7 +124,7 @@ def timings(found: pd.DataFrame, orders: pd.DataFrame) -> pd.DataFrame:
     table[_ESTIMATES] = np.nan
     if len(orders):
         genes = table.index[table["compared"] > 0]
-        # A patient's orders say much the same, so those of drivers that are compared with many others count for less.
+        # A patient's orders are correlated, so those of drivers that are compared with many others are down-weighted.
         comparisons = sides.groupby(["patient", "gene"])["gene"].transform("size").to_numpy().reshape(2, -1)
         weights = orders["support"] * 2 / (1 + comparisons.min(axis=0))
         table.loc[genes, _ESTIMATES] = _bradley_terry(orders, weights.to_numpy(float), genes)
@@ -138,14 +137,14 @@ def timings(found: pd.DataFrame, orders: pd.DataFrame) -> pd.DataFrame:
     tails = np.maximum(stats.norm.sf(timing.abs() / errors[0]), stats.t.sf(timing.abs() / errors[1], freedom))
     p = pd.Series(2 * tails, table.index)
     table = table.assign(lower=timing - half, upper=timing + half, p=p, q=q_values(p))
-    cases = [timing.isna(), table["q"] > FALSE_DISCOVERY_RATE, timing < 0]
+    cases = [timing.isna(), table["q"] > LEVEL, timing < 0]
     table["verdict"] = np.select(cases, ["not assessed", "no evidence", "early"], "late")
     table = table.round(dict.fromkeys(["timing", "lower", "upper"], 4)).sort_values("timing", kind="stable")
     return table[["patients", "timing", "lower", "upper", "clonal", "compared", "p", "q", "verdict"]].reset_index()
 
 
 def _bradley_terry(orders: pd.DataFrame, weights: np.ndarray, genes: pd.Index) -> np.ndarray:
-    """By gene, the `_ESTIMATES`. The log odds of an order are the second driver's timing less the first's."""
+    """Fit each gene's `_ESTIMATES`. The log odds of an order are the second driver's timing minus the first's."""
     design = _indicators(genes.get_indexer(orders["second"]), len(genes))
     design -= _indicators(genes.get_indexer(orders["first"]), len(genes))
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-9)
@@ -186,7 +185,7 @@ def recurrent_pairs(found: pd.DataFrame, orders: pd.DataFrame) -> pd.DataFrame:
     table["upper"] = np.where(later > 0, stats.beta.ppf(0.975, earlier + 1, later), 1)
     table["p"] = np.minimum(2 * stats.binom.cdf(later, earlier + later, 0.5), 1)
     table["q"] = q_values(table["p"].where(earlier + later >= _FEWEST_ORDERED))
-    table["recurrent"] = table["q"] <= FALSE_DISCOVERY_RATE
+    table["recurrent"] = table["q"] <= LEVEL
     table = table.round(dict.fromkeys(["share", "lower", "upper"], 4))
     return table.sort_values(["p", "first", "second"], ignore_index=True)
 
@@ -218,7 +217,11 @@ def _looked_for(
 
 
 def _features(orders: pd.DataFrame, named: list[list[str]], states: pd.DataFrame) -> pd.DataFrame:
-    """0 for a patient who lacks either driver, or has both in no known order. Missing if it could not be looked for."""
+    """Each patient's support for each named order.
+
+    It is 0 for a patient who lacks either driver, or has both in no known order. Otherwise it is missing if a driver
+    was not assayed or has no known clonality.
+    """
     absent, measured = states.eq(WILD_TYPE), states.notna() & states.ne(UNKNOWN)
     rows = orders.groupby(["first", "second"]).indices
     places, support = states.index.get_indexer(orders["patient"]), orders["support"].to_numpy().round(3)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evocast.data.cohort import UNKNOWN_ALLELE
 from evocast.data.trees import NO_CLONE, TAIL
 from evocast.errors import InputError, examples
 from evocast.formats.results.features import read_features
@@ -45,9 +46,10 @@ def read_clusterings(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
 
 
 def read_pyclone_results(path: Path, given: Path | None = None, roster: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Patients, samples and mutations are named as import-cohort names those of PyClone-VI's input, `given`.
+    """Read PyClone-VI's results, and name patients, samples and mutations as import-cohort does.
 
-    That input is needed only if the mutations' names do not say where they are. The cohort's sample names come first.
+    PyClone-VI's input, `given`, is needed only if the mutations' names do not give their positions. The sample names of
+    the `roster` take precedence.
     """
     cells = read_table(path, _PYCLONE, _PYCLONE_OPTIONAL)
     names, regions = cells.identifiers("mutation"), cells.identifiers("sample")
@@ -88,7 +90,7 @@ def read_pyclone_results(path: Path, given: Path | None = None, roster: pd.DataF
 
 
 def read_measure_sets(files: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
-    """Columns named SET/MEASURE form a set, and so do a file's other columns."""
+    """Read sets of measures. Columns named SET/MEASURE form a set, and so do a file's other columns."""
     sets: dict[str, pd.DataFrame] = {}
     for name, path in files.items():
         table = _numbers(path)
@@ -125,7 +127,7 @@ def _numbers(path: Path) -> pd.DataFrame:
 
 
 def _read(header: Header) -> pd.DataFrame:
-    """Mutations that have no clone are left out."""
+    """Read one table of assignments. Mutations that have no clone are left out."""
     cells = read_columns(header, header.locate(_REQUIRED, _OPTIONAL))
     if (unassigned := pd.isna(cells.text("clone"))).any():
         cells = cells.take(~unassigned)
@@ -134,7 +136,7 @@ def _read(header: Header) -> pd.DataFrame:
             "patient": cells.identifiers("patient"),
             "chromosome": cells.identifiers("chromosome", chromosome_name),
             "position": cells.integers("position", 1),
-            **{name: cells.identifiers(name, allele) if name in cells else "N" for name in ("ref", "alt")},
+            **{name: cells.identifiers(name, allele) if name in cells else UNKNOWN_ALLELE for name in ("ref", "alt")},
             "sample": cells.identifiers("sample" if "sample" in cells else "patient"),
             "clone": cells.text("clone", _clone_name),
             "clone_ccf": cells.numbers("clone_ccf", 0, 1) if "clone_ccf" in cells else cells.numbers("ccf", 0),

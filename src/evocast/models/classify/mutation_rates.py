@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, entr, gammaln
 
+from evocast.multiple_testing import q_values
+
 SELECTIONS = {
     "filter": "Three rules: rate, difference in rate, and chi-square p",
     "top-n": "The smallest Fisher p-values",
@@ -17,7 +19,7 @@ _COMMONEST, _MOST_DIFFERENT = 15, 10  # genes in the oncoplot
 
 
 class Rules(NamedTuple):
-    """What a gene needs to pass the filter: all three."""
+    """The three conditions that a gene must all meet to pass the filter."""
 
     rate: float = 0.05  # in either group
     difference: float = 0.05
@@ -42,15 +44,12 @@ def compare_rates(mutated: pd.DataFrame, label: pd.Series, rules: Rules = PAPER)
     One row per mutated gene, the smallest p first, with Benjamini and Hochberg's q-values; and one row per patient,
     naming their mutated genes among the commonest and the most different.
     """
-    from scipy.stats import false_discovery_control
-
     mutated = mutated.loc[label.index]
     mutated = mutated.loc[:, mutated.any()]
     table = rate_table(mutated.to_numpy(np.float32), label.to_numpy(), rules)
     table.insert(0, "gene", mutated.columns)
     for test in ("chi_square", "fisher"):
-        p = table[f"{test}_p"].to_numpy()
-        table.insert(table.columns.get_loc(f"{test}_p") + 1, f"{test}_q", false_discovery_control(p))
+        table.insert(table.columns.get_loc(f"{test}_p") + 1, f"{test}_q", q_values(table[f"{test}_p"]))
     numbers = table.select_dtypes(float).columns
     table[numbers] = table[numbers].map(lambda value: float(f"{value:.9g}"))
     table = table.sort_values(["fisher_p", "gene"], ignore_index=True)
@@ -84,7 +83,7 @@ def rate_table(mutated: np.ndarray, label: np.ndarray, rules: Rules = PAPER) -> 
 def choose_genes(
     mutated: np.ndarray, label: np.ndarray, selection: str, most: int | None, rules: Rules = PAPER
 ) -> np.ndarray:
-    """Columns, the best first. The filter alone needs no number, and may pass none."""
+    """The chosen columns, the best first. Only the filter works without a number of genes, and it may pass none."""
     if selection == "mrmr":
         return _mrmr(mutated, label, most or mutated.shape[1])
     table = rate_table(mutated, label, rules)
@@ -93,7 +92,7 @@ def choose_genes(
 
 
 def as_present(values: np.ndarray) -> np.ndarray:
-    """1, 0 or NaN. A count that is often 0 is present above 0, and any other feature above its median."""
+    """Binarise features to 1, 0 or NaN. A count that is often 0 is cut above 0, and any other feature at its median."""
     counts = (np.nanmin(values, axis=0) == 0) & (((values == 0).mean(axis=0) >= 0.1) | (np.nanmax(values, axis=0) == 1))
     limit = np.zeros(values.shape[1])
     limit[~counts] = np.nanmedian(values[:, ~counts], axis=0)

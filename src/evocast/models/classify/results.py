@@ -12,16 +12,18 @@ from evocast.models.classify import nice
 from evocast.models.classify.evolution_informed import statistical_weights
 from evocast.models.cross_validation import VARIANT, CrossValidation, FoldFit
 from evocast.models.results import Results, label_tables
+from evocast.multiple_testing import q_values
 
 _SELECTED = 0.1  # the share of the submodels that must use a gene, for enrichment
 _FEWEST_MEASURED = 3
-_NICE_GROUPS = {1: "low", 2: "intermediate", 3: "high"}
+_NICE_GROUPS = {number: name for name, number in nice.GROUPS.items()}
+_IMPORTANCE = ["feature", "block", "frequency", "final_frequency", "genes", "rate", "weight", "rule"]
 
 
 def classifier_results(
     study: Study, validation: CrossValidation, weights: pd.DataFrame, gene_sets: Mapping[str, Sequence[str]]
 ) -> Results:
-    """All that fit-classifier writes. `weights` is the table of `feature_weights`."""
+    """Build the tables of fit-classifier. `weights` is the table of `feature_weights`."""
     results = Results.of(study, validation, weights)
     by_fold = pd.concat(map(_frequencies, validation.fold_fits), axis=1).fillna(0.0)
     importance = weights.assign(frequency=by_fold.mean(axis=1), final_frequency=_frequencies(validation.fits[0]))
@@ -32,24 +34,13 @@ def classifier_results(
     measured = set(" ".join(genes["genes"]).split())
     selected = set(" ".join(genes["genes"][genes["final_frequency"] >= _SELECTED]).split())
 
+    ranked = importance.sort_values(["frequency", "final_frequency"], ascending=False, kind="stable")
     results.tables = label_tables(validation) | {
         "gene_groups": gene_groups(validation, importance),
         "nice": nice_table(study),
         "characteristics": characteristics(study.blocks, study.outcome),
         "variants": variant_table(validation).round(6),
-        "importance": importance.sort_values(["frequency", "final_frequency"], ascending=False, kind="stable")[
-            [
-                "feature",
-                "block",
-                "frequency",
-                "final_frequency",
-                "genes",
-                "rate",
-                "weight",
-                "rule",
-                "statistical_weight",
-            ]
-        ],
+        "importance": ranked[[*_IMPORTANCE, "statistical_weight"]],
         "enrichment": enrichment_table(selected, measured, gene_sets).round({"expected": 6, "p": 12, "q": 12}),
     }
     final, rule = validation.fits[0].estimator, validation.model.file.content.get("rule") or {}
@@ -131,8 +122,8 @@ def nice_table(study: Study) -> pd.DataFrame:
 
 
 def enrichment_table(selected: set[str], measured: set[str], sets: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """One-sided Fisher tests. The background is what was measured: a cancer panel is rich in cancer sets to start."""
-    from scipy.stats import false_discovery_control, hypergeom
+    """One-sided Fisher tests against the measured genes, since a cancer panel is already rich in cancer gene sets."""
+    from scipy.stats import hypergeom
 
     inside = {name: measured.intersection(genes) for name, genes in sets.items()}
     rows = [(name, len(own), sorted(own & selected)) for name, own in inside.items() if len(own) >= _FEWEST_MEASURED]
@@ -140,20 +131,17 @@ def enrichment_table(selected: set[str], measured: set[str], sets: Mapping[str, 
     table.insert(2, "selected", table["genes"].map(len).astype(int))
     table.insert(3, "expected", len(selected) * table["measured"] / len(measured))
     table.insert(4, "p", hypergeom.sf(table["selected"] - 1, len(measured), table["measured"], len(selected)))
-    table.insert(5, "q", false_discovery_control(table["p"].to_numpy(float)))
+    table.insert(5, "q", q_values(table["p"]))
     return table.assign(genes=table["genes"].map(" ".join)).sort_values("p", kind="stable", ignore_index=True)
 
 
 def _frequencies(fit: FoldFit, feature_set: str = ALL) -> pd.Series:
-    """By block and feature. A category has that of its most used level."""
+    """The selection frequency by block and feature. A categorical feature has that of its most used level."""
     return pd.Series(fit.usage[feature_set]).groupby(list(fit.columns)).max()
 
 
 def _statistical_weights(validation: CrossValidation) -> pd.Series:
     """−ln p of Student's t test in all patients, by block and feature."""
-    groups, label = (
-        validation.features.select(validation.plan.design.feature_sets[ALL]).groups,
-        validation.plan.outcome.label,
-    )
-    weights = np.concatenate([statistical_weights(group.x, label)[0] for group in groups])
+    groups = validation.features.select(validation.plan.design.feature_sets[ALL]).groups
+    weights = np.concatenate([statistical_weights(group.x, validation.plan.outcome.label)[0] for group in groups])
     return pd.Series(weights).groupby(list(validation.fits[0].columns)).max()

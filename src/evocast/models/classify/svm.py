@@ -42,14 +42,14 @@ class SupportVectors(NamedTuple):
     intercept: float
 
     def decision(self, x: np.ndarray) -> np.ndarray:
-        """Above 0 for the poor outcome."""
+        """The decision value of each patient, which is above 0 for the poor outcome."""
         similar = kernel_matrix(_products(x[:, self.columns], self.vectors), self.kernel, self.gamma)
         return (similar * self.weights).sum(axis=1) + self.intercept
 
 
 @dataclass
 class MutationSVM(Classifier):
-    """Clinical covariates are always used. `top` is the number of genes that top-N and mRMR choose."""
+    """An SVM on selected genes and all clinical covariates. `top` is the number of genes for top-N and mRMR."""
 
     name, label = "svm", "Genes chosen by mutation rate, and a support vector machine"
     rule_type, choices = SupportVectors, {"selection": SELECTIONS, "kernel": ("tuned", *KERNELS)}
@@ -81,10 +81,8 @@ class MutationSVM(Classifier):
             raise InputError(f"The SVM trains on at most {MOST_PATIENTS:,} patients. Use another model.")
         x, genes = features.values, np.flatnonzero(~features.clinical)
         present = np.hstack([group.derived("present", _present) for group in features.groups])[:, genes]
-        limit, rules = (
-            None if self.selection == "filter" else self.top,
-            Rules(self.min_rate, self.min_difference, self.max_p),
-        )
+        limit = None if self.selection == "filter" else self.top
+        rules = Rules(self.min_rate, self.min_difference, self.max_p)
 
         def machines(rows: np.ndarray, grid: Sequence[Tuning]) -> Iterator[SupportVectors]:
             chosen = genes[choose_genes(present[rows], label[rows], self.selection, limit, rules)]
@@ -111,7 +109,7 @@ class MutationSVM(Classifier):
         return by_decision(self.rule_.decision(x))
 
     def variants(self, features: Features, outcome: Outcome) -> Iterator[tuple[str, Classifier]]:
-        """Each way of choosing genes. Models of fixed sizes keep the kernel and cost that their way was tuned to."""
+        """One model per selection method. Models of fixed sizes reuse the kernel and cost tuned for their method."""
         models = {self.selection: self}
         models |= {
             name: replace(self, selection=name).fit(features, outcome) for name in SELECTIONS if name not in models
@@ -130,7 +128,7 @@ def _present(group: Group) -> np.ndarray:
 def _fit_each(
     x: np.ndarray, label: np.ndarray, columns: np.ndarray, grid: Sequence[Tuning]
 ) -> Iterator[SupportVectors]:
-    """An error costs in inverse proportion to the size of its class, so that neither class is ignored."""
+    """Fit an SVM for each tuning. Errors cost in inverse proportion to class size, so that neither class is ignored."""
     from sklearn import config_context
     from sklearn.svm import SVC
 
@@ -148,7 +146,7 @@ def _fit_each(
 
 
 def kernel_matrix(products: tuple[np.ndarray, np.ndarray], kernel: str, gamma: float) -> np.ndarray:
-    """Rounded, so that equal patients are equal to the last digit."""
+    """The kernel's values, rounded so that identical patients get identical results."""
     dots, distances = products
     if kernel == "radial":
         return np.exp(-gamma * distances).round(9)
@@ -158,7 +156,7 @@ def kernel_matrix(products: tuple[np.ndarray, np.ndarray], kernel: str, gamma: f
 
 
 def _products(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Dot products and squared distances, each for one feature."""
+    """Dot products and squared distances, divided by the number of features."""
     left, right = (each.astype(float) / np.sqrt(max(left.shape[1], 1)) for each in (left, right))
     dots = left @ right.T
     return dots, (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * dots

@@ -15,24 +15,25 @@ USEFUL_SIGNAL = 0.1  # in AUROC above chance
 
 
 def median_groups(predictions: pd.DataFrame) -> pd.DataFrame:
-    """By patient: the mean risk over the repeats, and the median group. A tie goes towards intermediate."""
+    """Each patient's mean risk and median risk group over the repeats. A tie goes towards intermediate."""
     level = pd.Series(pd.Index(GROUPS).get_indexer(predictions["risk_group"]) - 1, predictions["patient"])
     group = GROUPS[1 + np.trunc(level.groupby("patient").median()).to_numpy(int)]
     return predictions.groupby("patient")[["risk"]].mean().round(6).assign(risk_group=group)
 
 
 def group_table(groups: pd.DataFrame) -> pd.DataFrame:
-    """With the same first columns for either kind of outcome, and then any others that the outcome has."""
+    """The table of risk groups. Its first columns are the same for either kind of outcome."""
     columns = dict.fromkeys(["risk", "risk_group", "label", "time", "event", *groups.filter(COLUMNS)])
     return groups.reindex(columns=list(columns)).rename_axis("patient").reset_index()
 
 
 def precision_table(groups: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
-    """Among patients with a label. High risk is right if the tumour recurred, and low risk if it did not.
+    """The precision and recall of the low-risk and high-risk groups, among the patients with a label.
 
-    The interval of the precision is Clopper and Pearson's. `chance` is the precision of a random group.
-    Leaving out the patients censored early overstates how many recur, so the risk that is observed in all
-    patients is given too: 1 − Kaplan-Meier or, with competing events, the cumulative incidence.
+    A high-risk call is correct if the tumour recurred, and a low-risk call if it did not. The precision has a
+    Clopper-Pearson interval, and `chance` is the precision of a random group. Leaving out the patients who were
+    censored early overstates recurrence, so the observed risk in all patients is given too: 1 − Kaplan-Meier or, with
+    competing events, the cumulative incidence.
     """
     known, rows = groups.dropna(subset="label"), []
     for name in GROUPS:
@@ -46,21 +47,23 @@ def precision_table(groups: pd.DataFrame, horizon: float | None) -> pd.DataFrame
                 row["lower"], row["upper"] = proportion_limits(hits, size - hits)
         members = groups[groups["risk_group"] == name]
         if horizon is not None and len(members) and members["time"].max() >= horizon:
-            row["recurred_by_kaplan_meier"] = observed_risk(Outcome.from_frame(members.dropna(subset="time")), horizon)[
-                0
-            ]
+            followed = Outcome.from_frame(members.dropna(subset="time"))
+            row["recurred_by_kaplan_meier"] = observed_risk(followed, horizon)[0]
         rows.append(row)
     columns = ["risk_group", "patients", "recurred", "precision", "lower", "upper", "recall", "chance"]
     return pd.DataFrame(rows, columns=[*columns, "recurred_by_kaplan_meier"]).round(6)
 
 
 def has_signal(auroc_lower: float, p: float, permutations: int) -> bool:
-    """The interval must clear chance, and the control agree: p at most 0.05, or the least that so few runs allow."""
+    """Whether the AUROC's interval lies above 0.5 and the permutation test agrees.
+
+    The test agrees if p is at most 0.05, or is the smallest value that the number of permutations allows.
+    """
     return bool(auroc_lower > 0.5 and not p > max(0.05, 1 / (permutations + 1)))
 
 
 def with_labels(study: Study) -> Study:
-    """Follow-up with no horizon is cut where the smaller class, recurred by then or known not to have, is largest."""
+    """Label a time-to-event outcome that has no horizon, at the time that makes the smaller class largest."""
     if study.outcome.binary or study.outcome.horizon:
         return study
     study.require_enough()
