@@ -17,6 +17,7 @@ from evocast.inference.curves import (
     cumulative_incidence,
     default_times,
     median_follow_up,
+    log_rank_p,
     observed_risk,
     risk_curve,
 )
