@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy.special import betaln, gammaln
 
 from evocast.clones.likelihood import likelihood, log_rising
-from evocast.columns import map_distinct
+from evocast.columns import factorized, map_distinct, row_numbers
 from evocast.errors import InputError
-from evocast.parallel import forked_map
+from evocast.parallel import early_workers, forked_map, gathered_map
 from evocast.vector_math import exp, log
 
 
@@ -55,6 +55,30 @@ def test_forked_work_keeps_its_order_and_its_errors():
     with pytest.raises(InputError, match="no such item"):
         list(forked_map(work, range(200), 2, 0))
     assert not multiprocessing.active_children()
+
+
+def with_process(value):
+    return value, os.getpid()
+
+
+def test_early_workers_are_sent_what_was_read_after_they_began():
+    with early_workers(2):
+        table = {item: item**2 for item in range(333)}
+        values, processes = zip(*gathered_map(with_process, table.get, list(table), 2, 10**9), strict=True)
+        assert not multiprocessing.active_children()
+    assert values == tuple(table.values()) and (os.getpid() not in processes) == (sys.platform == "linux")
+    with early_workers(2):
+        pass  # a tool may stop before it has work for them
+    assert not multiprocessing.active_children()
+
+
+@given(st.lists(st.tuples(st.sampled_from(["ab", "cd", None]), *[st.sampled_from([0, 7, 2**31 - 1, 2**40])] * 3)))
+def test_rows_are_numbered_by_their_values_and_not_by_their_objects(rows):
+    table = pd.DataFrame(rows, columns=list("wxyz")).astype({"w": object} | dict.fromkeys("xyz", int))
+    table["w"] = np.array([text and text[0] + text[1:] for text in table["w"]], object)  # equal, but not identical
+    assert factorized(table["w"])[0].tolist() == pd.factorize(table["w"])[0].tolist()
+    distinct = list(dict.fromkeys(rows))
+    assert row_numbers(table[name] for name in table).tolist() == [distinct.index(row) for row in rows]
 
 
 def test_a_killed_worker_is_an_error():

@@ -16,8 +16,8 @@ from evocast.inference.cox import PartialLikelihood, absolute_risk, cumulative_h
 from evocast.inference.curves import (
     cumulative_incidence,
     default_times,
-    median_follow_up,
     log_rank_p,
+    median_follow_up,
     observed_risk,
     risk_curve,
 )

@@ -1,15 +1,17 @@
 """Clusters every tumour of a cohort."""
 
+from functools import partial
+
 from evocast.clones.checks import check_cohort
 from evocast.clones.doubling import with_baseline
 from evocast.clones.methods import METHODS, cluster_patient
 from evocast.clones.patients import reads_by_patient
-from evocast.clones.reads import ClusterSettings
+from evocast.clones.reads import ClusterSettings, Sample
 from evocast.clones.tables import PatientClones, as_tables
 from evocast.data.clones import CohortClones
 from evocast.data.cohort import Cohort
 from evocast.errors import InputError, examples
-from evocast.parallel import forked_map
+from evocast.parallel import gathered_map
 
 
 def cluster_clones(
@@ -56,13 +58,14 @@ def cluster_clones(
         raise InputError(f"There is no clustering method {method!r}. The methods are {examples(METHODS, 9)}.")
     settings = ClusterSettings(max_clones, min_mutations, precision, method)
     reads = reads_by_patient(cohort, METHODS[method].joint and not one_sample, METHODS[method].neutral_only)
-
-    def cluster(patient: str) -> PatientClones:
-        samples = [with_baseline(sample, settings) for sample in reads.samples(patient)]
-        baselines = [(float(sample.reads.loci.ploidy[0]), sample.doubled) for sample in samples]
-        return PatientClones(*cluster_patient(samples, settings), baselines)
-
-    found = as_tables(cohort, reads, list(forked_map(cluster, list(reads.rows), threads, reads.table.size)))
+    patients = gathered_map(partial(_cluster, settings), reads.samples, list(reads.rows), threads, reads.table.size)
+    found = as_tables(cohort, reads, list(patients))
     if not cohort.is_shard:
         check_cohort(found.patients)
     return found
+
+
+def _cluster(settings: ClusterSettings, samples: list[Sample]) -> PatientClones:
+    samples = [with_baseline(sample, settings) for sample in samples]
+    baselines = [(float(sample.reads.loci.ploidy[0]), sample.doubled) for sample in samples]
+    return PatientClones(*cluster_patient(samples, settings), baselines)

@@ -106,6 +106,26 @@ def _fill_likelihoods(
         into[point] = likelihood(alt, depth, per_copy * grid[point], precision, log_unit)
 
 
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def fill_detection(
+    grid: np.ndarray, limit: float, depth: float, per_copy: float, precision: float, into: np.ndarray
+) -> int:
+    """Put the chance of `detected` at each CCF `into` an array. Returns the first point at which it is above 0.999.
+
+    All later points get the chance of that one.
+    """
+    unit = log_rising(precision, depth)
+    for start in range(0, len(grid), _POINTS_AT_ONCE):
+        points, chances = grid[start : start + _POINTS_AT_ONCE], into[start : start + _POINTS_AT_ONCE]
+        _fill_likelihoods(points, 0.0, depth, per_copy, precision, unit, chances)
+        for point in range(len(points)):
+            chances[point] = detected(limit, depth, per_copy * points[point], precision, chances[point])
+            if chances[point] > 0.999:
+                into[start + point :] = chances[point]
+                return start + point
+    return len(grid)
+
+
 @numba.njit(cache=True, nogil=True)
 def multiplicities_tried(most: float) -> int:
     return min(int(most) - 1, _MOST_COPIES)
@@ -153,15 +173,8 @@ def likelihood_grids(
         unit = log_rising(precision, depth[i])
         uniform = unit + math.lgamma(alt[i] + 1) + math.lgamma(depth[i] - alt[i] + 1) - math.lgamma(depth[i] + 2)
         _fill_likelihoods(grid, alt[i], depth[i], per_copy[i], precision, uniform, own)
-        for point in range(len(grid)):
-            if point % _POINTS_AT_ONCE == 0:
-                _fill_likelihoods(
-                    grid[point : point + _POINTS_AT_ONCE], 0.0, depth[i], per_copy[i], precision, unit, other
-                )
-            called = detected(limit[i], depth[i], per_copy[i] * grid[point], precision, other[point % _POINTS_AT_ONCE])
-            if called > 0.999:
-                break
-            own[point] /= max(called, LEAST_DETECTED)
+        for point in range(fill_detection(grid, limit[i], depth[i], per_copy[i], precision, other)):
+            own[point] /= max(other[point], LEAST_DETECTED)
         for point in range(len(grid)):
             single[point, i] = own[point]
         tried, clonal = multiplicities_tried(most_copies[i]), own[first_clonal:]

@@ -51,21 +51,31 @@ def clone_likelihoods(single: np.ndarray, early: np.ndarray, mixture: Mixture) -
 
 def _starts(single: np.ndarray, early: np.ndarray, mixture: Mixture) -> list[tuple[np.ndarray, np.ndarray]]:
     """Mixtures with one clone more: where the present one explains the reads worst, and by splitting."""
-    points, weights = mixture.points, mixture.weights
-    density = clone_likelihoods(single, early, mixture).sum(axis=0) + weights[0]
-    need = (single @ (1 / density))[: points[0] - GAP + 1]
-    need[(np.abs(np.arange(len(need))[:, None] - points) < GAP).any(axis=1)] = 0
-    candidates = [(np.append(points, np.argmax(need)), np.append(weights[1:] * 0.85, 0.15))] if need.any() else []
-    for clone in np.flatnonzero(points != TAIL):
-        moved, halved = (np.append(points, points[clone] - GAP), np.append(weights[1:], weights[2 + clone] / 2))
-        moved[clone] = min(points[clone] + GAP // 2, len(GRID) - 1)
-        halved[1 + clone] /= 2
-        candidates.append((moved, halved))
-    return [
-        (start, np.append(OUTLIERS, (shares + 0.01) * (1 - OUTLIERS) / (shares + 0.01).sum()))
-        for start, shares in candidates
-        if all(_allowed(start, clone, start[clone]) for clone in range(len(start)) if start[clone] != TAIL)
-    ]
+    points, weights = mixture.points.tolist(), mixture.weights[1:].tolist()
+    density = clone_likelihoods(single, early, mixture).sum(axis=0) + OUTLIERS
+    need = single[: points[0] - GAP + 1] @ (1 / density)
+    for point in points:
+        need[max(point - GAP + 1, 0) : point + GAP] = 0
+    candidates = [([*points, need.argmax()], [*(0.85 * each for each in weights), 0.15])] if need.any() else []
+    for clone, point in enumerate(points):
+        if point != TAIL:
+            moved, halved = [*points, point - GAP], [*weights, weights[1 + clone] / 2]
+            moved[clone], halved[1 + clone] = min(point + GAP // 2, len(GRID) - 1), halved[-1]
+            candidates.append((moved, halved))
+    starts = []
+    for places, shares in candidates:
+        if _all_allowed(start := np.array(places)):
+            scale = (1 - OUTLIERS) / (sum(shares) + 0.01 * len(shares))
+            starts.append((start, np.array([OUTLIERS, *((each + 0.01) * scale for each in shares)])))
+    return starts
+
+
+@numba.njit(cache=True, nogil=True)
+def _all_allowed(points: np.ndarray) -> bool:
+    allowed = True
+    for clone in range(len(points)):
+        allowed &= points[clone] == TAIL or _allowed(points, clone, points[clone])
+    return allowed
 
 
 @numba.njit(cache=True, nogil=True)
@@ -88,66 +98,71 @@ def _refine(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Alternate EM steps for the weights with moving each clone along the grid while the score rises."""
     points, weights = points.copy(), weights.copy()
-    count = single.shape[1]
-    density, trial = np.empty(count), np.empty(count)
+    density, trial, spare = np.empty(single.shape[1]), np.empty(single.shape[1]), np.empty(single.shape[1])
     score = -1e300
     for _ in range(_MOST_ROUNDS):
         for step in range(4):
             if step:
-                weights[1] *= _sum_of_ratios(early[points[0] - FIRST_CLONAL], density)
+                for i in range(len(density)):
+                    trial[i] = 1 / density[i]
+                weights[1] *= _dot(early, points[0] - FIRST_CLONAL, trial)
                 for clone in range(len(points)):
-                    weights[2 + clone] *= _sum_of_ratios(single[points[clone]], density)
-                weights[1:] += 1e-6
-                weights[1:] *= (1 - OUTLIERS) / weights[1:].sum()
-            density[:] = weights[0]
+                    weights[2 + clone] *= _dot(single, points[clone], trial)
+                total = 0.0
+                for part in range(1, len(weights)):
+                    weights[part] += 1e-6
+                    total += weights[part]
+                for part in range(1, len(weights)):
+                    weights[part] *= (1 - OUTLIERS) / total
+            outliers, weight, row = weights[0], weights[1], points[0] - FIRST_CLONAL
+            for i in range(len(density)):
+                density[i] = outliers + weight * early[row, i]
             for clone in range(len(points)):
-                _add_clone(density, single, early, weights, clone, points[clone], 1.0)
+                weight, row = weights[2 + clone], points[clone]
+                for i in range(len(density)):
+                    density[i] += weight * single[row, i]
         before, score = score, _score(density, points[0])
         for clone in range(len(points)):
             for direction in (-1, 1):
+                start = points[clone]
                 while _allowed(points, clone, points[clone] + direction):
-                    for i in range(count):
-                        trial[i] = density[i]
-                    _add_clone(trial, single, early, weights, clone, points[clone], -1.0)
-                    _add_clone(trial, single, early, weights, clone, points[clone] + direction, 1.0)
+                    _move(density, single, points[clone], direction, weights[2 + clone], trial)
+                    if clone == 0:
+                        _move(trial, early, points[0] - FIRST_CLONAL, direction, weights[1], spare)
+                        trial, spare = spare, trial
                     moved = _score(trial, points[0] + direction * (clone == 0))
                     if moved <= score:
                         break
                     score, density, trial = moved, trial, density
                     points[clone] += direction
+                if points[clone] != start:  # the way back is known to be worse
+                    break
         if score - before < 0.002:
             break
     return points, weights, score
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _add_clone(
-    density: np.ndarray, single: np.ndarray, early: np.ndarray, weights: np.ndarray, clone: int, point: int, sign: float
-) -> None:
-    weight = sign * weights[2 + clone]
+@numba.njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+def _move(density: np.ndarray, grid: np.ndarray, point: int, direction: int, weight: float, into: np.ndarray) -> None:
     for i in range(len(density)):
-        density[i] += weight * single[point, i]
-    if clone == 0:
-        weight = sign * weights[1]
-        for i in range(len(density)):
-            density[i] += weight * early[point - FIRST_CLONAL, i]
+        into[i] = density[i] + weight * (grid[point + direction, i] - grid[point, i])
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _sum_of_ratios(likelihood: np.ndarray, density: np.ndarray) -> float:
+@numba.njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+def _dot(grid: np.ndarray, point: int, values: np.ndarray) -> float:
     total = 0.0
-    for i in range(len(density)):
-        total += likelihood[i] / density[i]
+    for i in range(len(values)):
+        total += grid[point, i] * values[i]
     return total
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@numba.njit(cache=True, nogil=True, fastmath=True, forceinline=True)
 def _score(density: np.ndarray, founding: int) -> float:
     # Densities lie between the outlier weight and about 1,000, so 64 can be multiplied for one logarithm.
     total = -0.5 * ((GRID[founding] - 1) / PURITY_ERROR) ** 2
     for start in range(0, len(density), 64):
         product = 1.0
-        for value in density[start : start + 64]:
-            product *= value
+        for i in range(np.uint64(start), np.uint64(min(start + 64, len(density)))):  # unsigned, or it is not vectorised
+            product *= density[i]
         total += math.log(product)
     return total

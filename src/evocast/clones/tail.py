@@ -7,11 +7,12 @@ density of their CCFs falls as 1/f², between two ends that are fitted.
 import numba
 import numpy as np
 
-from evocast.clones.likelihood import GRID, LEAST_DETECTED, detected, likelihood, log_rising
+from evocast.clones.likelihood import GRID, LEAST_DETECTED, fill_detection
 from evocast.clones.reads import Reads
 
 # In hundredths of CCF. A narrower tail could not be told from a clone.
 ENDS = np.array([(low, high) for high in (95, 80, 65, 50) for low in (1, *range(3, 15), 16) if 4 * low <= high])
+_AT_ONCE = 32  # mutations, whose sums then stay in the processor's cache
 
 
 def tail_likelihoods(reads: Reads, single: np.ndarray, purity: float, precision: float) -> np.ndarray:
@@ -25,17 +26,22 @@ def _tails(
 ) -> np.ndarray:
     """Most of a tail lies under the caller's limit, so each CCF counts by how often it is called at that locus."""
     tails, points = np.empty((len(ENDS), len(depth))), ENDS.max()
-    reads, called = np.zeros(points + 1), np.zeros(points + 1)  # sums up to each CCF
-    for i in range(len(depth)):
-        unit, chance = log_rising(precision, depth[i]), 0.0
+    reads, called = np.zeros((points + 1, _AT_ONCE)), np.zeros((points + 1, _AT_ONCE))  # sums up to each CCF
+    chances = np.empty(points)
+    for start in range(0, len(depth), _AT_ONCE):
+        count = min(_AT_ONCE, len(depth) - start)
+        for i in range(count):
+            fill_detection(GRID[:points], limit[start + i], depth[start + i], per_copy[start + i], precision, chances)
+            for point in range(points):
+                called[point + 1, i] = chances[point]
         for point in range(points):
-            if chance <= 0.999:
-                vaf = per_copy[i] * GRID[point]
-                chance = detected(limit[i], depth[i], vaf, precision, likelihood(0.0, depth[i], vaf, precision, unit))
-            density = 1 / GRID[point] ** 2
-            reads[point + 1] = reads[point] + density * single[point, i] * max(chance, LEAST_DETECTED)
-            called[point + 1] = called[point] + density * chance
+            density, likelihoods = 1 / GRID[point] ** 2, single[point, start:]
+            for i in range(count):
+                chance = called[point + 1, i]
+                reads[point + 1, i] = reads[point, i] + density * likelihoods[i] * max(chance, LEAST_DETECTED)
+                called[point + 1, i] = called[point, i] + density * chance
         for tail in range(len(ENDS)):
-            low, high = ENDS[tail, 0] - 1, ENDS[tail, 1]
-            tails[tail, i] = (reads[high] - reads[low]) / (called[high] - called[low] + 1e-9)
+            low, high, own = ENDS[tail, 0] - 1, ENDS[tail, 1], tails[tail, start:]
+            for i in range(count):
+                own[i] = (reads[high, i] - reads[low, i]) / (called[high, i] - called[low, i] + 1e-9)
     return tails

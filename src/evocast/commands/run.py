@@ -100,7 +100,7 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
     if given.get(PROVENANCE.name):  # a record of provenance must see every step run, one at a time
         flags = [f"--provenance={work}/provenance", f"--tmp-outdir-prefix={work}/steps/"]
     else:
-        flags = [f"--cachedir={finished}/steps"]
+        flags = [f"--cachedir={finished}/steps", "--leave-outputs"]  # or cwltool copies them all, and reads them again
         if calls < _LARGE_CALLS:
             flags.append("--parallel")
     code = None
@@ -109,7 +109,8 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
         code = _cwltool(workflow, work, given.get(CONTAINER.name), workflow.jobs(inputs), flags)
         if code:
             raise _StepFailed(code)
-        _collect(json.loads((work / "outputs.json").read_text()), stage)
+        # Once results are moved out of the finished steps, no run may resume from those.
+        _collect(json.loads((work / "outputs.json").read_text()), stage, finished, finished.rename(work / "finished"))
         if given.get(PROVENANCE.name):
             shutil.make_archive(str(stage / "provenance"), "zip", work / "provenance")
     except InputError:
@@ -213,15 +214,20 @@ def _follow(process: "subprocess.Popen[str]", steps: int, work: Path) -> int:
     return process.returncode
 
 
-def _collect(outputs: Mapping[str, Any], stage: Path) -> None:
+def _collect(outputs: Mapping[str, Any], stage: Path, written_in: Path, moved_to: Path) -> None:
     """Files go at the top, and each step's folder beside them."""
+
+    def place(entry: Mapping[str, Any]) -> Path:
+        path = Path(entry["path"]).resolve()
+        return moved_to / path.relative_to(written_in.resolve()) if path.is_relative_to(written_in.resolve()) else path
+
     entries = [entry for value in outputs.values() for entry in (value if isinstance(value, list) else [value])]
     for entry in outputs.values():
         if isinstance(entry, dict) and entry.get("class") == "File":
-            shutil.copyfile(entry["path"], stage / entry["basename"])
+            shutil.copyfile(place(entry), stage / entry["basename"])
     for entry in entries:
         if entry and entry.get("class") == "Directory":
-            Path(entry["path"]).rename(stage / entry["basename"])
+            place(entry).rename(stage / entry["basename"])
 
 
 def _paths(values: Iterable[Any]) -> list[Path]:

@@ -33,8 +33,10 @@ class CohortClones:
 
 def rows_of(calls: pd.DataFrame, assignments: pd.DataFrame, keys: Sequence[str] = MUTATION) -> np.ndarray:
     """Each call's row among assignments that have one row for each value of the `keys`, or −1."""
-    numbers = row_numbers(pd.concat([assignments[name], calls[name]], ignore_index=True) for name in keys)
-    return np.where(numbers < len(assignments), numbers, -1)[len(assignments) :]
+    numbers = row_numbers(np.concatenate([assignments[name], calls[name]]) for name in keys)
+    rows = np.full(len(numbers), -1)
+    rows[numbers[: len(assignments)]] = np.arange(len(assignments))
+    return rows[numbers[len(assignments) :]]
 
 
 def assigned(calls: pd.DataFrame, assignments: pd.DataFrame, column: str) -> pd.Series:

@@ -98,14 +98,8 @@ class Plan:
         rows = ~split.held_out & self.outcome.known
         return self.estimator.for_split(split), self._prepared(rows.tobytes()), self._outcome(split).take(rows)
 
-    def run(
-        self, useful_gain: float | None = None, threads: int = 1, progress: Callable[[str], None] = lambda _: None
-    ) -> "CrossValidation":
-        every, fits = self.splits(), []
-        for fit in forked_map(self._fit, every, threads, self.design.cells):
-            fits.append(fit)
-            if len(fits) % max(len(every) // 4, 1) == 0:
-                progress(f"{len(fits)} of {len(every)} training sets fitted")
+    def run(self, useful_gain: float | None = None, threads: int = 1) -> "CrossValidation":
+        fits = list(forked_map(self._fit, self.splits(), threads, self.design.cells))
         if useful_gain is None:
             useful_gain = USEFUL_AUROC if self.outcome.binary else USEFUL_C_INDEX
         return CrossValidation(self, fits, useful_gain)

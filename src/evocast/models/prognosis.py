@@ -159,7 +159,7 @@ def shares_of_risk(
     if estimates(x[:, -1:], outcome, overlap)[0][1] > 1:
         found = shares(np.arange(len(x)))
         draws = np.random.default_rng(seed).integers(len(x), size=(_BOOTSTRAPS, len(x)))
-        limits = np.percentile(list(forked_map(shares, list(draws), threads, x.size)), [2.5, 97.5], axis=0)
+        limits = np.percentile(list(forked_map(shares, list(draws), threads, design.cells)), [2.5, 97.5], axis=0)
         table[["share", "lower", "upper"]] = np.vstack([found, found + np.sqrt(overlap) * (limits - found)]).T
         *logs, whole = log_ratios(high[[*alone, ALL]].to_numpy(float), outcome)
         table["unadjusted"] = pd.Series(logs, alone, float) / whole

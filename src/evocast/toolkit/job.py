@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,13 @@ from evocast import __version__
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import study_files
 from evocast.formats.results.kinds import kind_written
-from evocast.parallel import reporting_to
+from evocast.parallel import early_workers, reporting_to
 from evocast.toolkit.declaration import FILE_KINDS, LIKE, OPTIONAL, SUMMARY, Kind, Option, Parameter, Renamed, Tool
 from evocast.toolkit.publishing import FORCE, published
 
 LINK_FOLDER = "evocast-input"
 THREADS = "threads"  # a parameter that changes no result, so that a summary leaves it out
+_LARGE_INPUTS = 80e6  # bytes, or half a million mutations
 
 QUIET = Parameter("quiet", Kind.SWITCH, Option("Print no progress", "Warnings wait for the end.", advanced=True))
 
@@ -41,6 +43,7 @@ class Job:
     like: Path | None = None  # the model that this run is to match
     optional: bool = False  # a step of a workflow that may have nothing to work on
     wording: Callable[[str], str] = str  # puts a message into the words of the user's interface
+    ending: ExitStack = field(default_factory=ExitStack)  # what lasts until the tool returns
 
     def count(self, unit: str, counts: Mapping[str, int]) -> None:
         """Record how many of `unit` (patients, mutations) came in, left for each reason, and went out."""
@@ -57,6 +60,11 @@ class Job:
             raise InputError(f"{reason} There is nothing to work on.")
         self.details["skipped"] = reason
         self.progress(f"skipped: {reason}")
+
+    def start_workers(self, threads: int, *inputs: Path | None) -> None:
+        """If the inputs are large, start the processes that will share the work before the inputs are read."""
+        if sum(path.stat().st_size for path in inputs if path) > _LARGE_INPUTS:
+            self.ending.enter_context(early_workers(threads))
 
     def progress(self, message: str) -> None:
         if not self.quiet:
@@ -109,7 +117,7 @@ def _run(
         )
         own = {name: value for name, value in arguments.items() if name not in (LIKE.name, OPTIONAL.name)}
         try:
-            with reporting_to(job.progress):
+            with reporting_to(job.progress), job.ending:
                 tool.function(job, **own)
         except NothingToDo as reason:
             job.skip(str(reason))

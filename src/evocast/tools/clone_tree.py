@@ -126,6 +126,7 @@ def clone_tree(
         raise InputError(
             "--ssm and --params stand in for --clones, --assignments and --mutations. Give only one of the two kinds."
         )
+    job.start_workers(threads, mutations, assignments)
     clusters = read_clusters(clones, assignments)
     if ssm or params:
         calls, assigned, unclustered = read_pairtree(ssm or (), params or ())

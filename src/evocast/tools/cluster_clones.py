@@ -112,6 +112,7 @@ def cluster_clones(
     The other methods are there for comparison, as in Abécassis et al. (2019). The model of EXPANDS and the baseline
     take only the sample with the most mutations.
     """
+    job.start_workers(threads, mutations)
     cohort = load_cohort(job, mutations, samples, segments, needs=["purity", "segments"])
     has_reads, has_ccf = cohort.calls["alt_count"] + cohort.calls["ref_count"] > 0, cohort.calls["ccf"].notna()
     counted, has_cluster = has_reads | has_ccf, cohort.calls["cluster"].notna()

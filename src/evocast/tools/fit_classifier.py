@@ -195,5 +195,5 @@ def fit_classifier(
         study.blocks, *read_conservation(study.blocks, rates or conservation, rate_column, gene_map)
     )
     estimator = from_options(CLASSIFIER, model, weights=weights["weight"].to_dict(), **options)
-    validation = Plan.of(study, estimator, fold_count, repeats).run(useful_gain, threads, job.progress)
+    validation = Plan.of(study, estimator, fold_count, repeats).run(useful_gain, threads)
     write_results(job, classifier_results(study, validation, weights, sets), _OUTPUTS, summaries)

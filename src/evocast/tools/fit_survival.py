@@ -228,7 +228,7 @@ def fit_survival(
     }
     options["weights"] = weights["weight"].to_dict() if conservation else None
     estimator = from_options(CLASSIFIER if study.outcome.binary else SURVIVAL, model, **options)
-    validation = Plan.of(study, estimator, fold_count, repeats, evolutionary).run(useful_gain, threads, job.progress)
+    validation = Plan.of(study, estimator, fold_count, repeats, evolutionary).run(useful_gain, threads)
     results = prognosis_results(study, validation, weights, permutations, threads, ordered_covariates(summaries))
     results.tables["patients"] = out_of_fold_patients(study, validation, known, clinical, described, reasons)
     results.details |= validation.details

@@ -174,5 +174,5 @@ def screen_signatures(
         (job.folder / "model.json").write_text("{}\n")
         return
     edges = load_edges(job, network, None, None, symbols) if network else pd.DataFrame(columns=["source", "target"])
-    validation = plan.run(USEFUL_SIGNAL, threads, job.progress)
+    validation = plan.run(USEFUL_SIGNAL, threads)
     write_results(job, signature_results(study, validation, edges), _OUTPUTS, summaries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,12 @@ from evocast.data.cohort import Cohort
 from evocast.data.trees import NO_CLONE, NO_TREE_FITS, Trees
 from evocast.errors import InputError
 from evocast.heterogeneity.features import clone_sizes
-from evocast.parallel import forked_map
+from evocast.parallel import gathered_map
 from evocast.trees.drivers import driver_calls, driver_genes, driver_labels
 from evocast.trees.misfits import without_misfits
 from evocast.trees.mutations import MutationReads, pooled_evidence, with_per_copy
 from evocast.trees.patient import MOST_SEARCHED, PatientClusters, fit_clusters, refine_fit
-from evocast.trees.regions import COPY_NUMBER_ERROR, Profiles, places
+from evocast.trees.regions import COPY_NUMBER_ERROR, Profiles, Regions, places
 from evocast.trees.search import Evidence
 from evocast.trees.tables import PatientTree, TreeRows, tree_rows, tree_tables
 
@@ -24,6 +25,19 @@ _SHORTEST_REGION = 100_000
 _ASSUMED_DEPTH = 100  # for CCFs that come without errors
 _FEWEST_FOR_TRUNK = 10  # mutations
 _FROM_READS = ("estimated", "revised")
+
+
+class _Patient(NamedTuple):
+    """All that one patient's tree is built from."""
+
+    name: str
+    samples: list[str]
+    purity: np.ndarray  # by sample
+    regions: Regions
+    clusters: PatientClusters
+    sizes: np.ndarray  # of the clusters, in mutations
+    status: str
+    mutations: tuple[np.ndarray, MutationReads] | None = None  # their rows among all mutations, and their reads
 
 
 def build_trees(
@@ -134,8 +148,7 @@ def _fit_patients(
     clone_rows, purity = estimates.groupby("patient").indices, purities.to_dict()
     read_rows = read_table.groupby(mutations["patient"].to_numpy()[reads["mutation"]]).indices
 
-    def build(patient: str) -> tuple[TreeRows, tuple[np.ndarray, np.ndarray] | None]:
-        """With the rows of any mutations that were placed again, and their clones."""
+    def gather(patient: str) -> _Patient:
         own, counted = clone_rows.get(patient), read_rows.get(patient, np.empty(0, int))
         samples = np.unique(reads["sample"][counted] if own is None else clones["sample"][own])
         shares = np.array([purity.get(sample, np.nan) for sample in samples], float)
@@ -144,27 +157,40 @@ def _fit_patients(
             clusters, sizes, status = *_from_reads(reads, counted, samples, shares), "ok"
         else:
             clusters, sizes, status = *_from_estimates(clones, own, samples), clones["status"][own[0]]
-        whole = fit_clusters(clusters, regions)
-        fit = without_misfits(whole, sizes, regions)
-        if fit is None:
-            fit, status = whole, NO_TREE_FITS
-        set_aside, moved = np.setdiff1d(clusters.numbers, fit.clusters.numbers, assume_unique=True), None
-        if status == "ok" and len(regions):
-            counted = counted[np.isin(reads["sample"][counted], samples)]
-            counted = counted[np.isin(reads["clone"][counted], fit.clusters.numbers)]
-            rows, (alt, depth) = _spread(reads, counted, "mutation", samples, "alt_count", "depth")
-            found = MutationReads(place[rows], cluster[rows], np.nan_to_num(alt), np.nan_to_num(depth), shares)
-            fit, moved = refine_fit(fit, regions, found)
-        copies = fit.events.copies(regions, fit.forest.trees[0])
-        shares = np.where(np.isnan(clusters.purity), fit.scale, shares)
-        tree = PatientTree(fit, list(samples), shares, regions, copies, status, whole, set_aside)
-        return tree_rows(patient, tree), None if moved is None else (rows, moved)
+        if not regions.allelic.any():  # only the alleles' copies can move a mutation
+            return _Patient(patient, list(samples), shares, regions, clusters, sizes, status)
+        counted = counted[np.isin(reads["sample"][counted], samples)]
+        rows, (alt, depth) = _spread(reads, counted, "mutation", samples, "alt_count", "depth")
+        found = MutationReads(place[rows], cluster[rows], np.nan_to_num(alt), np.nan_to_num(depth), shares)
+        return _Patient(patient, list(samples), shares, regions, clusters, sizes, status, (rows, found))
 
     measured = [patient for patient in patients if patient in (clone_rows or read_rows)]
-    built, placed = list(forked_map(build, measured, threads, mutations.size + read_table.size)), cluster.copy()
+    built = list(gathered_map(_build, gather, measured, threads, mutations.size + read_table.size))
+    placed = cluster.copy()
     for rows, moved in filter(None, (moves for _, moves in built)):
         placed[rows] = moved
     return {patient: tree for patient, (tree, _) in zip(measured, built, strict=True)}, placed
+
+
+def _build(patient: _Patient) -> tuple[TreeRows, tuple[np.ndarray, np.ndarray] | None]:
+    """A patient's tree, with the rows of any mutations that were placed again, and their clones."""
+    clusters, regions, status = patient.clusters, patient.regions, patient.status
+    whole = fit_clusters(clusters, regions)
+    fit = without_misfits(whole, patient.sizes, regions)
+    if fit is None:
+        fit, status = whole, NO_TREE_FITS
+    set_aside, moved = np.setdiff1d(clusters.numbers, fit.clusters.numbers, assume_unique=True), None
+    if status == "ok" and len(regions):
+        reads = None
+        if patient.mutations:
+            rows, reads = patient.mutations
+            kept = np.isin(reads.clone, fit.clusters.numbers)
+            rows, reads = rows[kept], reads.take(kept)
+        fit, moved = refine_fit(fit, regions, reads)
+    copies = fit.events.copies(regions, fit.forest.trees[0])
+    purity = np.where(np.isnan(clusters.purity), fit.scale, patient.purity)
+    tree = PatientTree(fit, patient.samples, purity, regions, copies, status, whole, set_aside)
+    return tree_rows(patient.name, tree), None if moved is None else (rows, moved)
 
 
 def _spread(

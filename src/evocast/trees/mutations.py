@@ -20,6 +20,9 @@ class MutationReads(NamedTuple):
     depth: np.ndarray  # 0 is unknown
     purity: np.ndarray  # by sample
 
+    def take(self, rows: np.ndarray) -> "MutationReads":
+        return MutationReads(self.place[rows], self.clone[rows], self.alt[rows], self.depth[rows], self.purity)
+
 
 def pooled_evidence(clone: np.ndarray, alt: np.ndarray, depth: np.ndarray, per_copy: np.ndarray) -> Evidence:
     """Sum the reads of each clone. They count for less if its mutations differ more than binomial noise would."""

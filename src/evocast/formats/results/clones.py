@@ -6,11 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evocast.columns import row_keys
 from evocast.data.clones import MUTATION
+from evocast.formats.tables import limits
 from evocast.formats.tables.cells import Cells
 from evocast.formats.tables.identifiers import chromosome_name
+from evocast.formats.tables.parsed import parsed_once
 from evocast.formats.tables.reading import named, read_batches, read_header, read_table
 from evocast.formats.variants.alleles import allele
+
+_OF_SAMPLE = ("sample", "alt_count", "depth", "multiplicity", "probability", "ccf_lower", "ccf_upper")
 
 
 def read_clones(path: Path) -> pd.DataFrame:
@@ -64,17 +69,26 @@ def read_assignments(path: Path, by_sample: bool = False, patients: Collection[s
 
     Clone 0 is the neutral tail. If `patients` are given, the rows of all others are passed over.
     """
-    numbers = ("alt_count", "depth", "multiplicity", "probability", "ccf_lower", "ccf_upper") if by_sample else ()
-    required, optional = named(*MUTATION, "clone"), named("ccf", "clonal_probability", "sample", *numbers)
+    unwanted = () if by_sample else _OF_SAMPLE
     if patients is None:
-        cells = read_table(path, required, optional)
+        assignments = parsed_once(_read_assignments, path, unwanted)
     else:
-        header = read_header(path, required)
-        batches = read_batches(header, header.locate(required, optional))
-        wanted = set(patients)
-        cells = Cells.join([each.take(each.identifiers("patient", wanted.__contains__, bool)) for each in batches])
-    assignments = pd.DataFrame(
-        {
+        assignments = _read_assignments(path, unwanted, set(patients))
+    if not assignments.pop("repeated").any():
+        return assignments
+    if by_sample:
+        return assignments.drop_duplicates([*MUTATION, "sample"])
+    return assignments.assign(ccf=assignments.groupby(MUTATION)["ccf"].transform("mean")).drop_duplicates(MUTATION)
+
+
+def _read_assignments(path: Path, without: Collection[str] = (), patients: set[str] | None = None) -> pd.DataFrame:
+    """Every row as it is. `repeated` marks those of a mutation that has several."""
+    wanted, required = [name for name in _OF_SAMPLE if name not in without], named(*MUTATION, "clone")
+    header, parts, lines = read_header(path, required), [], []
+    for cells in read_batches(header, header.locate(required, named("ccf", "clonal_probability", *wanted))):
+        if patients is not None:
+            cells = cells.take(cells.identifiers("patient", patients.__contains__, bool))
+        part = {
             "patient": cells.identifiers("patient"),
             "chromosome": cells.identifiers("chromosome", chromosome_name),
             "position": cells.integers("position", 1),
@@ -83,18 +97,18 @@ def read_assignments(path: Path, by_sample: bool = False, patients: Collection[s
             "clone": cells.integers("clone", 0),
             "ccf": cells.numbers("ccf", 0),
             "clonal_probability": cells.numbers("clonal_probability", 0, 1),
-        },
-        copy=False,
-    )
-    if (repeated := assignments.duplicated(MUTATION, keep=False)).any():
-        same = assignments.groupby(MUTATION)
-        differs = assignments["clone"] != same["clone"].transform("first")
-        cells.check("clone", differs, "is not the clone that an earlier row gives this mutation")
-        if not by_sample:
-            return assignments.assign(ccf=same["ccf"].transform("mean")).drop_duplicates(MUTATION)
-    if by_sample:
-        assignments = assignments.assign(sample=_samples(cells), **{name: cells.numbers(name, 0) for name in numbers})
-    return assignments.drop_duplicates([*MUTATION, "sample"]) if repeated.any() else assignments
+        }
+        parts.append(part | {name: _samples(cells) if name == "sample" else cells.numbers(name, 0) for name in wanted})
+        lines.append(cells.lines)
+        limits.refuse_past(path, sum(map(len, lines)), limits.ROWS_IN_MEMORY, "rows")
+    table = pd.DataFrame({name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}, copy=False)
+    mutation = pd.Series(row_keys(table[name] for name in MUTATION))
+    table["repeated"] = mutation.duplicated(keep=False)
+    clone = table["clone"][table["repeated"]]
+    if (differs := (clone != clone.groupby(mutation).transform("first")).reindex(table.index, fill_value=False)).any():
+        numbers = Cells(path, {}, {}, np.concatenate(lines)).with_column("clone", table["clone"].astype(str))
+        numbers.fail("clone", differs, "is not the clone that an earlier row gives this mutation")
+    return table
 
 
 def _samples(cells: Cells) -> np.ndarray:

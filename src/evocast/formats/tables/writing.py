@@ -10,9 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evocast.columns import factorized
 from evocast.parallel import ordered_map
 
 _CELLS_AT_ONCE = 1_000_000
+_MANY_ROWS = 1000  # from which each distinct text is converted once
 _NEEDS_CARE = r'^[=+\-@].|["\t\r\n]'
 
 
@@ -63,7 +65,10 @@ def _joined(texts: list[pa.Array]) -> bytes:
 def _as_text(values: Any) -> pa.Array:
     if isinstance(values, pd.arrays.NumpyExtensionArray):
         values = values.to_numpy()
-    array = pa.array(values, from_pandas=True)
+    if isinstance(values, np.ndarray) and values.dtype == object and len(values) > _MANY_ROWS:
+        codes, distinct = factorized(values)
+        values = pa.DictionaryArray.from_arrays(codes, pa.array(distinct), mask=codes < 0)
+    array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
     if pa.types.is_dictionary(array.type):

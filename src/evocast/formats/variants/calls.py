@@ -37,6 +37,7 @@ FREQUENCIES = {
 # Columns that few tables have. They are missing for the calls of the others, and are written only where some has them.
 CCFS = ("ccf", "ccf_lower", "ccf_upper")
 PUBLISHED = {**dict.fromkeys(CCFS, np.nan), "cluster": None, "driver": np.nan}
+_OFTEN_CONSTANT = ("build", "imported_with", "marked_by")  # and never changed in place, so one cell serves all rows
 _TYPES = pd.Index(["DEL", "INS", "SNP", "DNP", "TNP", "ONP"], dtype=object)
 _TYPE_WORDS = {name.casefold(): code for code, name in enumerate(_TYPES)}
 _TYPE_WORDS |= {"d": 0, "deletion": 0, "i": 1, "insertion": 1, "itd": 1, "ptd": 1, "snv": 2, "sub": 2}
@@ -205,7 +206,9 @@ def expanded(calls: pd.DataFrame) -> pd.DataFrame:
     columns = {}
     for name, column in calls.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
-            columns[name] = np.array([*column.cat.categories, None], object)[column.cat.codes]
+            texts, codes = np.array([*column.cat.categories, None], object), column.cat.codes.to_numpy()
+            same = name in _OFTEN_CONSTANT and len(codes) and codes.min() == codes.max()
+            columns[name] = np.broadcast_to(texts[codes[:1]], len(codes)) if same else texts.take(codes)
         elif isinstance(column.dtype, pd.ArrowDtype):
             columns[name] = column.array
         else:

@@ -126,8 +126,7 @@ def write_maf(path: Path, calls: pd.DataFrame, rows: np.ndarray | None = None, t
 
     def as_written(part: pd.DataFrame) -> pd.DataFrame:
         table = {name: part[name] for name in written if name in part}
-        gene = part["gene"].astype("category")
-        table["gene"] = gene.cat.set_categories(gene.cat.categories.union(["Unknown"])).fillna("Unknown")
+        table["gene"] = np.where(part["gene"].isna(), "Unknown", part["gene"].to_numpy(object))
         if "vaf" in part:
             table["vaf"] = part["vaf"].round(6)
         table |= {name: part[name].astype("int32[pyarrow]") for name in _COUNTS if name in part}

@@ -137,6 +137,7 @@ def outcome_by_marker(marker_groups: pd.DataFrame, markers: pd.DataFrame, steps:
         for question in _QUESTIONS
         for feature in ranked["feature"][ranked["question"] == question][: _MOST_PANELS[question]]
     ]
+    marker_groups = marker_groups[marker_groups["feature"].isin(features)]
     outcome = outcome_of(marker_groups)
     describe = describe_proportions if outcome.binary else describe_curves
     caption = (
