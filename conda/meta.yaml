@@ -30,6 +30,7 @@ requirements:
     - pyarrow >=19
     - pysam >=0.23
     - python-calamine
+    - pyyaml >=6.0
     - requests
     - rocrate
     - ruamel.yaml >=0.18

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from evocast import __version__
 from evocast.errors import InputError
 from evocast.toolkit.registry import load_tool, tool_names, tool_overview
+from evocast.toolkit.step_client import STEP_SERVER, forward
 
 _COMMANDS = {
     "demo": "Run the prognosis workflow on a simulated cohort.",
@@ -19,7 +20,6 @@ _COMMANDS = {
     "pack": "Pack the workflows as RO-Crates for WorkflowHub.",
     "run": "Run a workflow through cwltool: evocast run prognosis --help",
 }
-STEP_SERVER = "EVOCAST_STEP_SERVER"  # set for the steps of `evocast run`
 
 
 def prepare_process() -> None:
@@ -36,8 +36,6 @@ def prepare_process() -> None:
 
 def main() -> int:
     if STEP_SERVER in os.environ:
-        from evocast.toolkit.step_server import forward
-
         return forward(sys.argv[1:])
     prepare_process()
     if "EVOCAST_CACHES" not in os.environ:

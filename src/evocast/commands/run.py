@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 from evocast import BUNDLE, __version__
-from evocast.__main__ import STEP_SERVER
 from evocast.errors import InputError
 from evocast.formats.cohort.cbioportal import study_files
 from evocast.generate.workflows import Workflow, job_order, load_workflow, workflow_names
@@ -25,6 +24,7 @@ from evocast.toolkit.arguments import parse_arguments
 from evocast.toolkit.declaration import Kind, Option, Parameter, Renamed, image_name
 from evocast.toolkit.publishing import FORCE, published
 from evocast.toolkit.registry import tool_names
+from evocast.toolkit.step_client import STEP_SERVER
 
 # cwltool empties the environment. These find libraries, certificates and caches, and decide nothing else.
 # OpenBLAS's go together: a processor type without the cache size that was set beside it can crash its kernels.
@@ -33,8 +33,6 @@ _KEPT_VARIABLES = re.compile(
 )
 _BAD_INPUT = 2
 _SILENT_SECONDS = 4  # a step's progress is shown only after so long without a line
-# cwltool's own command, with the collector of cycles held back, as `prepare_process` does for the tools.
-_CWLTOOL = "import gc, sys; gc.set_threshold(200_000); import cwltool.main; sys.exit(cwltool.main.run(sys.argv[1:]))"
 # Runs a command beside a watcher of our end of a pipe. If we are killed, the pipe closes, and it kills every step.
 _UNTIL_WE_DIE = ["/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-', "-"]
 _LARGE_CALLS = 30e6  # bytes of mutation files, from which steps run one at a time, since each then takes gigabytes
@@ -102,7 +100,8 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
     else:
         flags = [f"--cachedir={finished}/steps", "--leave-outputs"]  # or cwltool copies them all, and reads them again
         if calls < _LARGE_CALLS:
-            flags.append("--parallel")
+            # A step uses all its threads for only a part of its time, so others may run beside it.
+            flags += ["--parallel", f"--parallel-max={available_cores() + inputs['threads']}"]
     code = None
     try:
         (work / "job.json").write_text(json.dumps(job_order(inputs, finished)))
@@ -124,8 +123,8 @@ def _run_steps(workflow: Workflow, given: Mapping[str, Any], stage: Path, finish
 
 def _cwltool(workflow: Workflow, work: Path, engine: str | None, jobs: list[str], flags: list[str]) -> int:
     scripts = Path(sysconfig.get_path("scripts"))
-    command = [sys.executable, "-P", "-c", _CWLTOOL, *_container_options(engine, work), "--relax-path-checks"]
-    command += ["--disable-color", *flags, "--skip-schemas", "--outdir", str(work / "out")]
+    command = [sys.executable, "-P", "-m", "evocast.commands.quick_cwltool", *_container_options(engine, work)]
+    command += ["--relax-path-checks", "--disable-color", *flags, "--skip-schemas", "--outdir", str(work / "out")]
     command += ["--tmpdir-prefix", f"{work}/tmp/"]
     environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ.get('PATH', '')}"}
     if not engine:

@@ -1,15 +1,14 @@
 """Starts a workflow's steps from a process that has already imported their libraries. It needs Linux.
 
 Importing pandas and numba takes longer than most steps do. The server therefore starts cwltool, and imports them while
-cwltool reads the workflow. Each `evocast` command that cwltool then runs calls `forward`, and a forked copy of the
-server does its work. cwltool still decides what runs, and every step still has a process of its own.
+cwltool reads the workflow. Each `evocast` command that cwltool then runs forwards its arguments, and a forked copy
+of the server does its work. cwltool still decides what runs, and every step still has a process of its own.
 """
 
 import gc
 import importlib
 import json
 import os
-import signal
 import socket
 import socketserver
 import struct
@@ -21,28 +20,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from evocast.__main__ import STEP_SERVER, execute, prepare_process
+from evocast.__main__ import execute, prepare_process
 from evocast.toolkit.registry import load_tool
+from evocast.toolkit.step_client import server_address
 
 _FIRST_TOOLS = ("import-clinical", "import-cohort")
 _LATE_IMPORTS = ("scipy.stats", "lifelines")  # the statistics import these only where they use them
 
 
-def forward(argv: Sequence[str]) -> int:
-    """Have the server run this command line, and return its exit code."""
-    request = {"argv": argv, "folder": os.getcwd(), "environment": dict(os.environ)}  # noqa: PTH109
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(_address())
-        connection.sendall(json.dumps(request).encode() + b"\n")
-        code = connection.recv(1)
-    if not code:  # the step was killed, most likely for want of memory, and cwltool should see that
-        os.kill(os.getpid(), signal.SIGKILL)
-    return code[0]
-
-
 def serve(tools: Sequence[str], runner: Sequence[str]) -> int:
     """Run the command `runner`, serve the steps that it starts until it ends, and return its exit code."""
-    with _Server(_address(), _Step) as server:
+    with _Server(server_address(), _Step) as server:
         process = subprocess.Popen(runner)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the runner's own output is the list of results
         from evocast.formats.tables import parsed
@@ -57,10 +45,6 @@ def serve(tools: Sequence[str], runner: Sequence[str]) -> int:
         while process.poll() is None:
             server.handle_request()
     return process.returncode
-
-
-def _address() -> str:
-    return "\0" + os.environ[STEP_SERVER]  # an abstract socket leaves no file behind
 
 
 def _preparations(tools: Sequence[str]) -> list[Callable[[], object]]:
@@ -103,4 +87,4 @@ class _Step(socketserver.StreamRequestHandler):
 
 if __name__ == "__main__":
     prepare_process()
-    sys.exit(serve(sys.argv[1].split(","), sys.argv[2:]))
+    os._exit(serve(sys.argv[1].split(","), sys.argv[2:]))  # it has nothing to save
