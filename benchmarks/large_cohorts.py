@@ -29,7 +29,7 @@ def write_exomes(data, folder):
     for file, table in tables.items():
         table, column = copies.merge(table), NAMED_IN.get(file, "patient")
         table[column] = table["copy"] + table[column].str[12:]
-        if file == "task.tsv":  # a copy's outcome must not be known from its original's
+        if file == "task.tsv":  # copies share their status, so a model finds far more here than in real patients
             table = table[["patient", "time", "event", "age"]]
             table = table.assign(time=np.ceil(table["time"].astype(float) * random.lognormal(0, 1, len(table))))
         table.drop(columns=["source", "copy"], errors="ignore").to_csv(

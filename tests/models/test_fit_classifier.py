@@ -8,6 +8,9 @@ from sklearn.metrics import roc_auc_score
 from support import DATA
 from support.labelled import simulate_labelled
 
+from evocast.models.classify.mutation_rates import compare_rates
+from evocast.report.figures.oncoplot import oncoplot
+
 OWN = DATA / "classifiers"
 QUICK = {"fold_count": 3, "repeats": 1}
 MODELS = {
@@ -137,6 +140,14 @@ def test_rates_count_patients_not_calls_and_keep_those_without_any(run, maf, fil
     out = run("compare-rates", **files, outcome=file(outcome), horizon=5)
     assert out.table("rates.tsv").iloc[0, :5].tolist() == ["TP53", 2, 10, 1, 18]
     assert run("mutated-genes", **files).features["TP53"].sum() == 3
+
+
+def test_the_oncoplot_does_not_show_an_unsequenced_gene_as_wild_type():
+    mutated = pd.DataFrame({"TP53": [1, 0, 0, 1, 0, 0], "KRAS": [1, None, None, 0, 1, None]}, list("abcdef"))
+    rates, patients = compare_rates(mutated, pd.Series([1, 1, 1, 0, 0, 0], mutated.index))
+    assert patients["unknown_genes"].tolist() == ["", "KRAS", "KRAS", "", "", "KRAS"]
+    bars = [bar for axes in oncoplot(patients, rates).axes for row in axes.collections for bar in row.get_paths()]
+    assert sum(bar.get_extents().width for bar in bars) == mutated.count().sum()
 
 
 def test_the_papers_tables_follow_from_the_data(fitted):

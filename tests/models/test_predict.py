@@ -74,7 +74,7 @@ def test_what_the_data_cannot_supply_is_an_error(refused, file, trained):
     model, _, blocks = trained
     clones = blocks.pop("clones")
     for lacking in ({}, {"clones": clones.drop(columns="f0")}, {"clones": clones.assign(f0=np.nan)}):
-        assert "of the block 'clones'" in refused("predict", model=model, features=files(file, blocks | lacking))
+        assert "of the table 'clones'" in refused("predict", model=model, features=files(file, blocks | lacking))
 
 
 def test_a_damaged_or_later_model_is_refused(refused, file, trained):

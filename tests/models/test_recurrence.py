@@ -83,7 +83,7 @@ def test_predict_applies_the_saved_centroids(run, refused, file):
     alone = run("predict", **flags | {"features": {"heat": file(HEAT[:1].iloc[:, ::-1])}})
     assert alone.table("predictions.tsv")["risk"].tolist() == scores["risk"][:1].tolist()
     assert "cannot supply" in refused("predict", **flags | {"features": {"heat": file(HEAT.iloc[:, 5:])}})
-    assert "the block 'heat'" in refused("predict", **flags | {"features": {"other": HERE / "heat.tsv"}})
+    assert "the table 'heat'" in refused("predict", **flags | {"features": {"other": HERE / "heat.tsv"}})
 
 
 def test_a_fold_without_a_class_or_genes_without_spread_do_not_stop_the_run(run, file):

@@ -1,7 +1,5 @@
 """The first page, and the figures of the outcome by marker."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -118,4 +116,4 @@ def test_a_clinical_column_is_not_taken_for_a_feature_of_the_same_name(run, file
     outputs = [step / name for step in steps for name in ("summary.json", *step.summary["kinds"])]
     text = html_text(run("report", outputs=outputs) / "report.html")
     assert "adjusted for height and depth" in text and "height, per unit" in text
-    assert "tree height" not in re.sub(r"\bMethods\b.*Input files", "", text, flags=re.DOTALL).lower()
+    assert "tree height" not in text.lower()

@@ -2,7 +2,7 @@
 name: evocast_compare_rates
 owner: evocast
 description: Compare each gene's mutation rate between two groups of patients, and draw an oncoplot.
-long_description: Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by chi-square, with Yates's correction, and by Fisher's exact test. Benjamini-Hochberg q-values allow for all the genes that are mutated in these patients. The oncoplot shows the most frequently mutated genes, and those that differ most.
+long_description: Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by chi-square, with Yates's correction, and by Fisher's exact test. Benjamini-Hochberg q-values allow for all the genes that are mutated in these patients. The oncoplot shows the most frequently mutated genes, and those that differ most. A gene that was not sequenced in a patient is left white.
 categories:
 - Variant Analysis
 - Statistics

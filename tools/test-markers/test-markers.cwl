@@ -77,8 +77,8 @@ inputs:
       prefix: --blocks=
       separate: false
   evolutionary:
-    label: Evolutionary blocks
-    doc: The names of your own feature tables that measure clonal structure.
+    label: Tables that measure evolution
+    doc: The names of your own tables of features that measure clonal structure.
     type: string?
     inputBinding:
       prefix: --evolutionary=

@@ -85,7 +85,7 @@ evocast in-galaxy test-markers --outdir out
         <param name="in_workflow" type="hidden" value="false" />
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--blocks" label="Tables of features to use" help="Their names, separated by commas. By default, all are used." type="text" optional="true" />
-            <param argument="--evolutionary" label="Evolutionary blocks" help="The names of your own feature tables that measure clonal structure. Separate several with commas." type="text" optional="true" />
+            <param argument="--evolutionary" label="Tables that measure evolution" help="The names of your own tables of features that measure clonal structure. Separate several with commas." type="text" optional="true" />
             <param argument="--allow-follow-up" label="Follow-up columns to allow" help="Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas." type="text" optional="true" />
         </section>
     </inputs>

@@ -62,7 +62,7 @@ inputs:
   patient_column: {type: "string?", label: "Patient column", doc: "Needed only if it has an unusual name."}
   time_unit: {type: "string?", label: "Unit of time", doc: "The unit that the time column is in. By default it is taken from the column's name or description. One of days, weeks, months, years."}
   allow_follow_up: {type: "string?", label: "Follow-up columns to allow", doc: "Columns that are recorded at follow-up, such as tumor_status, are refused because they reveal the outcome. Name any that were in fact known at baseline, separated by commas."}
-  evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Evolutionary blocks", doc: "The names of your own feature tables that measure clonal structure."}
+  evolutionary: {type: "string", default: "mutations,clones,evolution,evolutionary", label: "Tables that measure evolution", doc: "The names of your own tables of features that measure clonal structure."}
   tree_figures: {type: boolean, default: false, label: "Separate files for every patient", doc: "A zip archive with each patient's tree as PDF, SVG and Newick. It takes about a minute per 1,000 patients."}
   patients: {type: "string?", label: "Patients to draw a page for", doc: "Their names, separated by commas. Each page has the patient's tree, drivers and predicted outcome."}
   title: {type: string, default: Mutational phenotypes, label: "Title", doc: "It heads the first page."}

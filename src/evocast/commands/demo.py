@@ -18,7 +18,7 @@ DEMO_FILES = {
     "tree": "tree.nwk",
     "gene_sets": "gene_sets.gmt",
 }
-_SEED = 2  # with the default seed, the fraction of genome altered is associated with survival by chance
+DEMO_SEED = 2  # with the default seed, the fraction of genome altered is associated with survival by chance
 # By feature set: its name for readers, and the effect on survival that is planted in it.
 _PLANTED = {
     "clinical": ("Clinical covariates", "age and stage"),
@@ -40,7 +40,7 @@ def demo_command(argv: Sequence[str]) -> int:
     workflow = load_workflow("prognosis")
     refuse_replacing(outdir, "run prognosis", workflow.files_among(outdir), force=options.get(FORCE.name, False))
     print(f"Simulating a cohort in {cohort}. None of its patients is real.", flush=True)
-    run_tool(load_tool("simulate"), options | {"seed": _SEED}, cohort)
+    run_tool(load_tool("simulate"), options | {"seed": DEMO_SEED}, cohort)
     given = {
         **{name: cohort / file for name, file in DEMO_FILES.items()},
         **{name: [cohort / DEMO_FILES[name]] for name in ("mutations", "segments")},

@@ -10,7 +10,7 @@ from bioblend.galaxy import GalaxyInstance
 from bioblend.util import attach_file
 from jinja2 import Template
 
-from evocast.commands.demo import DEMO_FILES
+from evocast.commands.demo import DEMO_FILES, DEMO_SEED
 from evocast.generate.workflow_forms import presentations
 from evocast.toolkit.job import run_tool
 from evocast.toolkit.registry import load_tool
@@ -53,7 +53,7 @@ def load_demo(galaxy: GalaxyInstance, folder: Path) -> str:
     """The id of a history with the demo's files, which are simulated in `folder` on the first start."""
     if histories := galaxy.histories.get_histories(name=DEMO_HISTORY):
         return histories[0]["id"]
-    run_tool(load_tool("simulate"), {}, folder)
+    run_tool(load_tool("simulate"), {"seed": DEMO_SEED}, folder)
     history = galaxy.histories.create_history(DEMO_HISTORY)["id"]
     upload_files(galaxy, history, [folder / name for name in DEMO_FILES.values()])
     return history

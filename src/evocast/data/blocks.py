@@ -41,7 +41,9 @@ class Blocks(Mapping[str, pd.DataFrame]):
         else:
             self.given = {block_name(name): _checked(name, each) for name, each in tables.items()}
         if len(self.given) < len(tables):
-            raise InputError(f"Two of the blocks {examples(tables, 20)} differ only in letter case. Rename one.")
+            raise InputError(
+                f"Two of the tables of features {examples(tables, 20)} differ only in letter case. Rename one."
+            )
         if patients is None:
             measured = [table for name, table in self.given.items() if name != CLINICAL and len(table)]
             patients = pd.Index(sorted({patient for each in measured or self.given.values() for patient in each.index}))
@@ -150,7 +152,7 @@ def join(
         folds = _usable_folds(pd.DataFrame(folds).loc[patients])
     aligned = Blocks({name: table.reindex(patients) for name, table in blocks.given.items()}, patients)
     for name, table in blocks.given.items():
-        refuse_outcome_copies(f"The block {name!r}", table, outcome, allow_follow_up)
+        refuse_outcome_copies(f"The table {name!r}", table, outcome, allow_follow_up)
     counts |= {"out": len(patients), "features_but_no_outcome": unused}
     return Study(aligned, outcome.select(patients), folds, counts, left_out)
 
@@ -163,7 +165,7 @@ def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(table).rename(columns=str, copy=False)
     for labels, what in ((table.index, "rows for the patient"), (table.columns, "columns named")):
         if labels.has_duplicates:
-            raise InputError(f"The block {name!r} has two {what} {examples(labels[labels.duplicated()])}. Keep one.")
+            raise InputError(f"The table {name!r} has two {what} {examples(labels[labels.duplicated()])}. Keep one.")
     for column, dtype in table.dtypes.items():
         if not isinstance(dtype, np.dtype):
             table[column] = table[column].to_numpy(float if dtype.kind in "biuf" else object, na_value=np.nan)

@@ -161,15 +161,15 @@ class Adjustment:
         strata = len(np.unique(outcome.stratum))
         intercepts = strata - 1 if outcome.binary else 0  # a Cox model estimates nothing for a stratum
         if x.shape[1] > (len(x) - strata) / 2 or intercepts > len(x) / _PATIENTS_PER_INTERCEPT:
-            return Estimate(note="too few patients for the adjustment")
+            return Estimate(note="there are too few patients for so many covariates")
         if residual.var() < _LEAST_UNEXPLAINED * marker[rows].var():
-            return Estimate(note="it only restates what is adjusted for")
+            return Estimate(note="the covariates already determine the marker")
         note = ""
         if null is None:
             kept = _basis(self._kept.values[rows], outcome)
             room = kept.shape[1] + 1 <= effective_events(outcome) / _EVENTS_PER_TERM
             x = _basis(np.column_stack([kept, predicted]) if room else predicted[:, None], outcome)
-            null, note = regress(x, outcome), "adjusted through one score, because events are few"
+            null, note = regress(x, outcome), "adjusted through a propensity score, because there are few events"
 
         x, start = np.column_stack([x, residual]), np.append(null.coefficients, 0)
         fit = regress(x, outcome, start=start)

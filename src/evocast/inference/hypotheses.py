@@ -135,7 +135,7 @@ class Hypotheses:
             raise unknown_feature("--markers", name, blocks)
         if len(found) > 1:
             raise InputError(
-                f"--markers names {name!r}, which is in the blocks {examples(each.block for each in found)}. "
+                f"--markers names {name!r}, which is in the tables {examples(each.block for each in found)}. "
                 "Rename it in one of them."
             )
         return found[0]

@@ -111,7 +111,7 @@ def test_markers(
     The verdicts, each marker's ratios overall and by subgroup, and groups of patients for survival curves.
     """
     if unknown := set(evolutionary) - {*blocks, *EVOLUTIONARY_BLOCKS}:
-        raise InputError(f"--evolutionary names {examples(unknown)}, but the blocks are {examples(blocks, 20)}.")
+        raise InputError(f"--evolutionary names {examples(unknown)}, but the tables are {examples(blocks, 20)}.")
     outcome = outcome if isinstance(outcome, Outcome) else Outcome.from_frame(outcome)
     study = join(blocks, outcome, allow_follow_up=(*allow_follow_up, *MAY_SEPARATE))
     outcome, tables = study.outcome, dict(study.blocks)

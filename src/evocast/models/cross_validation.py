@@ -64,7 +64,9 @@ class Plan:
         """With the study's folds, or else with stratified ones, of which each has both classes."""
         study.require_enough()
         if reserved := {ALL, CHANCE} & study.blocks.keys():
-            raise InputError(f"A block cannot be named {reserved.pop()!r}, which the results use. Rename it.")
+            raise InputError(
+                f"A table of features cannot be named {reserved.pop()!r}, which the results use. Rename it."
+            )
         outcome, strata = study.outcome, study.outcome.event
         if outcome.binary:
             strata = np.nan_to_num(outcome.label, nan=2)

@@ -336,6 +336,6 @@ def _cannot_supply(lacking: Sequence[Key]) -> InputError:
             "clinical table, or train a model without it."
         )
     return InputError(
-        f"The model needs {names} of the block {block!r}, which these data cannot supply. "
-        "Give the inputs that it was trained with, or train one without that block (--blocks)."
+        f"The model needs {names} of the table {block!r}, which these data cannot supply. "
+        "Give the inputs that it was trained with, or train one without that table (--blocks)."
     )

@@ -237,7 +237,7 @@ def _check_features_alike(model: Model, blocks: Blocks, steps: Sequence[Step]) -
     for name, trained in model.file.content.get("block_genes", {}).items():
         if name in blocks and propagated["details"].get("genes") == trained != blocks.given[name].shape[1]:
             raise InputError(
-                f"The block {name!r} has {blocks.given[name].shape[1]:,} genes, and had {trained:,} in training, so "
+                f"The table {name!r} has {blocks.given[name].shape[1]:,} genes, and had {trained:,} in training, so "
                 "it comes from another network. Use the workflow score-patients, or on the command line run propagate "
                 "with '--like' and this model."
             )

@@ -56,7 +56,7 @@ def compare_rates(
     """Counts the patients of each group who have a non-silent mutation in each gene, and tests the difference by
     chi-square, with Yates's correction, and by Fisher's exact test. Benjamini-Hochberg q-values allow for
     all the genes that are mutated in these patients. The oncoplot shows the most frequently mutated
-    genes, and those that differ most.
+    genes, and those that differ most. A gene that was not sequenced in a patient is left white.
 
     The table also marks the genes that pass Zhang's filter. They are chosen on every patient's outcome, so a model
     of them cannot be validated on the same patients: fit-classifier chooses its own in each training fold.

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from evocast.formats.cohort.canonical import DETAILS
+from evocast.formats.cohort.canonical import DETAILS, imported_parts
 from evocast.formats.cohort.samples import write_samples
 from evocast.formats.tables.writing import write_table
 from evocast.formats.variants.maf import write_maf
@@ -45,7 +45,7 @@ def split_cohort(
     """
     cohort = load_cohort(job, mutations, samples, segments, details=DETAILS, needs=["purity", "panels"])
     # Empty shards of segments would hide from later steps that the import had some.
-    left_out = segments is None and any("segments" in parts for parts in cohort.calls.get("imported_with", ())[:1])
+    left_out = segments is None and "segments" in imported_parts(cohort.calls)
     patients = cohort.samples["patient"].unique()
     groups = np.array_split(patients, max(min(shards, len(patients)), 1))
     for number, group in enumerate(groups, start=1):

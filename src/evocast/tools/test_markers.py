@@ -49,9 +49,9 @@ def _methods(step: Mapping[str, Any]) -> str:
     main = "The markers of burden and clonal structure"
     if step["markers"]:
         main = "These markers"
-        names = listing([feature_name(name) for name in step["markers"]])
+        names = listing([feature_name(name, step["covariates"]) for name in step["markers"]])
         sentences.append(f"Prespecified markers formed a separate group: {names}.")
-    if variables := listing([feature_name(name) for name in step["subgroup_variables"]]):
+    if variables := listing([feature_name(name, step["covariates"]) for name in step["subgroup_variables"]]):
         sentences.append(
             f"{main} were also assessed in subgroups defined by {variables}, with continuous variables split "
             "at the median. Interaction was tested with Cochran's Q and adjusted by the Benjamini-Hochberg method."
@@ -107,7 +107,9 @@ def test_markers(
     evolutionary: Annotated[
         tuple[str, ...],
         Option(
-            "Evolutionary blocks", "The names of your own feature tables that measure clonal structure.", advanced=True
+            "Tables that measure evolution",
+            "The names of your own tables of features that measure clonal structure.",
+            advanced=True,
         ),
     ] = (),
     allow_follow_up: AllowFollowUp = (),
@@ -149,4 +151,4 @@ def test_markers(
     job.details |= {"events": study.outcome.events, "ratio_type": ratio_type, "strata": len(given.strata)}
     job.details["competing_events"] = 0 if study.outcome.binary else int(study.outcome.competing.sum())
     job.details["subgroup_variables"] = list(results.subgroups["variable"].unique())
-    job.details["label_names"] = given.label_names
+    job.details |= {"label_names": given.label_names, "covariates": list(covariates)}

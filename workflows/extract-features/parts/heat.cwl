@@ -73,7 +73,7 @@ outputs:
   functional_samples: {type: File, label: Their samples, outputSource: filter_functional/samples_tsv}
   heat_table: {type: "File?", label: Heat by gene, outputSource: propagate/features_tsv}
   heat:
-    label: Heat by gene, as a block of features
+    label: Heat by gene, as a table of features
     type: {type: array, items: {type: record, fields: {name: string, file: File}}}
     outputSource: [propagate/named_features_tsv]
     linkMerge: merge_flattened

@@ -1,7 +1,7 @@
 cwlVersion: v1.2
 class: Workflow
 label: Trees and features of tumours
-doc: The trees of a cohort, and the blocks of features that need no network or alignments.
+doc: The trees of a cohort, and the tables of features that need no network or alignments.
 requirements:
   MultipleInputFeatureRequirement: {}
   StepInputExpressionRequirement: {}

@@ -75,9 +75,8 @@ def read_imported(
     """
     calls = parsed_once(read_maf, mutations, without=[name for name in DETAILS if name not in details])
     number_unplaced(calls)
-    if "imported_with" in calls:
-        had = ",".join(calls["imported_with"].cat.categories).split(",")
-        _require_parts(mutations, [part for part in needs if part in had], {"samples": samples, "segments": segments})
+    had = imported_parts(calls)
+    _require_parts(mutations, [part for part in needs if part in had], {"samples": samples, "segments": segments})
     roster = samples_of(calls).assign(build=apparent_build(calls)) if samples is None else read_samples(samples)
     require_overlap(str(mutations), calls["sample"].cat.categories, str(samples), roster["sample"])
     untidy = roster[roster["sample"].map(is_barcode) & roster["patient"].duplicated()]
@@ -103,6 +102,11 @@ def read_imported(
         names = table["sample"].unique()
         require_overlap("The cohort's samples", roster["sample"], f"{path} (run import-cohort on it)", names)
     return cohort, len(calls) - len(kept)
+
+
+def imported_parts(calls: pd.DataFrame) -> list[str]:
+    """Which of purity, segments and panels the calls were imported with."""
+    return ",".join(calls["imported_with"].dropna().unique()).split(",") if "imported_with" in calls else []
 
 
 def read_germline(path: Path | None, cohort: Cohort) -> pd.DataFrame:

@@ -130,7 +130,7 @@ KINDS = {
         "gene",
         "mutated_poor mutated_good rate_poor rate_good chi_square_p chi_square_q fisher_p fisher_q passes_filter",
     ),
-    "oncoplot": _with_outcome("oncoplot.tsv", "patient mutated_genes", "label"),
+    "oncoplot": _with_outcome("oncoplot.tsv", "patient mutated_genes unknown_genes?", "label"),
     # Recurrence signatures
     "signature_performance": ResultKind(
         "performance.tsv", "feature_set verdict", "auroc lower upper patients positives permutation_p"

@@ -48,7 +48,7 @@ def read_blocks(files: Mapping[str, Path], chosen: Collection[str] = (), patient
     """
     wanted = set(map(block_name, chosen or files))
     if unknown := wanted - set(map(block_name, files)):
-        raise InputError(f"--blocks names {examples(unknown)}, but the blocks are {examples(files, 20)}.")
+        raise InputError(f"--blocks names {examples(unknown)}, but the tables of features are {examples(files, 20)}.")
     tables, known = {}, set(patients)
     for name in (name for name in files if block_name(name) in wanted):
         tables[name] = _spelled_as(read_features(files[name]), known)
@@ -71,8 +71,8 @@ def read_study(
         genes = ["BCR", "EFS"] if name != CLINICAL and table.shape[1] > _MANY_GENES else []
         refuse_follow_up(paths[name], table.columns.drop(genes, errors="ignore"), allow_follow_up)
         if outcome.binary and "label" in table and "label" not in allow_follow_up:
-            raise InputError(f"The block {name!r} has a column 'label', which would give the outcome away. Remove it.")
-        require_overlap("The outcome", outcome.patients, f"the block {name!r} ({paths[name]})", table.index)
+            raise InputError(f"The table {name!r} has a column 'label', which would give the outcome away. Remove it.")
+        require_overlap("The outcome", outcome.patients, f"the table {name!r} ({paths[name]})", table.index)
     numbers = _spelled_as(read_folds(folds), outcome.names) if folds else None
     if numbers is not None:
         require_overlap("The outcome", outcome.patients, str(folds), numbers.index)

@@ -42,7 +42,7 @@ def compare_rates(mutated: pd.DataFrame, label: pd.Series, rules: Rules = PAPER)
     Returns
     -------
     One row per mutated gene, the smallest p first, with Benjamini and Hochberg's q-values; and one row per patient,
-    naming their mutated genes among the commonest and the most different.
+    naming which of the commonest and the most different genes are mutated, and which were not sequenced.
     """
     mutated = mutated.loc[label.index]
     mutated = mutated.loc[:, mutated.any()]
@@ -55,8 +55,10 @@ def compare_rates(mutated: pd.DataFrame, label: pd.Series, rules: Rules = PAPER)
     table = table.sort_values(["fisher_p", "gene"], ignore_index=True)
 
     shown = mutated[mutated.sum().nlargest(_COMMONEST).index.union(table["gene"][:_MOST_DIFFERENT])]
-    names = [" ".join(shown.columns[row]) for row in shown.to_numpy() == 1]
-    return table, pd.DataFrame({"patient": label.index, "label": label.to_numpy(), "mutated_genes": names})
+    patients = pd.DataFrame({"patient": label.index, "label": label.to_numpy()})
+    for name, cells in {"mutated_genes": shown.eq(1), "unknown_genes": shown.isna()}.items():
+        patients[name] = [" ".join(shown.columns[row]) for row in cells.to_numpy()]
+    return table, patients
 
 
 def rate_table(mutated: np.ndarray, label: np.ndarray, rules: Rules = PAPER) -> pd.DataFrame:

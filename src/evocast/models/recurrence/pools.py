@@ -38,7 +38,7 @@ def members_by_set(genes: pd.Index, sets: Mapping[str, list[str]] | None, block:
     }
     if not (members := {name: np.array(each) for name, each in places.items() if len(each) >= FEWEST_GENES}):
         raise InputError(
-            f"No gene set has {FEWEST_GENES} genes among the columns of the block {block!r}, which are "
+            f"No gene set has {FEWEST_GENES} genes among the columns of the table {block!r}, which are "
             f"{examples(genes)}. The sets have {examples(next(iter(sets.values())))}. Use the same names in both."
         )
     return members

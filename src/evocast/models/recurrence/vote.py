@@ -102,7 +102,7 @@ class SignatureVote(Estimator):
         """The clinical block is a baseline, and is not screened."""
         for name in self.members:
             if len(text := blocks[name].select_dtypes(object).columns):
-                raise InputError(f"The block {name!r}: column {examples(text)} holds text. Every gene needs numbers.")
+                raise InputError(f"The table {name!r}: column {examples(text)} holds text. Every gene needs numbers.")
         parts = {Part(name, ""): Encoded.from_frame(blocks[name]) for name in sorted(blocks, key=CLINICAL.__ne__)}
         sets = {part.block: (part,) for part in parts} | {ALL: tuple(Part(name, "") for name in self.members)}
         return Design(parts, sets, {"signatures": (ALL, CHANCE)})

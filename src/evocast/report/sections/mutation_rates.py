@@ -35,5 +35,7 @@ def rates_by_outcome(gene_rates: pd.DataFrame, steps: Steps, oncoplot: pd.DataFr
         caption = (
             "Each column is a patient. The most often mutated genes are shown, and those with the smallest p-values."
         )
+        if oncoplot["unknown_genes"].ne("").any():
+            caption += " Grey is wild type, and white is unknown, as for a gene that is not on the patient's panel."
         blocks.append(Picture("oncoplot", draw_oncoplot(oncoplot, rates, names.own), caption))
     return blocks
