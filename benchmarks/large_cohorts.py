@@ -9,8 +9,10 @@ NAMED_IN = {"mutations.maf.gz": "Tumor_Sample_Barcode", "segments.tsv.gz": "Samp
 
 def pooled(data, file, column):
     """Primary tumours, with each row's patient as its `source`."""
-    paths = [data / "cohorts" / cohort / file for cohort in ("hnsc", "lgg", "prad")]
-    table = pd.concat(pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False) for path in paths)
+    table = pd.concat(
+        pd.read_csv(data / "cohorts" / cohort / file, sep="\t", dtype=str, keep_default_na=False).assign(cohort=cohort)
+        for cohort in ("hnsc", "lgg", "prad")
+    )
     table = table[table[column].str[13:15].isin(["01", ""])]
     return table.assign(source=table[column].str[:12])
 
@@ -29,12 +31,19 @@ def write_exomes(data, folder):
     for file, table in tables.items():
         table, column = copies.merge(table), NAMED_IN.get(file, "patient")
         table[column] = table["copy"] + table[column].str[12:]
-        if file == "task.tsv":  # copies share their status, so a model finds far more here than in real patients
-            table = table[["patient", "time", "event", "age"]]
-            table = table.assign(time=np.ceil(table["time"].astype(float) * random.lognormal(0, 1, len(table))))
-        table.drop(columns=["source", "copy"], errors="ignore").to_csv(
+        table = with_outcomes_of_others(table, random) if file == "task.tsv" else table
+        table.drop(columns=["source", "copy", "cohort"], errors="ignore").to_csv(
             folder / file, sep="\t", index=False, compression=None
         )
+
+
+def with_outcomes_of_others(table, random):
+    """Shuffled within cancer type and decade of age. If copies shared an outcome, a model would learn it by heart."""
+    alike = [table["cohort"], pd.to_numeric(table["age"]).fillna(0) // 10]
+    others = table.index.to_series().groupby(alike).transform(random.permutation)
+    time, event = table.loc[others, ["time", "event"]].to_numpy().T
+    time = np.ceil(time.astype(float) * random.lognormal(0, 0.2, len(table)))
+    return table[["patient"]].assign(time=time, event=event, age=table["age"])
 
 
 def write_panels(data, folder):
