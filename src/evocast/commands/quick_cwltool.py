@@ -1,10 +1,11 @@
-"""cwltool's own command, as `evocast run` starts it. It begins a second sooner."""
+"""cwltool's own command, as `evocast run` starts it. It begins a second sooner, and with the clinical table."""
 
 import gc
 import json
 import os
 import sys
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 import yaml
@@ -23,12 +24,19 @@ class CompiledYaml:
         return (cmap(document, fn=text.name) for document in documents)
 
 
+def clinical_first(steps: list[Any]) -> None:
+    """cwltool would shuffle the steps. A mistyped column should not be found only after minutes of clustering."""
+    steps.sort(key=lambda step: not step.id.endswith("import_clinical"))
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # see `prepare_process`
     import cwltool.main
+    import cwltool.workflow
     from schema_salad import ref_resolver
 
     vars(ref_resolver)["yaml_no_ts"] = CompiledYaml
+    vars(cwltool.workflow)["random"] = SimpleNamespace(shuffle=clinical_first)
     code = cwltool.main.run(sys.argv[1:])
     sys.stdout.flush()
     os._exit(code)  # freeing the documents one by one would only keep the user waiting

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evocast.columns import row_keys
 from evocast.errors import InputError, examples
 from evocast.formats.copy_number import corrections
 from evocast.formats.copy_number.dialects import COPY_ROLES, PLACE, SAMPLE, STARTS_AT_ZERO, find_dialect
@@ -123,10 +124,14 @@ def _segments(cells: Cells, starts_at_zero: bool) -> pd.DataFrame:
     )
     if "call" in cells:
         segments["change"] = cells.text("call", lambda text: _CHANGES.get(text.casefold())).astype(float)
-    segments = segments.dropna(subset=["log2_ratio", "total_cn"], how="all").drop_duplicates()
-    segments = segments.sort_values(["sample", "chromosome", "start", "end"])
+    segments = segments.dropna(subset=["log2_ratio", "total_cn"], how="all")
+    # Names are slow to compare, so one number stands for each sample and chromosome, in their sorted order.
+    lanes = row_keys(pd.factorize(segments[name], sort=True)[0] for name in ("sample", "chromosome"))
+    segments = segments.assign(lane=lanes).iloc[np.lexsort((segments["end"], segments["start"], lanes))]
+    if (segments["lane"].diff().eq(0) & segments["start"].diff().eq(0)).any():
+        segments = segments.drop_duplicates()
     # Neighbours may share their boundary base; more than that is two profiles under one name.
-    overlapping = segments["start"] < segments.groupby(["sample", "chromosome"])["end"].shift()
+    overlapping = segments.pop("lane").diff().eq(0) & (segments["start"] < segments["end"].shift())
     overlaps = np.isin(np.arange(len(cells)), segments.index[overlapping])
     advice = "Give one profile per sample, or name the column of samples with --column sample=NAME"
     cells.check("start", overlaps, f"lies inside another segment of the same sample. {advice}")

@@ -1,11 +1,14 @@
 """Works out how a table of mutations is laid out, from the names of its columns and the values in its first rows."""
 
 import re
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from evocast.errors import InputError
 from evocast.formats.tables.cells import MISSING
@@ -37,6 +40,7 @@ _DIALECTS: dict[str, tuple[str, dict[str, str]]] = {
 _PLACEHOLDER = r"(?i)(tumou?r|primary|sample|unknown|default)([._-]?(dna|sample|bam))?|_*unknown_*"
 _READS = r"(?i)^(?!n_|.*norm).*(vaf|depth|cov|(alt|var|mut).*(count|reads))"
 _ROWS = 20_000
+_MOST_COLUMNS = 500  # in which a missing role is looked for
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ def read_layout(path: Path, stated: StatedColumns) -> Layout:
     if "regions" in places:
         places.pop("ccf", None)
 
-    rows = _first_rows(header, places)
+    first = _first_cells(header, {*places.values(), *range(min(len(header.names), _MOST_COLUMNS))})
+    rows = _as_rows(first, places)
     if "sample" in rows and rows["sample"].nunique() == 1 and rows["sample"].str.fullmatch(_PLACEHOLDER).all():
         del places["sample"]  # vcf2maf calls every tumour TUMOR
     bare_af = "vaf" in places and header.names[places["vaf"]] == "AF" and "vaf" not in stated.names
@@ -72,11 +77,10 @@ def read_layout(path: Path, stated: StatedColumns) -> Layout:
     lacking = {"sample", "class", "gene", *SITE_ROLES} - places.keys() - absent
     if "patient" in places:
         lacking.discard("sample")
-    free = [place for place in range(len(header.names)) if place not in places.values()][:500]
+    free = [place for place in first if place not in places.values()]
     if lacking and len(rows):
-        others = _first_rows(header, {str(place): place for place in free}).rename(columns=int)
-        places |= columns_by_values(header, lacking, rows, others)
-        rows = _first_rows(header, places)
+        places |= columns_by_values(header, lacking, rows, _as_rows(first, {place: place for place in free}))
+        rows = _as_rows(first, places)
     if places.keys() >= {"chromosome", "position"}:
         places.pop("mutation", None)
     elif not places.keys() & {"gene", "mutation"}:
@@ -99,11 +103,16 @@ def read_layout(path: Path, stated: StatedColumns) -> Layout:
     return Layout(header, dialect, places, percent, regional, patients_in_names, unread)
 
 
-def _first_rows(header: Header, places: dict[str, int]) -> pd.DataFrame:
-    """Read the first rows as text, with None where a cell is missing."""
-    with closing(read_batches(header, places, on_ragged_row=lambda row: None)) as batches:  # type: ignore[type-var]
-        cells = next(batches)
-    rows = {name: column[:_ROWS].to_pylist() for name, column in cells.columns.items()}
+def _first_cells(header: Header, places: set[int]) -> dict[int, pa.Array]:
+    """The first rows of these columns, from left to right."""
+    columns = {str(place): place for place in sorted(places)}
+    with closing(read_batches(header, columns, on_ragged_row=lambda row: None)) as batches:  # type: ignore[type-var]
+        return {int(name): column[:_ROWS] for name, column in next(batches).columns.items()}
+
+
+def _as_rows(first: dict[int, pa.Array], places: Mapping[Any, int]) -> pd.DataFrame:
+    """As text, with None where a cell is missing."""
+    rows = {name: first[place].to_pylist() for name, place in places.items()}
     known = {text: None if text.strip().casefold() in MISSING else text.strip() for text in set().union(*rows.values())}
     return pd.DataFrame({name: list(map(known.get, texts)) for name, texts in rows.items()}, dtype=object)
 

@@ -29,7 +29,7 @@ _TEXTS = ("sample", "chromosome", "ref", "alt", "filter", "status", "known_as_id
 _NUMBERS = ("position", "depth", "ref_count", "alt_count", "normal_depth", "normal_ref_count", "normal_alt_count")
 _PARSED = set(_NUMBERS) - {"depth", "normal_depth"}
 _ROWS_AT_ONCE = 100_000
-_BYTES_IN_A_SHARE = 8 * 2**20
+_BYTES_IN_A_SHARE, _MOST_SHARES = 8 * 2**20, 32
 _NO_COUNTS = (None, None)
 _WITHOUT_READS = {"GT", "GQ", "FT", "PL"}  # FORMAT tags that promise no counts
 _PRESENT = 0.1  # the VAF from which a sample plainly has a variant
@@ -53,14 +53,16 @@ def read_vcfs(
 
 def _shares(paths: Iterable[Path]) -> list[list[Path]]:
     """Groups of files, which do not depend on the number of threads. Each conversion of rows has a fixed cost."""
+    sizes = [(path, path.stat().st_size) for path in paths]
+    full = max(_BYTES_IN_A_SHARE, sum(size for _, size in sizes) / _MOST_SHARES)
     shares: list[list[Path]] = [[]]
-    size = 0
-    for path in paths:
-        if size > _BYTES_IN_A_SHARE:
+    held = 0
+    for path, size in sizes:
+        if held > full:
             shares.append([])
-            size = 0
+            held = 0
         shares[-1].append(path)
-        size += path.stat().st_size
+        held += size
     return shares
 
 
