@@ -54,6 +54,13 @@ def as_r(rscript, code, folder):
     return [rscript, folder / "peer.R"]
 
 
+def lifelines_fit():
+    """Seconds for one candidate model and its C-index."""
+    x, outcome = patients(700, 6)
+    table = pd.DataFrame(x).assign(time=outcome.time, event=outcome.event)
+    return timed(lambda: CoxPHFitter().fit(table, "time", "event").concordance_index_, repeats=10)[1]
+
+
 def candidate(rscript, folder):
     """From zero, to R's tolerance. Sorting is done once for all candidates, so it is outside."""
     x, outcome = patients(700, 6)
@@ -65,8 +72,7 @@ def candidate(rscript, folder):
         return concordances((likelihood.x @ coefficients)[None], ranges, ones)[0]
 
     ours = timed(lambda: [one() for _ in range(2000)])[1] / 2000
-    table = pd.DataFrame(x).assign(time=outcome.time, event=outcome.event)
-    _, lifelines = timed(lambda: CoxPHFitter().fit(table, "time", "event").concordance_index_)
+    lifelines = lifelines_fit()
     r, (score,) = peer(as_r(rscript, R_CANDIDATE, folder), x, outcome, folder)
     print(f"candidate: {ours * 1e6:.0f} µs; R {r / ours:.1f}×; lifelines {lifelines / ours:.0f}×")
     print(f"  C differs from R's by {abs(one() - score):.1e}")
@@ -97,7 +103,8 @@ def command(tool, features, folder):
     pd.DataFrame({"time": outcome.time, "event": outcome.event * 1}, index).to_csv(folder / "outcome", sep="\t")
     pd.DataFrame(x, index).add_prefix("f").round(3).to_csv(folder / "wide", sep="\t")
     flags = [f"--outcome={folder / 'outcome'}", f"--features=wide={folder / 'wide'}", f"--outdir={folder / tool}"]
-    print(f"{tool}, 1,000 × {features:,}: {run(EVOCAST, tool, *flags, '--threads=2')}")
+    usage = run(EVOCAST, tool, *flags, "--threads=2")
+    print(f"{tool}, 1,000 × {features:,}: {usage}, or {usage.seconds / lifelines_fit():,.0f} fits by lifelines")
 
 
 def main():

@@ -73,6 +73,12 @@ def test_a_failing_step_is_repeated_and_nothing_is_published(refused):
     assert message.startswith("evocast import-clinical: error: Did you mean 'age'? clinical.tsv, line 1: no column")
 
 
+def test_steps_that_run_one_at_a_time_begin_with_the_clinical_table(refused):
+    files = {"mutations": [DATA / "network.tsv"], "clinical": DATA / "clinical.tsv"}  # either import would fail
+    message = refused("run prognosis", **files, **OUTCOME, covariates="aeg", provenance=True)
+    assert message.startswith("evocast import-clinical: error:")
+
+
 @pytest.mark.parametrize("path", workflow_files(), ids=lambda path: path.stem)
 def test_a_workflows_defaults_are_its_tools(path):
     workflow = read_yaml(path)
