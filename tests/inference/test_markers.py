@@ -144,7 +144,7 @@ def test_few_events_are_adjusted_through_one_score_and_keep_the_level():
     blocks = cohort(rng, 100)
     blocks["clinical"] = blocks["clinical"].join(pd.DataFrame(rng.normal(size=(100, 10))).add_prefix("x"))
     log_hazard = TRUTHS["purity"](blocks)
-    assert "one score" in test_markers(blocks, follow_up(rng, log_hazard, 0.25)).markers.iloc[-1]["note"]
+    assert "propensity score" in test_markers(blocks, follow_up(rng, log_hazard, 0.25)).markers.iloc[-1]["note"]
     assert share_associated(blocks, rng, log_hazard, 100, 0.25) <= 0.1
 
 
@@ -158,7 +158,7 @@ def test_what_the_data_cannot_answer_is_not_assessed():
     result = test_markers(blocks, outcome)
     assert result.answers["verdict"].to_list()[1:] == ["no evidence", "not assessed"]
     notes = result.markers.set_index("feature")["note"]
-    assert "only 2 of" in notes["math"] and "restates" in notes["clones"] and "same value" in notes["subclonal_driver"]
+    assert "only 2 of" in notes["math"] and "determine" in notes["clones"] and "same value" in notes["subclonal_driver"]
     outcome.loc[10:, "event"] = 0
     assert set(test_markers(cohort(rng), outcome).answers["verdict"]) == {"not assessed"}
 
