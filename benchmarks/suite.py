@@ -39,15 +39,15 @@ for path in sys.argv[1:]:
 def measure(name, given, folder, interfaces):
     kinds = {each.name: each.kind for each in load_tool(name).parameters}
     words = [name, *command_words(given), "--quiet"]
-    found, one = {}, ["--threads=1"] if "threads" in kinds else []
+    found, one, again = {}, ["--threads=1"] if "threads" in kinds else [], folder / "again" / name
     if "python" in interfaces:  # it comes first, since it also compiles the kernels
-        command = [sys.executable, "-c", IN_PYTHON, *words, *one, f"--outdir={folder / 'again'}"]
-        found["python"] = float(subprocess.run(command, check=True, capture_output=True).stdout)
+        command = [sys.executable, "-c", IN_PYTHON, *words, *one, f"--outdir={again}"]
+        found["python"] = float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     found["command"], found["megabytes"] = run(EVOCAST, *words, *one, f"--outdir={folder / name}")
     if "threads" in kinds:
-        found["two_threads"] = run(EVOCAST, *words, "--threads=2", f"--outdir={folder / 'again'}").seconds
+        found["two_threads"] = run(EVOCAST, *words, "--threads=2", f"--outdir={again}").seconds
         for path in (folder / name).iterdir():
-            assert path.name == "summary.json" or filecmp.cmp(path, folder / "again" / path.name, False), path
+            assert path.name == "summary.json" or filecmp.cmp(path, again / path.name, False), path
     if "cwltool" in interfaces:
         job = {key: str(value) if kinds[key] in (Kind.TEXT, Kind.NAMES) else value for key, value in given.items()}
         (folder / "job.json").write_text(json.dumps(job_order(job, folder)))

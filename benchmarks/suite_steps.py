@@ -29,7 +29,7 @@ def steps(folder, patients, seed):
     yield "clone-tree", calls | segments | assignments | {"clones": clones / "clones.tsv"}
     trees = {"clones": clones / "clones.tsv", "trees": folder / "clone-tree/trees.tsv"}
     yield "clone-features", calls | assignments | trees
-    yield "order-drivers", calls | assignments | trees
+    yield "order-drivers", calls | segments | assignments | {"trees": trees["trees"]}
     yield "evolution-markers", calls | segments | assignments | trees
 
     yield "import-clones", samples | {"results": [_as_pyclone(clones / "assignments.tsv", folder / "pyclone.tsv")]}

@@ -33,7 +33,7 @@ baseCommand:
 inputs:
   measures:
     label: Measures
-    doc: A name, and the features of benchmark-clones, clone-features or clone-reliability.
+    doc: A name, and the features of benchmark-clones, clone-features or clone-reliability. Each item is a record of a name and a file.
     type:
       type: array
       items:
@@ -48,7 +48,7 @@ inputs:
     inputBinding: {}
   confounders:
     label: Confounders
-    doc: A name, and a table with one row per patient, such as the confounders.tsv of benchmark-clones or immune scores from geneset-scores.
+    doc: A name, and a table with one row per patient, such as the confounders.tsv of benchmark-clones or immune scores from geneset-scores. Each item is a record of a name and a file.
     type:
       type: array
       items:

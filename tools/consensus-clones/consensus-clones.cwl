@@ -28,7 +28,7 @@ baseCommand:
 inputs:
   assignments:
     label: Clustering
-    doc: A name, and the assignments.tsv of cluster-clones, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones.
+    doc: A name, and the assignments.tsv of cluster-clones, a results file of PyClone-VI, or the clusterings.tsv of benchmark-clones. Each item is a record of a name and a file.
     type:
       type: array
       items:

@@ -47,15 +47,11 @@ inputs:
     inputBinding: {}
   result:
     label: Result by name
-    doc: A table without its step's summary.json. Name it by its kind or its file name, such as gains.
+    doc: A table without its step's summary.json. Name it by its kind or its file name, such as gains. Each item is a record of a name and a file.
     type:
     - 'null'
     - type: array
-      items:
-        type: record
-        fields:
-          name: string
-          file: File
+      items: Any
       inputBinding:
         prefix: --result=
         separate: false

@@ -39,7 +39,7 @@ inputs:
       separate: false
   features:
     label: Table of features
-    doc: A name, and a table with one row per patient and one column per gene, as from propagate. The table named clinical is not screened; it is used to adjust the hazard ratio.
+    doc: A name, and a table with one row per patient and one column per gene, as from propagate. The table named clinical is not screened; it is used to adjust the hazard ratio. Each item is a record of a name and a file.
     type:
       type: array
       items:

@@ -42,7 +42,7 @@ inputs:
       separate: false
   features:
     label: Table of features
-    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines.
+    doc: A name, and a table with one row per patient. The tables named clinical and drivers are the baselines. Each item is a record of a name and a file.
     type:
       type: array
       items:

@@ -75,7 +75,9 @@ def _input(parameter: Parameter) -> dict[str, Any]:
     binding: dict[str, Any] = {"prefix": f"{parameter.flag}=", "separate": False}
     kind: Any = TYPES.get(parameter.kind)
     if parameter.kind is Kind.NAMED_FILES:
-        kind = {"type": "record", "fields": {"name": "string", "file": "File"}}
+        # cwltool stops at a list of records that is optional, so the items of such a list are left untyped.
+        kind = {"type": "record", "fields": {"name": "string", "file": "File"}} if parameter.required else "Any"
+        entry["doc"] = f"{doc} Each item is a record of a name and a file.".strip()
         binding["valueFrom"] = "$(self.name)=$(self.file.path)"
     if parameter.kind in REPEATED_KINDS:
         kind, binding = {"type": "array", "items": kind, "inputBinding": binding}, {}
