@@ -96,7 +96,7 @@ def _as_pyclone(source, target):
     columns = {
         "sample_id": table["sample"],
         "cluster_id": table["clone"],
-        "cellular_prevalence": 1 / table["clone"].astype(int),
+        "cellular_prevalence": 1 / table["clone"].astype(int).replace(0, 20),  # clone 0 is the neutral tail
     }
     pd.DataFrame({"mutation_id": names, **columns}).to_csv(target, sep="\t", index=False)
     return target
