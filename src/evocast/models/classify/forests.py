@@ -39,7 +39,8 @@ def grow_forest(
     chosen = np.ascontiguousarray(x[np.ix_(rows, columns)].T, np.float32)
     draws = bootstrap_counts(np.random.default_rng(seed).integers(len(rows), size=(trees, len(rows))))
     seeds, tried = np.random.RandomState(seed).randint(2**31 - 1, size=trees), max(int(np.sqrt(len(columns))), 1)
-    feature, exact, left_size = _grow(chosen, chosen.argsort(), label[rows].astype(np.int64), draws, tried, seeds)
+    order = chosen.argsort().astype(np.uint32)
+    feature, exact, left_size = _grow(chosen, order, label[rows].astype(np.int64), draws, tried, seeds)
     value = exact.astype(np.float32)  # rounded down, a threshold splits float32 values in the same way
     value = np.where((value > exact) & (feature >= 0), np.nextafter(value, np.float32(-np.inf)), value)
     return Forests(np.where(feature < 0, -1, columns[feature]).astype(np.int32), value, left_size, trees)
@@ -70,25 +71,52 @@ def _descend(
 def _grow(
     x: np.ndarray, order: np.ndarray, label: np.ndarray, draws: np.ndarray, tried: int, seeds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Grow the trees, and return the arrays of `Forests`. `x` has one row per feature, and `order` sorts each row."""
-    room, node = 2 * draws.size, 0
+    """Grow the trees, and return the arrays of `Forests`. `x` has one row per feature, and `order` sorts each row.
+
+    A node's patients lie between its `start` and `end` in every row of `order`, so a small node takes little time.
+    """
+    room, node, spare = 2 * draws.size, 0, np.empty_like(order[0])
     feature, value, left_size = np.full(room, -1, np.int32), np.empty(room), np.zeros(room, np.int32)
     for tree in range(len(draws)):
         features, constant, state = np.arange(len(x)), np.arange(len(x)), np.array([max(seeds[tree], 1)])
-        pending = [(draws[tree], 0, -1)]  # patients' weights, features known to be constant, and a right child's parent
+        weights, own = draws[tree], order.copy()
+        drawn = _partition(own, 0, len(weights), -weights.astype(np.float32), -0.5, spare)
+        pending = [(0, drawn, 0, -1)]  # start, end, features known to be constant, and a right child's parent
         while pending:
-            weights, known, parent = pending.pop()
+            start, end, known, parent = pending.pop()
             if parent >= 0:
                 left_size[parent] = node - parent - 1
-            value[node] = (weights * label).sum() / weights.sum()
-            if 0 < value[node] < 1:
-                best, threshold, found = _choose_split(x, order, label, weights, features, known, tried, state)
+            total = poor = 0
+            for patient in own[0, start:end]:
+                total, poor = total + weights[patient], poor + weights[patient] * label[patient]
+            value[node] = poor / total
+            if 0 < poor < total:
+                best, threshold, found = _choose_split(
+                    x, own[:, start:end], label, weights, total, poor, features, known, tried, state
+                )
                 features[:known], constant[known:found] = constant[:known], features[known:found]
                 if best >= 0:
-                    feature[node], value[node], left = best, threshold, weights * (x[best] <= threshold)
-                    pending += [(weights - left, found, node), (left, found, -1)]
+                    feature[node], value[node] = best, threshold
+                    middle = _partition(own, start, end, x[best], threshold, spare)
+                    pending.append((middle, end, found, node))
+                    pending.append((start, middle, found, -1))
             node += 1
     return feature[:node], value[:node], left_size[:node]
+
+
+@numba.njit(cache=True, nogil=True)
+def _partition(order: np.ndarray, start: int, end: int, values: np.ndarray, threshold: float, spare: np.ndarray) -> int:
+    """In each row, put first the patients whose value is at most the threshold, still sorted. Returns their end."""
+    for row in order:
+        left, right = np.uint64(start), np.uint64(0)
+        for place in range(np.uint64(start), np.uint64(end)):
+            patient = row[place]
+            row[left] = spare[right] = patient  # writing to both saves a branch that could not be predicted
+            goes_left = values[patient] <= threshold
+            left, right = left + np.uint64(goes_left), right + np.uint64(not goes_left)
+        for place in range(right):
+            row[left + place] = spare[place]
+    return np.int64(left)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -97,6 +125,8 @@ def _choose_split(
     order: np.ndarray,
     label: np.ndarray,
     weights: np.ndarray,
+    total: int,
+    poor: int,
     features: np.ndarray,
     known: int,
     tried: int,
@@ -106,7 +136,6 @@ def _choose_split(
 
     Features are drawn without replacement by a xorshift generator, until `tried` are drawn and one of them varies.
     """
-    total, poor = weights.sum(), (weights * label).sum()
     best, threshold, purest = -1, 0.0, -1.0
     visited, skipped, constant, undrawn = 0, 0, known, len(features)
     while undrawn > constant and (visited < tried or best < 0):
@@ -120,13 +149,12 @@ def _choose_split(
         drawn += constant - known
         own, left, left_poor, last, varies = features[drawn], 0, 0, np.float32(np.inf), False
         for patient in order[own]:
-            if weights[patient]:
-                if x[own, patient] > last + np.float32(1e-7):
-                    varies, purity = True, left_poor**2 / left + (poor - left_poor) ** 2 / (total - left)
-                    if purity > purest:
-                        best, threshold, purest = own, last / 2.0 + x[own, patient] / 2.0, purity
-                left, left_poor = left + weights[patient], left_poor + weights[patient] * label[patient]
-                last = x[own, patient]
+            if x[own, patient] > last + np.float32(1e-7):
+                varies, purity = True, left_poor**2 / left + (poor - left_poor) ** 2 / (total - left)
+                if purity > purest:
+                    best, threshold, purest = own, last / 2.0 + x[own, patient] / 2.0, purity
+            left, left_poor = left + weights[patient], left_poor + weights[patient] * label[patient]
+            last = x[own, patient]
         if varies:
             undrawn -= 1
             features[drawn], features[undrawn] = features[undrawn], own
