@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import blended_transform_factory
 
 from evocast.data.ladder import BURDEN, CLONAL_STRUCTURE, DRIVERS, EVOLUTION, NAMED, PER_DRIVER
-from evocast.report.document import interval, number, p_value
+from evocast.report.document import counted, interval, number, p_value
 from evocast.report.figures.forest import frame_ratios
 from evocast.report.figures.kaplan_meier import Comparison, kaplan_meier_plot, proportion_plot
 from evocast.report.figures.style import (
@@ -83,7 +83,7 @@ def marker_curves(groups: pd.DataFrame, markers: pd.DataFrame, time_unit: str | 
         marker = by_feature.loc[feature]
         title, cuts = marker["label"], members["cut"][members["group"] == "high"].unique()
         if len(cuts) == 1 and feature == "mutation_burden":  # log10(1 + the count)
-            title = f"Mutation burden (high: more than {10 ** cuts[0] - 1:,.0f} mutations)"
+            title = f"Mutation burden (high: more than {counted(round(10 ** cuts[0] - 1), 'mutation')})"
         elif len(cuts) == 1:
             title += f" (high: above {number(cuts[0], '.3g')})"
         panels[title] = members

@@ -1,5 +1,6 @@
 """The table of patient characteristics: of one cohort, or of the training patients beside the new ones."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -96,7 +97,7 @@ def _rows(variable: pd.DataFrame, cohorts: Sequence[str]) -> list[list[str]]:
     if is_flag or not by_level:
         return [first]
     sizes = levels.groupby("level")["patients"].sum()
-    shown = sorted(sizes.nlargest(_MOST_LEVELS).index, key=lambda level: (level == RARE_LEVELS, level.casefold()))
+    shown = sorted(sizes.nlargest(_MOST_LEVELS).index, key=_level_order)
     rows = [
         [f"\u2003{level}", *(cell for each in cohorts for cell in (level_cell(each, level), ""))] for level in shown
     ]
@@ -105,6 +106,11 @@ def _rows(variable: pd.DataFrame, cohorts: Sequence[str]) -> list[list[str]]:
             [f"\u2003{len(sizes) - len(shown)} more levels are in characteristics.tsv", *["" for _ in first[1:]]]
         )
     return [first, *rows]
+
+
+def _level_order(level: str) -> tuple[bool, float, str]:
+    """Numbers by their value, so that a Gleason score of 10 follows 9; then words; then the rare levels."""
+    return level == RARE_LEVELS, float(level) if level.isdecimal() else math.inf, level.casefold()
 
 
 def _count(row: Any) -> str:
