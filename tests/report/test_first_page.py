@@ -12,6 +12,7 @@ from evocast.formats.results.reading import Steps
 from evocast.report.figures.kaplan_meier import kaplan_meier_plot
 from evocast.report.outcomes import ClassNames
 from evocast.report.sections import markers as marker_sections
+from evocast.report.sections.caveats import caveats
 
 
 @pytest.fixture
@@ -63,6 +64,21 @@ def test_the_first_page_holds_the_answers_the_forest_plot_and_the_caveats(run, r
     ):
         assert words in first
     assert second.startswith("Outcome by marker") and "high: above 31.5" in second and figure in second
+
+
+@pytest.mark.parametrize(
+    ("known", "words"),
+    [(0, "0 of 60 sequenced patients, so the tests are not adjusted"), (5, "only partly adjusted"), (55, None)],
+)
+def test_the_caveats_say_when_few_patients_have_a_purity(results, known, words):
+    tables = {name: pd.read_csv(path, sep="\t") for name, path in results("hazard").items()}
+    summary = {"counts": {"patients": {"out": 60}}, "details": {"patients_with": {"purity": known}}}
+    steps = Steps({"evolution-markers": summary | {"parameters": {}, "warnings": []}})
+    text = str(caveats.write(steps, tables["answers"], tables["markers"]))
+    if words:
+        assert words in text and "may reflect purity" in text
+    else:
+        assert "purity" not in text
 
 
 def test_curves_do_not_show_the_effect_of_a_stratum():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from evocast.data.ladder import EVOLUTION, NAMED
+from evocast.data.ladder import EVOLUTION, NAMED, PER_DRIVER
 from evocast.formats.cohort.roster import ANY_TYPE
 from evocast.formats.results.reading import Steps
 from evocast.report.contents import Part, section
@@ -40,7 +40,7 @@ _ABSENT = {
 def caveats(steps: Steps, answers: pd.DataFrame | None = None, markers: pd.DataFrame | None = None) -> list[Block]:
     notes = [*_on_the_clones(steps), *_on_the_calls(steps), *_on_the_settings(steps), *_warnings(steps)]
     if answers is not None and markers is not None:
-        notes = [*_on_the_tests(answers, markers, steps), *notes]
+        notes = [*_on_purity(markers, steps), *_on_the_tests(answers, markers, steps), *notes]
         notes.append(
             "An association does not show causation, and needs confirmation in another cohort. For research only."
         )
@@ -66,6 +66,21 @@ def _absent_inputs(steps: Steps) -> Iterator[str]:
             given = any(each["input"] == name for each in steps[tool]["inputs"])
             if not steps[tool]["details"].get(f"patients_with_{name}", given):
                 yield sentence
+
+
+def _on_purity(markers: pd.DataFrame, steps: Steps) -> Iterator[str]:
+    """A test that is adjusted for purity is adjusted only in the patients who have one."""
+    known = steps.facts("evolution-markers").get("patients_with", {}).get("purity")
+    if known is None or known >= _MOST_PATIENTS * (everyone := steps.facts("evolution-markers")["patients"]["out"]):
+        return
+    note = f"Tumour purity is known for {known:,} of {everyone:,} sequenced patients, so the tests "
+    note += "are only partly adjusted for it." if known else "are not adjusted for it."
+    if markers["question"][markers["ratio"].notna()].eq(PER_DRIVER).any():
+        note += (
+            " Without a purity, a driver's dosage and second hit are judged from its variant allele frequency, so an "
+            "association with them may reflect purity."
+        )
+    yield note
 
 
 def _on_the_tests(answers: pd.DataFrame, markers: pd.DataFrame, steps: Steps) -> Iterator[str]:
