@@ -15,10 +15,10 @@
     hazard_ratios: Any
     gains:
       class: File
-      checksum: sha1$65e3645cb5a56f61253c7a27e931aa7b6d9454d7
+      checksum: sha1$474133d5ba8dfd0ef859f4516db7817c9c03f7c3
     performance:
       class: File
-      checksum: sha1$d6231c4d48d1caca2ff485b440a1882fd08b39bb
+      checksum: sha1$7238d66b5749cdb3690c2708614dca0158d93c38
     predictions: Any
     fitted_model: Any
     folders: Any
