@@ -1,6 +1,6 @@
 """The table of patient characteristics: of one cohort, or of the training patients beside the new ones."""
 
-import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -108,9 +108,9 @@ def _rows(variable: pd.DataFrame, cohorts: Sequence[str]) -> list[list[str]]:
     return [first, *rows]
 
 
-def _level_order(level: str) -> tuple[bool, float, str]:
-    """Numbers by their value, so that a Gleason score of 10 follows 9; then words; then the rare levels."""
-    return level == RARE_LEVELS, float(level) if level.isdecimal() else math.inf, level.casefold()
+def _level_order(level: str) -> tuple[bool, str]:
+    """Alphabetical, with digits padded so that a Gleason score of 10 follows 9. The rare levels come last."""
+    return level == RARE_LEVELS, re.sub(r"\d+", lambda digits: digits[0].zfill(12), level.casefold())
 
 
 def _count(row: Any) -> str:
