@@ -116,7 +116,7 @@ def _partition(order: np.ndarray, start: int, end: int, values: np.ndarray, thre
             left, right = left + np.uint64(goes_left), right + np.uint64(not goes_left)
         for place in range(right):
             row[left + place] = spare[place]
-    return int(np.int64(left))
+    return int(np.int64(left))  # in numba, int() alone would leave it unsigned
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

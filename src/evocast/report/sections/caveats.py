@@ -70,8 +70,11 @@ def _absent_inputs(steps: Steps) -> Iterator[str]:
 
 def _on_purity(markers: pd.DataFrame, steps: Steps) -> Iterator[str]:
     """A test that is adjusted for purity is adjusted only in the patients who have one."""
-    known = steps.facts("evolution-markers").get("patients_with", {}).get("purity")
-    if known is None or known >= _MOST_PATIENTS * (everyone := steps.facts("evolution-markers")["patients"]["out"]):
+    facts = steps.facts("evolution-markers")
+    if "purity" not in facts.get("patients_with", {}):
+        return
+    known, everyone = facts["patients_with"]["purity"], facts["patients"]["out"]
+    if known >= _MOST_PATIENTS * everyone:
         return
     note = f"Tumour purity is known for {known:,} of {everyone:,} sequenced patients, so the tests "
     note += "are only partly adjusted for it." if known else "are not adjusted for it."
